@@ -1,0 +1,46 @@
+// Switching stacks, and all else that depends on the processor: x86-64 or aarch64.
+#pragma once
+
+#include <stdint.h>
+#include <ucontext.h>
+
+// Saves the callee-saved registers on the current stack and its pointer in *from, then resumes
+// `to`.
+void context_switch(void **from, void *to);
+
+// The outermost frame of every goroutine. It calls the entry function left by context_make.
+void context_start(void);
+
+// Both processors chain their frames like this when frame pointers are kept.
+typedef struct CallFrame {
+    const struct CallFrame *caller;
+    const void *return_address;
+} CallFrame;
+
+// Slots of a saved context, in words from its stack pointer. The frame slot is a CallFrame.
+#if defined(__x86_64__)
+enum { CONTEXT_ENTRY = 4, CONTEXT_FRAME = 5, CONTEXT_WORDS = 7 };
+#define SIGNAL_PC(uc) ((const void *)(uc)->uc_mcontext.gregs[REG_RIP])
+#define SIGNAL_FRAME(uc) ((const CallFrame *)(uc)->uc_mcontext.gregs[REG_RBP])
+#define SIGNAL_SP(uc) ((const char *)(uc)->uc_mcontext.gregs[REG_RSP])
+#elif defined(__aarch64__)
+enum { CONTEXT_ENTRY = 0, CONTEXT_FRAME = 18, CONTEXT_WORDS = 20 };
+#define SIGNAL_PC(uc) ((const void *)(uc)->uc_mcontext.pc)
+#define SIGNAL_FRAME(uc) ((const CallFrame *)(uc)->uc_mcontext.regs[29])
+#define SIGNAL_SP(uc) ((const char *)(uc)->uc_mcontext.sp)
+#else
+#error "chanlab runs on x86-64 and aarch64"
+#endif
+
+// Prepares a stack whose first resumption calls entry(), which must not return.
+static inline void *context_make(void *stack_top, void (*entry)(void)) {
+    void **saved = (void **)((uintptr_t)stack_top & ~(uintptr_t)15) - CONTEXT_WORDS;
+    saved[CONTEXT_ENTRY] = (void *)entry;
+    saved[CONTEXT_FRAME] = 0;
+    saved[CONTEXT_FRAME + 1] = (void *)context_start;
+    return saved;
+}
+
+static inline const CallFrame *context_frame(void *saved) {
+    return (const CallFrame *)((void **)saved + CONTEXT_FRAME);
+}

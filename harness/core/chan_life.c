@@ -1,0 +1,101 @@
+// Making, counting and freeing channels.
+//
+// The memory goes when the last reference and the last pin have gone. An operation that has been
+// completed by its partner needs no reference, even if its goroutine has not run again yet.
+#include <limits.h>
+
+#include "core/chan.h"
+
+Chan *chan_new(size_t element_size, long capacity, const void *site) {
+    size_t bytes = 0;
+    if (capacity < 0 || capacity > INT_MAX ||
+        __builtin_mul_overflow(element_size ? element_size : 1, (size_t)capacity, &bytes))
+        sched_fail(FAULT_PANIC, "makechan: size out of range");
+    Chan *c = sched_alloc(sizeof *c + bytes, MADE_CHANNEL, site);
+    *c = (Chan){.magic = CHAN_MAGIC,
+                .capacity = (int)capacity,
+                .element_size = element_size,
+                .made_at = site,
+                .references = 1};
+    return c;
+}
+
+Chan *chanlab_chan_make(size_t element_size, long capacity) {
+    return chan_new(element_size, capacity, CALLER);
+}
+
+void chan_fail_unusable(const Chan *c) {
+    if ((uintptr_t)c == UNSET_POINTER)
+        sched_fail(FAULT_MEMORY, "this channel variable was never set: it needs a chan_make first");
+    if (c->magic != CHAN_MAGIC)
+        sched_fail(FAULT_MEMORY, "this is not a channel. Was the address of a channel passed where "
+                                 "the channel itself was expected, or the other way round?");
+    sched_mention("it was made at", c->made_at);
+    sched_mention("its last reference was released at", c->released_at);
+    sched_fail(FAULT_MEMORY, "use of a channel after its last release");
+}
+
+static void unlock_and_collect(Chan *c) {
+    bool unused = c->references == 0 && c->pins == 0;
+    guard_unlock(&c->guard);
+    if (unused)
+        sched_free(c, c->released_at);
+}
+
+void chan_unpin(Chan *c) {
+    c->pins--;
+    unlock_and_collect(c);
+}
+
+void chan_drop(Chan *c, const void *site) {
+    guard_lock(&c->guard);
+    if (--c->references == 0) {
+        c->released_at = site;
+        if (chan_has_waiters(c)) {
+            sched_mention("it was made at", c->made_at);
+            sched_fail(FAULT_MEMORY, "last release of a channel that a goroutine still waits on");
+        }
+    }
+    unlock_and_collect(c);
+}
+
+void(chan_retain)(void *channel) {
+    Chan *c = channel;
+    if (!c)
+        return;
+    sched_point(OP_RETAIN, c);
+    chan_check(c);
+    guard_lock(&c->guard);
+    c->references++;
+    guard_unlock(&c->guard);
+}
+
+void(chan_release)(void *channel) {
+    Chan *c = channel;
+    if (!c)
+        return;
+    sched_point(OP_RELEASE, c);
+    chan_check(c);
+    if (c->timer && c->references == 1)
+        sched_fail(FAULT_MEMORY, "a timer owns its channel: use timer_free or ticker_free");
+    chan_drop(c, CALLER);
+}
+
+int(chan_len)(void *channel) {
+    Chan *c = channel;
+    if (!c)
+        return 0;
+    sched_point(OP_LEN, c);
+    chan_check(c);
+    // As in Go, a timer's channel looks unbuffered, which is why no stale value can be seen in it.
+    return c->timer ? 0 : __atomic_load_n(&c->length, __ATOMIC_RELAXED);
+}
+
+int(chan_cap)(void *channel) {
+    Chan *c = channel;
+    if (!c)
+        return 0;
+    sched_point(OP_LEN, c);
+    chan_check(c);
+    return c->timer ? 0 : c->capacity;
+}

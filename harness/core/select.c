@@ -1,0 +1,180 @@
+// Select: wait for the first of several channel operations.
+//
+// All the channels are locked together, in address order, so the select sees one instant. If no
+// case is ready it queues a waiter on each channel; the first partner to set `winner` completes
+// that case, and the others are taken out afterwards. Its own waiters are queued only after it has
+// looked, so it never pairs with itself.
+#include <string.h>
+
+#include "core/chan.h"
+
+enum { CASE_SEND = 1, CASE_RECV, CASE_DEFAULT };
+enum { MAX_CASES = 1024 }; // their waiters must fit on a goroutine's stack
+
+SelectCase chanlab_on_send(Chan *c, void *value, size_t size) {
+    SelectCase one = {.channel = c, .kind = CASE_SEND};
+    if (size <= sizeof one.small)
+        memcpy(one.small, value, size);
+    else
+        one.element = value;
+    return one;
+}
+
+SelectCase chanlab_on_recv(Chan *c, void *into, bool *ok) {
+    return (SelectCase){.channel = c, .kind = CASE_RECV, .element = into, .ok = ok};
+}
+
+SelectCase chanlab_on_default(void) {
+    return (SelectCase){.kind = CASE_DEFAULT};
+}
+
+static void *element_of(SelectCase *one) {
+    return one->kind == CASE_SEND && !one->element ? one->small : one->element;
+}
+
+static Waiter **queue_of(const SelectCase *one) {
+    return one->kind == CASE_SEND ? &one->channel->senders : &one->channel->receivers;
+}
+
+// Checks the cases, and returns the index of the default or -1.
+static int check_cases(const SelectCase *cases, int count) {
+    int fallback = -1;
+    for (int i = 0; i < count; i++) {
+        Chan *c = cases[i].channel;
+        if (cases[i].kind < CASE_SEND || cases[i].kind > CASE_DEFAULT)
+            sched_fail(FAULT_MEMORY, "select case %d was never set", i);
+        if (cases[i].kind == CASE_DEFAULT) {
+            if (fallback >= 0)
+                sched_fail(FAULT_PANIC, "multiple defaults in select");
+            fallback = i;
+        }
+        if (!c)
+            continue;
+        chan_check(c);
+        sched_touch(c);
+        if (cases[i].kind == CASE_SEND) {
+            chan_check_writable(c);
+            sched_access(&c->open, 1, false);
+        }
+    }
+    return fallback;
+}
+
+// Locks each distinct channel, lowest address first. Returns how many are in `locked`.
+static int lock_all(const SelectCase *cases, int count, Chan **locked) {
+    if (!SCHED_HAS_THREADS)
+        return 0;
+    int n = 0;
+    for (int i = 0; i < count; i++) {
+        Chan *c = cases[i].channel;
+        int at = n;
+        while (at > 0 && locked[at - 1] > c)
+            at--;
+        if (!c || (at > 0 && locked[at - 1] == c))
+            continue;
+        for (int j = n++; j > at; j--)
+            locked[j] = locked[j - 1];
+        locked[at] = c;
+    }
+    for (int i = 0; i < n; i++)
+        guard_lock(&locked[i]->guard);
+    return n;
+}
+
+static void unlock_all(Chan **locked, int n) {
+    for (int i = 0; i < n; i++)
+        guard_unlock(&locked[i]->guard);
+}
+
+// Runs one of the ready cases and returns its index, or -1 if none is ready.
+static int run_ready_case(SelectCase *cases, int count, bool *delivered) {
+    int ready[count + 1];
+    int n = 0;
+    for (int i = 0; i < count; i++) {
+        Chan *c = cases[i].channel;
+        if (c && (cases[i].kind == CASE_SEND ? chan_can_send(c) : chan_can_recv(c)))
+            ready[n++] = i;
+    }
+    while (n > 0) {
+        int pick = n == 1 ? 0 : sched_choose(CHOICE_SELECT, n);
+        SelectCase *one = &cases[ready[pick]];
+        ChanResult result = one->kind == CASE_SEND ? chan_try_send(one->channel, element_of(one))
+                                                   : chan_try_recv(one->channel, one->element);
+        if (result != CHAN_WOULD_BLOCK) {
+            *delivered = result == CHAN_DONE;
+            return ready[pick];
+        }
+        ready[pick] = ready[--n]; // its partner was a select that another thread has just served
+    }
+    return -1;
+}
+
+static int finish(const SelectCase *cases, int index, size_t size, bool delivered) {
+    const SelectCase *one = &cases[index];
+    if (one->kind == CASE_SEND) {
+        chan_finish_send(one->channel, delivered);
+        return index;
+    }
+    chan_finish_recv(one->channel, one->element, size, delivered);
+    if (one->ok) {
+        sched_access(one->ok, sizeof *one->ok, true);
+        *one->ok = delivered;
+    }
+    return index;
+}
+
+static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked_count) {
+    Waiter waiters[count + 1];
+    Waiter *winner = NULL;
+    Waiter *chain = NULL;
+    for (int i = count - 1; i >= 0; i--) {
+        if (!cases[i].channel)
+            continue;
+        waiters[i] = (Waiter){.g = sched_current(),
+                              .object = cases[i].channel,
+                              .also = chain,
+                              .element = element_of(&cases[i]),
+                              .winner = &winner};
+        chain = &waiters[i];
+    }
+    for (Waiter *w = chain; w; w = w->also) {
+        waitq_push(queue_of(&cases[w - waiters]), w);
+        cases[w - waiters].channel->pins++;
+    }
+    unlock_all(locked, locked_count);
+    do
+        sched_park(count ? WAIT_SELECT : WAIT_NO_CASES, chain, NEVER);
+    while (!winner);
+
+    int index = (int)(winner - waiters);
+    size_t size = cases[index].channel->element_size;
+    for (Waiter *w = chain; w; w = w->also) {
+        SelectCase *one = &cases[w - waiters];
+        guard_lock(&one->channel->guard);
+        if (w->next)
+            waitq_remove(queue_of(one), w);
+        chan_unpin(one->channel);
+    }
+    return finish(cases, index, size, winner->delivered);
+}
+
+int chan_select_array(SelectCase *cases, int count) {
+    if (count < 0 || count > MAX_CASES)
+        sched_fail(FAULT_PANIC, "a select takes 0 to %d cases, not %d", MAX_CASES, count);
+    sched_point(OP_SELECT, count ? cases[0].channel : NULL);
+    int fallback = check_cases(cases, count);
+
+    Chan *locked[count + 1];
+    int locked_count = lock_all(cases, count, locked);
+    bool delivered = false;
+    int index = run_ready_case(cases, count, &delivered);
+    if (index < 0 && fallback < 0)
+        return wait_for_case(cases, count, locked, locked_count);
+
+    size_t size = index < 0 ? 0 : cases[index].channel->element_size;
+    unlock_all(locked, locked_count);
+    if (index >= 0)
+        return finish(cases, index, size, delivered);
+    sched_note(NOTE_REFUSED, NULL, 0);
+    return fallback;
+}
