@@ -1,0 +1,4 @@
+// Apart from symbols.c, so that capturing stacks does not need libdw.
+#include "debug/symbols.h"
+
+ProgramImage program_image;

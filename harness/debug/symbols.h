@@ -1,0 +1,38 @@
+// From addresses to the program's source, by its DWARF. These allocate and are not for use in a
+// signal handler, except symbols_in_program.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "debug/stack.h"
+
+typedef struct {
+    const char *path;
+    const char *base; // what the file's addresses are relative to
+    const char *code, *code_end;
+} ProgramImage;
+
+extern ProgramImage program_image; // whoever loads the program fills this in
+
+static inline bool symbols_in_program(const void *pc) {
+    return (const char *)pc >= program_image.code && (const char *)pc < program_image.code_end;
+}
+
+typedef struct {
+    const char *function, *file; // "?" if unknown
+    int line, column;
+} SourcePlace;
+
+// The call that a return address follows.
+SourcePlace symbols_place(const void *return_address);
+const char *symbols_function(const void *entry);
+
+// Writes an expression for the address, such as "bank.accounts[1].balance" or "s->count", from the
+// globals and from the variables in these frames. `block` is the start of the allocation that holds
+// the address, or NULL. Returns false if no variable leads there.
+bool symbols_variable(const void *address, const void *block, const FrameChain *chains, int count,
+                      char *name, size_t size);
+
+// Writes what the line at `made_at` assigns its new channel or timer to, or "" if it does not.
+void symbols_assigned_name(const void *made_at, char *name, size_t size);

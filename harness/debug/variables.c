@@ -1,0 +1,212 @@
+// Names the variable at an address, as the program would write it.
+//
+// First it looks for a global or a local that contains the address. Failing that, it looks for one
+// that points there, directly or through one more pointer. It reads the program's memory only at
+// variables and through pointers that the kernel confirms are readable.
+#include <dwarf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "debug/dwarf.h"
+#include "debug/symbols.h"
+
+enum { MAX_HOPS = 2, MAX_ELEMENTS = 64 };
+
+typedef struct {
+    const char *target, *block;
+    char *name;
+    size_t size;
+} Quest;
+
+// A value in memory, with the expression that reaches it.
+typedef struct {
+    Dwarf_Die type;
+    const char *address;
+    const char *path;
+    bool pointee; // path is a pointer to the value
+} Value;
+
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
+}
+
+static Dwarf_Word size_of(Dwarf_Die *type) {
+    Dwarf_Word size = 0;
+    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
+}
+
+// The insides of locks and of library types mean nothing to the reader.
+static bool is_opaque(Dwarf_Die *type) {
+    static const char *const prefixes[] = {"chanlab_", "__", "pthread_", "sem_t", "mtx_t", "cnd_t"};
+    for (Dwarf_Die layer = *type;;) {
+        const char *name = dwarf_diename(&layer);
+        for (size_t i = 0; name && i < sizeof prefixes / sizeof *prefixes; i++)
+            if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+                return true;
+        if (dwarf_tag(&layer) != DW_TAG_typedef || !type_of(&layer, &layer))
+            return false;
+    }
+}
+
+static bool readable(const void *address) {
+    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    return madvise((void *)((uintptr_t)address & -page), page, MADV_NORMAL) == 0;
+}
+
+static bool visit(const Quest *quest, Value value, int hops);
+
+static bool visit_members(const Quest *quest, Value value, Dwarf_Die *type, int hops) {
+    Dwarf_Die member;
+    for (int end = dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member)) {
+        Value field = value;
+        Dwarf_Attribute attribute;
+        Dwarf_Word offset = 0;
+        if (dwarf_tag(&member) != DW_TAG_member || !type_of(&member, &field.type))
+            continue;
+        if (dwarf_formudata(dwarf_attr(&member, DW_AT_data_member_location, &attribute), &offset) &&
+            dwarf_formudata(dwarf_attr(&member, DW_AT_data_bit_offset, &attribute), &offset) == 0)
+            offset /= 8;
+        field.address += offset;
+        char path[128];
+        if (dwarf_diename(&member)) {
+            snprintf(path, sizeof path, "%s%s%s", value.path, value.pointee ? "->" : ".",
+                     dwarf_diename(&member));
+            field.path = path;
+            field.pointee = false;
+        }
+        if (visit(quest, field, hops))
+            return true;
+    }
+    return false;
+}
+
+static bool visit_element(const Quest *quest, Value first, size_t index, int hops) {
+    char path[128];
+    snprintf(path, sizeof path, "%s[%zu]", first.path, index);
+    return visit(quest, (Value){first.type, first.address + index * size_of(&first.type), path, 0},
+                 hops);
+}
+
+static bool visit_array(const Quest *quest, Value value, Dwarf_Die *type, int hops) {
+    Value first = value;
+    if (!type_of(type, &first.type) || size_of(&first.type) == 0)
+        return false;
+    size_t stride = size_of(&first.type);
+    if (hops == 0)
+        return visit_element(quest, first, (size_t)(quest->target - value.address) / stride, 0);
+    for (size_t i = 0; i < size_of(type) / stride && i < MAX_ELEMENTS; i++)
+        if (visit_element(quest, first, i, hops))
+            return true;
+    return false;
+}
+
+static bool visit_pointee(const Quest *quest, Value value, Dwarf_Die *type, int hops) {
+    Value pointee = {.path = value.path, .pointee = true};
+    if (value.pointee || !type_of(type, &pointee.type) || size_of(&pointee.type) == 0 ||
+        !readable(value.address))
+        return false;
+    memcpy((void *)&pointee.address, value.address, sizeof pointee.address);
+    size_t stride = size_of(&pointee.type);
+    if (hops == 1 && quest->block && pointee.address == quest->block &&
+        quest->target >= pointee.address + stride)
+        return visit_element(quest, pointee, (size_t)(quest->target - pointee.address) / stride, 0);
+    return pointee.address && visit(quest, pointee, hops - 1);
+}
+
+// Looks for the target exactly `hops` pointers away from a value.
+static bool visit(const Quest *quest, Value value, int hops) {
+    if (hops == 0 &&
+        (quest->target < value.address || quest->target >= value.address + size_of(&value.type)))
+        return false;
+    Dwarf_Die type;
+    int tag = is_opaque(&value.type) || dwarf_peel_type(&value.type, &type) ? 0 : dwarf_tag(&type);
+    if ((tag == DW_TAG_structure_type || tag == DW_TAG_union_type) &&
+        visit_members(quest, value, &type, hops))
+        return true;
+    if (tag == DW_TAG_array_type && visit_array(quest, value, &type, hops))
+        return true;
+    if (hops > 0)
+        return tag == DW_TAG_pointer_type && visit_pointee(quest, value, &type, hops);
+    snprintf(quest->name, quest->size, "%s%s", value.pointee ? "*" : "", value.path);
+    return true;
+}
+
+// Returns where a variable is, if it is static, or simply placed in `frame` (which may be NULL).
+static const char *address_of(Dwarf_Die *variable, const CallFrame *frame) {
+    Dwarf_Attribute location;
+    Dwarf_Attribute indexed;
+    Dwarf_Op *ops = NULL;
+    size_t count = 0;
+    Dwarf_Addr address = 0;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &ops, &count) ||
+        count != 1)
+        return NULL;
+    if (frame)
+        return ops->atom == DW_OP_fbreg ? (const char *)frame + (ptrdiff_t)ops->number : NULL;
+    if (ops->atom == DW_OP_addr)
+        return program_image.base + ops->number;
+    if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indexed) == 0 &&
+        dwarf_formaddr(&indexed, &address) == 0)
+        return program_image.base + address;
+    return NULL;
+}
+
+// Tries the locals of one scope in `frame`, or without a frame the statics of it and all within.
+static bool search_scope(const Quest *quest, Dwarf_Die *scope, const CallFrame *frame, int hops) {
+    Dwarf_Die die;
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (!frame && (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) &&
+            search_scope(quest, &die, NULL, hops))
+            return true;
+        if (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter)
+            continue;
+        Value value = {.address = address_of(&die, frame), .path = dwarf_diename(&die)};
+        if (value.address && value.path && strncmp(value.path, "chanlab_", 8) != 0 &&
+            type_of(&die, &value.type) && visit(quest, value, hops))
+            return true;
+    }
+    return false;
+}
+
+static bool search_statics(const Quest *quest, int hops) {
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf_get_units(program_dwarf(), unit, &unit, NULL, NULL, &die, NULL) == 0)
+        if (search_scope(quest, &die, NULL, hops))
+            return true;
+    return false;
+}
+
+static bool search_frames(const Quest *quest, FrameChain chain, int hops) {
+    bool found = false;
+    const char *pc = NULL;
+    for (int depth = 0; !found && depth < STACK_DEPTH && (pc = chain_next(&chain)); depth++) {
+        Dwarf_Die *scopes = NULL;
+        for (int i = 0, count = program_scopes(pc - 1, &scopes); i < count && !found; i++)
+            found = search_scope(quest, &scopes[i], chain.frame, hops);
+        free(scopes);
+    }
+    return found;
+}
+
+bool symbols_variable(const void *address, const void *block, const FrameChain *chains, int count,
+                      char *name, size_t size) {
+    Quest quest = {.target = address, .block = block, .size = size};
+    quest.name = name;
+    for (int hops = 0; hops <= MAX_HOPS; hops++) {
+        // Of two pointers to it, the one at hand reads better than a global or another's local.
+        if (count > 0 && search_frames(&quest, chains[0], hops))
+            return true;
+        if (search_statics(&quest, hops))
+            return true;
+        for (int i = 1; i < count; i++)
+            if (search_frames(&quest, chains[i], hops))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+# Every compiler and linker flag. The grader reads this file too, so keep to `NAME = words` lines,
+# each of which may use $(NAME) from above it.
+
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -fno-omit-frame-pointer
+
+# ---- The harness. It is never instrumented: it states its happens-before edges itself. ----
+
+HARNESS = $(LANGUAGE) -O2 -g -Wall -Wextra -Wno-unused-parameter -fvisibility=hidden -fno-pie
+HARNESS_SIM = $(HARNESS) -I. -Iinclude -Isim -include sanitizer/unchecked.h
+HARNESS_tsan = -DCHANLAB_TSAN
+HARNESS_asan = -DCHANLAB_ASAN
+HARNESS_none =
+
+# At a fixed address, TSan starts more often where the kernel randomises addresses widely.
+RUNNER = -no-pie -rdynamic -Wl,-z,now -Wl,--no-as-needed -lm
+RUNNER_tsan = -fsanitize=thread
+RUNNER_asan = -fsanitize=address,undefined
+RUNNER_none =
+
+# ---- Programs: solutions, tests, and whatever is explored. ----
+
+# Unoptimised, because the optimiser folds racy loops away. Locals start with a fixed pattern.
+CHECKED = $(LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
+DEBUG = -gdwarf-4 -gdwarf-aranges -fasynchronous-unwind-tables
+COUNTED = -fsanitize-coverage=trace-pc,no-prune
+WARNINGS = -Wall -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion
+LAB_WARNINGS = -Werror=incompatible-pointer-types -Werror=return-type
+DIAGNOSTICS = -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=10
+PROGRAM = $(CHECKED) $(DEBUG) $(COUNTED) $(WARNINGS) $(DIAGNOSTICS)
+
+# TSan's instrumentation is how the simulator sees atomics and shared memory, so every build has it;
+# -Xclang lets it stand beside ASan's. The harness walks stacks itself, so calls need no hooks.
+HOOKS = -Xclang -fsanitize=thread -mllvm -tsan-instrument-func-entry-exit=0
+PROGRAM_tsan = $(HOOKS) -fsanitize=thread
+# A NULL or wild pointer is left to crash, as it would natively.
+UNDEFINED = -fno-sanitize=null,alignment,pointer-overflow,nonnull-attribute,function,vptr
+PROGRAM_asan = $(HOOKS) -fsanitize=address,undefined $(UNDEFINED) -fno-sanitize-recover=all
+PROGRAM_none = $(HOOKS) -mllvm -tsan-instrument-memory-accesses=0
+# For --no-race: the read in `x++` must be a step of its own.
+EVERY_ACCESS = -mllvm -tsan-instrument-read-before-write
+
+PROGRAM_LINK = -shared -Bsymbolic -z now -z noexecstack --eh-frame-hdr

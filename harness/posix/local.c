@@ -1,0 +1,114 @@
+// Values that each thread has for itself: pthread keys, and _Thread_local variables, which programs
+// are compiled to reach through a call (-femulated-tls).
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "posix/posix.h"
+#include "sim/heap.h"
+
+typedef struct Private {
+    const void *owner; // a Key, or the compiler's record of a variable
+    void *value;
+    struct Private *next;
+} Private;
+
+typedef struct {
+    bool in_use;
+    void (*destructor)(void *);
+} Key;
+
+// The compiler's record.
+typedef struct {
+    size_t size, alignment;
+    void *unused;
+    const void *initial;
+} Variable;
+
+static Key keys[PTHREAD_KEYS_MAX];
+static unsigned key_count;
+
+static Private *private_for(const void *owner) {
+    Private **link = &sim.current->privates;
+    while (*link && (*link)->owner != owner)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = heap_alloc_zeroed(sizeof **link);
+        (*link)->owner = owner;
+    }
+    return *link;
+}
+
+EXPORT void *WRAP(__emutls_get_address)(const Variable *variable) {
+    Private *own = private_for(variable);
+    if (!own->value) {
+        size_t alignment = variable->alignment < 16 ? 16 : variable->alignment;
+        own->value = heap_alloc(variable->size, alignment, MADE_INTERNALLY, NULL);
+        if (variable->initial)
+            memcpy(own->value, variable->initial, variable->size);
+        else
+            memset(own->value, 0, variable->size);
+    }
+    return own->value;
+}
+
+static void forget_keys(void) {
+    key_count = 0;
+}
+
+int key_create(pthread_key_t *key, void (*destructor)(void *)) {
+    if (key_count == PTHREAD_KEYS_MAX)
+        return EAGAIN;
+    sim_at_end(forget_keys);
+    keys[key_count] = (Key){true, destructor};
+    *key = key_count++;
+    return 0;
+}
+
+static bool is_key(pthread_key_t key) {
+    return key < key_count && keys[key].in_use;
+}
+
+int key_delete(pthread_key_t key) {
+    if (!is_key(key))
+        return EINVAL;
+    keys[key].in_use = false;
+    return 0;
+}
+
+void *key_get(pthread_key_t key) {
+    return is_key(key) ? private_for(&keys[key])->value : NULL;
+}
+
+int key_set(pthread_key_t key, const void *value) {
+    if (!is_key(key))
+        return EINVAL;
+    private_for(&keys[key])->value = (void *)value;
+    return 0;
+}
+
+void keys_run_destructors(void) {
+    for (int round = 0; sim.current->privates && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
+        for (pthread_key_t key = 0; key < key_count; key++) {
+            void *value = keys[key].destructor ? key_get(key) : NULL;
+            if (value && key_set(key, NULL) == 0)
+                keys[key].destructor(value);
+        }
+    }
+}
+
+EXPORT int WRAP(pthread_key_create)(pthread_key_t *key, void (*destructor)(void *)) {
+    return key_create(key, destructor);
+}
+
+EXPORT int WRAP(pthread_key_delete)(pthread_key_t key) {
+    return key_delete(key);
+}
+
+EXPORT void *WRAP(pthread_getspecific)(pthread_key_t key) {
+    return key_get(key);
+}
+
+EXPORT int WRAP(pthread_setspecific)(pthread_key_t key, const void *value) {
+    return key_set(key, value);
+}

@@ -1,0 +1,231 @@
+// pthread mutexes and condition variables, laid over core's Mutex and Cond.
+#include <errno.h>
+#include <string.h>
+
+#include "posix/posix.h"
+
+// `kind` is where glibc's static initialisers put it.
+typedef struct {
+    Mutex mutex;
+    int kind;
+    int owner, depth;
+    bool destroyed;
+} Lock;
+
+typedef struct {
+    Cond cond;
+    clockid_t clock;
+    bool destroyed;
+} Condition;
+
+_Static_assert(sizeof(Lock) <= sizeof(pthread_mutex_t) &&
+                   offsetof(Lock, kind) == offsetof(pthread_mutex_t, __data.__kind),
+               "a Lock must fit over a pthread_mutex_t");
+_Static_assert(sizeof(Condition) <= sizeof(pthread_cond_t) && CLOCK_REALTIME == 0,
+               "a Condition must fit over a pthread_cond_t");
+
+// More would make the number of schedules endless, and show no other bug.
+enum { MAX_SPURIOUS = 2 };
+static int spurious_wakeups;
+
+void posix_clear(void *object, size_t size, const void *site) {
+    sim_access(object, size, true, site);
+    memset(object, 0, size);
+}
+
+static void check_usable(const void *object, const bool *destroyed, const char *type) {
+    if (object && *(const unsigned *)object == UNSET_WORD)
+        sched_fail(FAULT_MEMORY, "this pthread_%s_t was never initialised: call pthread_%s_init",
+                   type, type);
+    sync_check(object, type);
+    if (*destroyed)
+        sched_fail(FAULT_MEMORY, "use of a pthread_%s_t after it was destroyed", type);
+}
+
+static Lock *enter_lock(Op op, pthread_mutex_t *mutex, const void *site) {
+    Lock *lock = (Lock *)mutex;
+    sim_point(op, lock, site);
+    check_usable(lock, &lock->destroyed, "mutex");
+    return lock;
+}
+
+void lock_init(pthread_mutex_t *mutex, int kind, const void *site) {
+    posix_clear(mutex, sizeof *mutex, site);
+    ((Lock *)mutex)->kind = kind;
+}
+
+int lock_destroy(pthread_mutex_t *mutex, const void *site) {
+    Lock *lock = enter_lock(OP_CALL, mutex, site);
+    if (lock->mutex.state)
+        return EBUSY;
+    lock->destroyed = true;
+    return 0;
+}
+
+int lock_acquire(pthread_mutex_t *mutex, int64_t deadline, const void *site) {
+    Lock *lock = enter_lock(OP_LOCK, mutex, site);
+    if (lock->owner == sim.current->number && lock->kind == PTHREAD_MUTEX_RECURSIVE) {
+        lock->depth++;
+        return 0;
+    }
+    if (lock->owner == sim.current->number && lock->kind == PTHREAD_MUTEX_ERRORCHECK &&
+        deadline != DO_NOT_WAIT)
+        return EDEADLK;
+    if (!mutex_acquire(&lock->mutex, deadline))
+        return deadline == DO_NOT_WAIT ? EBUSY : ETIMEDOUT;
+    lock->owner = sim.current->number;
+    lock->depth = 1;
+    return 0;
+}
+
+static int check_owner(const Lock *lock) {
+    if (lock->owner == sim.current->number)
+        return 0;
+    if (lock->kind == PTHREAD_MUTEX_RECURSIVE || lock->kind == PTHREAD_MUTEX_ERRORCHECK)
+        return EPERM;
+    posix_misuse(lock->mutex.state ? "unlock of a pthread mutex that another thread holds"
+                                   : "sync: unlock of unlocked mutex");
+}
+
+int lock_release(pthread_mutex_t *mutex, const void *site) {
+    Lock *lock = enter_lock(OP_UNLOCK, mutex, site);
+    int error = check_owner(lock);
+    if (!error && --lock->depth == 0) {
+        lock->owner = 0;
+        mutex_release(&lock->mutex);
+    }
+    return error;
+}
+
+static Condition *enter_condition(Op op, pthread_cond_t *cond, const void *site) {
+    Condition *condition = (Condition *)cond;
+    sim_point(op, condition, site);
+    check_usable(condition, &condition->destroyed, "cond");
+    return condition;
+}
+
+void condition_init(pthread_cond_t *cond, clockid_t clock, const void *site) {
+    posix_clear(cond, sizeof *cond, site);
+    ((Condition *)cond)->clock = clock;
+}
+
+int condition_destroy(pthread_cond_t *cond, const void *site) {
+    Condition *condition = enter_condition(OP_CALL, cond, site);
+    if (condition->cond.waiters)
+        posix_misuse("destruction of a condition variable that a thread still waits on");
+    condition->destroyed = true;
+    return 0;
+}
+
+static void forget_spurious_wakeups(void) {
+    spurious_wakeups = 0;
+}
+
+static bool wakes_spuriously(void) {
+    sched_touch(&spurious_wakeups);
+    if (spurious_wakeups == MAX_SPURIOUS || !sched_choose(CHOICE_SPURIOUS, 2))
+        return false;
+    spurious_wakeups++;
+    sim_at_end(forget_spurious_wakeups);
+    return true;
+}
+
+int condition_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline,
+                   const void *site) {
+    Condition *condition = enter_condition(OP_WAIT, cond, site);
+    Lock *lock = (Lock *)mutex;
+    check_usable(lock, &lock->destroyed, "mutex");
+    sched_touch(lock);
+    if (lock->owner != sim.current->number && lock->kind == PTHREAD_MUTEX_NORMAL)
+        posix_misuse("wait on a condition variable without holding its mutex");
+    if (check_owner(lock))
+        return EPERM;
+
+    int depth = lock->depth;
+    bool woken = true;
+    lock->owner = lock->depth = 0;
+    if (wakes_spuriously()) {
+        mutex_release(&lock->mutex);
+        sched_note(NOTE_SPURIOUS, condition, 0);
+    } else {
+        woken = cond_sleep(&condition->cond, &lock->mutex, deadline);
+    }
+    lock_acquire(mutex, NEVER, site);
+    lock->depth = depth;
+    return woken ? 0 : ETIMEDOUT;
+}
+
+int condition_wake(pthread_cond_t *cond, bool all, const void *site) {
+    cond_wake(&enter_condition(OP_SIGNAL, cond, site)->cond, all);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_mutex_init)(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
+    int kind = PTHREAD_MUTEX_NORMAL;
+    if (attributes)
+        pthread_mutexattr_gettype(attributes, &kind);
+    lock_init(mutex, kind, CALLER);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_mutex_destroy)(pthread_mutex_t *mutex) {
+    return lock_destroy(mutex, CALLER);
+}
+
+EXPORT int WRAP(pthread_mutex_lock)(pthread_mutex_t *mutex) {
+    return lock_acquire(mutex, NEVER, CALLER);
+}
+
+EXPORT int WRAP(pthread_mutex_trylock)(pthread_mutex_t *mutex) {
+    return lock_acquire(mutex, DO_NOT_WAIT, CALLER);
+}
+
+EXPORT int WRAP(pthread_mutex_clocklock)(pthread_mutex_t *mutex, clockid_t clock,
+                                         const struct timespec *time) {
+    int64_t deadline = 0;
+    return posix_deadline(clock, time, &deadline) ? lock_acquire(mutex, deadline, CALLER) : EINVAL;
+}
+
+EXPORT int WRAP(pthread_mutex_timedlock)(pthread_mutex_t *mutex, const struct timespec *time) {
+    return WRAP(pthread_mutex_clocklock)(mutex, CLOCK_REALTIME, time);
+}
+
+EXPORT int WRAP(pthread_mutex_unlock)(pthread_mutex_t *mutex) {
+    return lock_release(mutex, CALLER);
+}
+
+EXPORT int WRAP(pthread_cond_init)(pthread_cond_t *cond, const pthread_condattr_t *attributes) {
+    clockid_t clock = CLOCK_REALTIME;
+    if (attributes)
+        pthread_condattr_getclock(attributes, &clock);
+    condition_init(cond, clock, CALLER);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_cond_destroy)(pthread_cond_t *cond) {
+    return condition_destroy(cond, CALLER);
+}
+
+EXPORT int WRAP(pthread_cond_wait)(pthread_cond_t *cond, pthread_mutex_t *mutex) {
+    return condition_wait(cond, mutex, NEVER, CALLER);
+}
+
+EXPORT int WRAP(pthread_cond_clockwait)(pthread_cond_t *cond, pthread_mutex_t *mutex,
+                                        clockid_t clock, const struct timespec *time) {
+    int64_t deadline = 0;
+    return posix_deadline(clock, time, &deadline) ? condition_wait(cond, mutex, deadline, CALLER)
+                                                  : EINVAL;
+}
+
+EXPORT int WRAP(pthread_cond_timedwait)(pthread_cond_t *cond, pthread_mutex_t *mutex,
+                                        const struct timespec *time) {
+    return WRAP(pthread_cond_clockwait)(cond, mutex, ((Condition *)cond)->clock, time);
+}
+
+EXPORT int WRAP(pthread_cond_signal)(pthread_cond_t *cond) {
+    return condition_wake(cond, false, CALLER);
+}
+
+EXPORT int WRAP(pthread_cond_broadcast)(pthread_cond_t *cond) {
+    return condition_wake(cond, true, CALLER);
+}

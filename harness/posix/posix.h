@@ -1,0 +1,52 @@
+// What the files of this folder share. Each defines library functions under WRAP, and a program is
+// linked to those in place of the C library's.
+#pragma once
+
+#include <pthread.h>
+#include <time.h>
+
+#include "core/sync.h"
+#include "sim/outcome.h"
+
+// The virtual time that a timespec on that clock stands for. Returns false if it is not valid.
+bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadline);
+
+// These take the program's call site, so that pthreads and C11 threads can share them. They return
+// 0 or an errno value.
+int thread_create(pthread_t *id, bool detached, void *(*fn)(void *), void *argument,
+                  const void *site);
+int thread_join(pthread_t id, void **result, const void *site);
+int thread_detach(pthread_t id, const void *site);
+pthread_t thread_self(void);
+__attribute__((noreturn)) void thread_exit(void *result);
+
+void lock_init(pthread_mutex_t *mutex, int kind, const void *site);
+int lock_destroy(pthread_mutex_t *mutex, const void *site);
+int lock_acquire(pthread_mutex_t *mutex, int64_t deadline, const void *site);
+int lock_release(pthread_mutex_t *mutex, const void *site);
+
+void condition_init(pthread_cond_t *cond, clockid_t clock, const void *site);
+int condition_destroy(pthread_cond_t *cond, const void *site);
+int condition_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline,
+                   const void *site);
+int condition_wake(pthread_cond_t *cond, bool all, const void *site);
+
+void once_call(pthread_once_t *once, void (*fn)(void), const void *site);
+
+int key_create(pthread_key_t *key, void (*destructor)(void *));
+int key_delete(pthread_key_t key);
+void *key_get(pthread_key_t key);
+int key_set(pthread_key_t key, const void *value);
+void keys_run_destructors(void);
+
+// Runs atexit functions and ends the schedule as exit(status) would.
+__attribute__((noreturn)) void process_exit(int status, const void *site);
+
+// The main goroutine's last act, with what main returned.
+void process_main_returned(int status);
+
+// Sets an object from a library's *_init, as a write by the program.
+void posix_clear(void *object, size_t size, const void *site);
+
+// Undefined behaviour that the C library would let pass, or turn into a hang.
+#define posix_misuse(...) sched_fail(FAULT_FATAL, __VA_ARGS__)

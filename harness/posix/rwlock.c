@@ -1,0 +1,89 @@
+// pthread read-write locks, laid over core's RWMutex. As in glibc, a reader overtakes waiting
+// writers unless the lock was made with PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP.
+#include <errno.h>
+
+#include "posix/posix.h"
+
+typedef struct {
+    RWMutex rw;
+    int writer;
+} RWLock;
+
+_Static_assert(sizeof(RWLock) <= offsetof(pthread_rwlock_t, __data.__flags),
+               "an RWLock must leave glibc's static initialisers their flags");
+
+static int acquire(pthread_rwlock_t *rwlock, bool write, int64_t deadline, const void *site) {
+    RWLock *lock = (RWLock *)rwlock;
+    sim_point(write ? OP_LOCK : OP_RLOCK, lock, site);
+    sync_check(lock, "pthread_rwlock_t");
+    if (lock->writer == sim.current->number && deadline != DO_NOT_WAIT)
+        return EDEADLK;
+    bool overtake = rwlock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+    if (!(write ? rwmutex_acquire_write(&lock->rw, deadline)
+                : rwmutex_acquire_read(&lock->rw, overtake, deadline)))
+        return deadline == DO_NOT_WAIT ? EBUSY : ETIMEDOUT;
+    if (write)
+        lock->writer = sim.current->number;
+    return 0;
+}
+
+static int acquire_by(pthread_rwlock_t *rwlock, bool write, const struct timespec *time,
+                      const void *site) {
+    int64_t deadline = 0;
+    return posix_deadline(CLOCK_REALTIME, time, &deadline) ? acquire(rwlock, write, deadline, site)
+                                                           : EINVAL;
+}
+
+EXPORT int WRAP(pthread_rwlock_init)(pthread_rwlock_t *rwlock,
+                                     const pthread_rwlockattr_t *attributes) {
+    int kind = PTHREAD_RWLOCK_DEFAULT_NP;
+    if (attributes)
+        pthread_rwlockattr_getkind_np(attributes, &kind);
+    posix_clear(rwlock, sizeof *rwlock, CALLER);
+    rwlock->__data.__flags = kind;
+    return 0;
+}
+
+EXPORT int WRAP(pthread_rwlock_destroy)(pthread_rwlock_t *rwlock) {
+    sched_point(OP_CALL, rwlock);
+    return ((RWLock *)rwlock)->rw.holders ? EBUSY : 0;
+}
+
+EXPORT int WRAP(pthread_rwlock_rdlock)(pthread_rwlock_t *rwlock) {
+    return acquire(rwlock, false, NEVER, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_wrlock)(pthread_rwlock_t *rwlock) {
+    return acquire(rwlock, true, NEVER, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_tryrdlock)(pthread_rwlock_t *rwlock) {
+    return acquire(rwlock, false, DO_NOT_WAIT, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_trywrlock)(pthread_rwlock_t *rwlock) {
+    return acquire(rwlock, true, DO_NOT_WAIT, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_timedrdlock)(pthread_rwlock_t *rwlock, const struct timespec *time) {
+    return acquire_by(rwlock, false, time, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_timedwrlock)(pthread_rwlock_t *rwlock, const struct timespec *time) {
+    return acquire_by(rwlock, true, time, CALLER);
+}
+
+EXPORT int WRAP(pthread_rwlock_unlock)(pthread_rwlock_t *rwlock) {
+    RWLock *lock = (RWLock *)rwlock;
+    sched_point(OP_UNLOCK, lock);
+    sync_check(lock, "pthread_rwlock_t");
+    if (lock->writer == sim.current->number) {
+        lock->writer = 0;
+        rwmutex_release_write(&lock->rw);
+    } else if (lock->rw.holders > 0) {
+        rwmutex_release_read(&lock->rw);
+    } else {
+        posix_misuse("unlock of a pthread_rwlock_t that this thread does not hold");
+    }
+    return 0;
+}

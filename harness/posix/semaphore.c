@@ -1,0 +1,92 @@
+// Unnamed semaphores. A post happens before the waits that return after it.
+//
+// A post does not hand its unit to the waiter that it wakes: another thread may take it first, as
+// on Linux, and the waiter then goes back to sleep.
+#include <errno.h>
+#include <limits.h>
+#include <semaphore.h>
+
+#include "posix/posix.h"
+
+typedef struct {
+    unsigned guard;
+    int value;
+    Waiter *waiters;
+} Semaphore;
+
+_Static_assert(sizeof(Semaphore) <= sizeof(sem_t), "a Semaphore must fit over a sem_t");
+
+static int fail_with(int error) {
+    errno = error;
+    return -1;
+}
+
+static Semaphore *enter(Op op, sem_t *sem, const void *site) {
+    sim_point(op, sem, site);
+    if (sem && ((Semaphore *)sem)->guard == UNSET_WORD)
+        sched_fail(FAULT_MEMORY, "this sem_t was never initialised: call sem_init");
+    sync_check(sem, "sem_t");
+    return (Semaphore *)sem;
+}
+
+static int take(sem_t *sem, int64_t deadline, const void *site) {
+    Semaphore *s = enter(OP_WAIT, sem, site);
+    while (s->value == 0) {
+        if (deadline == DO_NOT_WAIT) {
+            sched_note(NOTE_REFUSED, s, 0);
+            return fail_with(EAGAIN);
+        }
+        if (!waitq_wait(&s->waiters, &s->guard, s, WAIT_SEMAPHORE, deadline))
+            return fail_with(ETIMEDOUT);
+        enter(OP_WAIT, sem, site);
+    }
+    s->value--;
+    race_acquire(s);
+    return 0;
+}
+
+EXPORT int WRAP(sem_init)(sem_t *sem, int shared, unsigned value) {
+    if (value > SEM_VALUE_MAX)
+        return fail_with(EINVAL);
+    posix_clear(sem, sizeof *sem, CALLER);
+    ((Semaphore *)sem)->value = (int)value;
+    return 0;
+}
+
+EXPORT int WRAP(sem_destroy)(sem_t *sem) {
+    if (enter(OP_CALL, sem, CALLER)->waiters)
+        posix_misuse("destruction of a semaphore that a thread still waits on");
+    return 0;
+}
+
+EXPORT int WRAP(sem_wait)(sem_t *sem) {
+    return take(sem, NEVER, CALLER);
+}
+
+EXPORT int WRAP(sem_trywait)(sem_t *sem) {
+    return take(sem, DO_NOT_WAIT, CALLER);
+}
+
+EXPORT int WRAP(sem_clockwait)(sem_t *sem, clockid_t clock, const struct timespec *time) {
+    int64_t deadline = 0;
+    return posix_deadline(clock, time, &deadline) ? take(sem, deadline, CALLER) : fail_with(EINVAL);
+}
+
+EXPORT int WRAP(sem_timedwait)(sem_t *sem, const struct timespec *time) {
+    return WRAP(sem_clockwait)(sem, CLOCK_REALTIME, time);
+}
+
+EXPORT int WRAP(sem_post)(sem_t *sem) {
+    Semaphore *s = enter(OP_SIGNAL, sem, CALLER);
+    if (s->value == SEM_VALUE_MAX)
+        return fail_with(EOVERFLOW);
+    race_release(s);
+    s->value++;
+    waitq_wake(&s->waiters);
+    return 0;
+}
+
+EXPORT int WRAP(sem_getvalue)(sem_t *sem, int *value) {
+    *value = enter(OP_LEN, sem, CALLER)->value;
+    return 0;
+}

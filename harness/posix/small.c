@@ -1,0 +1,74 @@
+// pthread_once and spin locks. Their types are one int, too small for core's objects, so the int
+// holds the number of one that is made at first use.
+#include <errno.h>
+
+#include "posix/posix.h"
+
+typedef union {
+    Once once;
+    Mutex mutex;
+} Stand;
+
+enum { MAX_STANDS = 1 << 16 };
+
+static Stand stands[MAX_STANDS];
+static int stand_count;
+
+static void forget_stands(void) {
+    stand_count = 0;
+}
+
+static Stand *enter(Op op, int *handle, const char *type, const void *site) {
+    sim_point(op, handle, site);
+    sync_check(handle, type);
+    if (*handle < 0 || *handle > stand_count)
+        sched_fail(FAULT_MEMORY, "this %s was never initialised", type);
+    if (*handle == 0) {
+        if (stand_count == MAX_STANDS)
+            sim_fail(VERDICT_LIMIT, "locks", "more than %d spin locks and onces", MAX_STANDS);
+        stands[stand_count] = (Stand){0};
+        *handle = ++stand_count;
+        sim_at_end(forget_stands);
+    }
+    Stand *stand = &stands[*handle - 1];
+    sched_touch(stand);
+    return stand;
+}
+
+static void call(void *fn) {
+    ((void (*)(void))fn)();
+}
+
+void once_call(pthread_once_t *once, void (*fn)(void), const void *site) {
+    once_run(&enter(OP_ONCE, once, "pthread_once_t", site)->once, call, (void *)fn);
+}
+
+EXPORT int WRAP(pthread_once)(pthread_once_t *once, void (*fn)(void)) {
+    once_call(once, fn, CALLER);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_spin_init)(int *lock, int shared) {
+    posix_clear(lock, sizeof *lock, CALLER);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_spin_destroy)(const int *lock) {
+    return 0;
+}
+
+EXPORT int WRAP(pthread_spin_lock)(int *lock) {
+    mutex_acquire(&enter(OP_LOCK, lock, "pthread_spinlock_t", CALLER)->mutex, NEVER);
+    return 0;
+}
+
+EXPORT int WRAP(pthread_spin_trylock)(int *lock) {
+    return mutex_acquire(&enter(OP_LOCK, lock, "pthread_spinlock_t", CALLER)->mutex, DO_NOT_WAIT)
+               ? 0
+               : EBUSY;
+}
+
+EXPORT int WRAP(pthread_spin_unlock)(int *lock) {
+    mutex_release(&enter(OP_UNLOCK, lock, "pthread_spinlock_t", CALLER)->mutex);
+    return 0;
+}

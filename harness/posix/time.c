@@ -1,0 +1,99 @@
+// Sleeps and clocks, on virtual time. The wall clock starts at 2000-01-01 00:00:00 UTC.
+#include <errno.h>
+#include <sys/time.h>
+
+#include "posix/posix.h"
+
+#define WALL_CLOCK_AHEAD (946684800 * SECOND_NS - CLOCK_START)
+
+static int64_t offset_of(clockid_t clock) {
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI
+               ? WALL_CLOCK_AHEAD
+               : 0;
+}
+
+static bool to_nanoseconds(const struct timespec *time, int64_t *result) {
+    if (time->tv_nsec < 0 || time->tv_nsec >= SECOND_NS)
+        return false;
+    int64_t most = NEVER / SECOND_NS - 1;
+    int64_t seconds = time->tv_sec < 0 ? -1 : time->tv_sec;
+    *result = (seconds > most ? most : seconds) * SECOND_NS + time->tv_nsec;
+    return true;
+}
+
+bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadline) {
+    if (!to_nanoseconds(time, deadline))
+        return false;
+    *deadline -= offset_of(clock);
+    return true;
+}
+
+static int sleep_for(int64_t duration, const void *site) {
+    sim_point(duration > 0 ? OP_SLEEP : OP_YIELD, NULL, site);
+    if (duration > 0)
+        sched_park(WAIT_SLEEP, NULL, deadline_after(duration));
+    return 0;
+}
+
+EXPORT unsigned WRAP(sleep)(unsigned seconds) {
+    return sleep_for(seconds * SECOND_NS, CALLER);
+}
+
+EXPORT int WRAP(usleep)(unsigned microseconds) {
+    return sleep_for(microseconds * INT64_C(1000), CALLER);
+}
+
+EXPORT int WRAP(clock_nanosleep)(clockid_t clock, int flags, const struct timespec *time) {
+    int64_t duration = 0;
+    if (time->tv_sec < 0 || !to_nanoseconds(time, &duration))
+        return EINVAL;
+    return sleep_for(flags & TIMER_ABSTIME ? duration - offset_of(clock) - sim.now : duration,
+                     CALLER);
+}
+
+EXPORT int WRAP(nanosleep)(const struct timespec *time) {
+    int64_t duration = 0;
+    if (time->tv_sec >= 0 && to_nanoseconds(time, &duration))
+        return sleep_for(duration, CALLER);
+    errno = EINVAL;
+    return -1;
+}
+
+SAME_AS(thrd_sleep, nanosleep);
+
+static struct timespec read_clock(clockid_t clock, const void *site) {
+    sim_point(OP_NOW, NULL, site);
+    int64_t now = 0;
+    if (__builtin_add_overflow(sim.now, offset_of(clock), &now))
+        now = NEVER;
+    return (struct timespec){now / SECOND_NS, now % SECOND_NS};
+}
+
+EXPORT int WRAP(clock_gettime)(clockid_t clock, struct timespec *time) {
+    *time = read_clock(clock, CALLER);
+    return 0;
+}
+
+EXPORT int WRAP(timespec_get)(struct timespec *time, int base) {
+    *time = read_clock(CLOCK_REALTIME, CALLER);
+    return base;
+}
+
+EXPORT int WRAP(gettimeofday)(struct timeval *time) {
+    struct timespec now = read_clock(CLOCK_REALTIME, CALLER);
+    if (time)
+        *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+    return 0;
+}
+
+EXPORT time_t WRAP(time)(time_t *result) {
+    time_t now = read_clock(CLOCK_REALTIME, CALLER).tv_sec;
+    if (result)
+        *result = now;
+    return now;
+}
+
+EXPORT clock_t WRAP(clock)(void) {
+    struct timespec now = read_clock(CLOCK_MONOTONIC, CALLER);
+    return now.tv_sec * CLOCKS_PER_SEC + now.tv_nsec / (SECOND_NS / CLOCKS_PER_SEC);
+}

@@ -1,0 +1,11 @@
+/* Added to the default script when a program is linked for the simulator. The program's own
+   constructors go where the loader will not run them; the runner does, in each schedule. The
+   sanitizers' have priorities below 100, and stay. */
+SECTIONS {
+    .chanlab_constructors : ALIGN(8) {
+        chanlab_constructors = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.???*)))
+        KEEP(*(.init_array))
+        chanlab_constructors_end = .;
+    }
+} INSERT AFTER .data;

@@ -1,0 +1,134 @@
+// The runner: loads a program, and for each test searches, shrinks, explains and reports.
+//
+// Each of those stages runs in a fresh fork of this process, which never runs a schedule itself. So
+// no test affects another, and every stage sees the program at the same addresses.
+#include <dlfcn.h>
+#include <err.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runner/report.h"
+#include "runner/subjects.h"
+#include "runner/supervise.h"
+#include "sim/search/strategies.h"
+
+// A failure that cost more than this is not run again, to shrink it or even to explain it.
+enum { MOST_TO_SHRINK = 200000, MOST_TO_EXPLAIN = 10000000 };
+
+static Options options;
+static Tally *tally;
+
+static void run_search(void *budget) {
+    search(budget, tally);
+}
+
+static void run_shrink(void *shrinker) {
+    shrink_continue(shrinker);
+}
+
+static void run_plan(void *plan) {
+    follow(plan);
+}
+
+static void run_explained(void *plan) {
+    sim.explaining = true;
+    access_watch(outcome->address, outcome->size);
+    follow(plan);
+}
+
+// Replaces `outcome` with a fresh one in which the plan is explained, if it fails as `found` did.
+static bool explain(Plan *plan, const Outcome *found) {
+    // A shrunk plan may race on other memory than the first did, so find out which.
+    if (found->address)
+        supervise(run_plan, plan);
+    supervise(run_explained, plan);
+    if (outcome->verdict != found->verdict)
+        return false;
+    if (follow_needed->segments < plan->segment_count)
+        plan->segment_count = follow_needed->segments;
+    plan->pick_count = follow_needed->picks;
+    return true;
+}
+
+static void report_failure(const char *name, const char *about) {
+    Outcome *found = outcome;
+    outcome = shared_memory(sizeof *outcome);
+    Shrinker *shrinker = shrink_begin(found);
+    bool repeatable = found->work != UINT64_MAX && found->verdict != VERDICT_INTERRUPTED;
+    bool cheap = repeatable && !options.quick && found->work <= MOST_TO_EXPLAIN;
+    while (cheap && !options.plan && found->work <= MOST_TO_SHRINK && !shrink_finished(shrinker) &&
+           outcome->verdict != VERDICT_INTERRUPTED)
+        supervise(run_shrink, shrinker);
+
+    if (outcome->verdict == VERDICT_INTERRUPTED)
+        report(name, about, tally, outcome, NULL);
+    else if (cheap && explain(shrink_result(shrinker), found))
+        report(name, about, tally, outcome, shrink_result(shrinker));
+    else if (cheap && explain(&found->plan, found))
+        report(name, about, tally, outcome, &found->plan);
+    else
+        report(name, about, tally, found, repeatable ? &found->plan : NULL);
+    shrink_end(shrinker);
+    munmap(outcome, sizeof *outcome);
+    outcome = found;
+}
+
+static void examine(const char *name, const char *about, Budget budget) {
+    static Plan plan;
+    *tally = (Tally){0};
+    outcome_reset();
+    if (!options.plan) {
+        supervise(run_search, &budget);
+    } else if (!plan_parse(&plan, options.plan)) {
+        errx(EXIT_HARNESS, "not a plan: %s", options.plan);
+    } else if (options.in_process) {
+        become_worker();
+        run_explained(&plan);
+        _exit(0);
+    } else {
+        *tally = (Tally){.schedules = 1, .strategy = "follow"};
+        supervise(run_plan, &plan);
+    }
+    if (outcome->verdict == VERDICT_PASS)
+        report(name, about, tally, outcome, NULL);
+    else
+        report_failure(name, about);
+}
+
+static void examine_tests(void *program) {
+    for (int i = 0; i < options.name_count; i++) {
+        const struct chanlab_test *test = subject_use_test(program, options.names[i]);
+        Budget budget = options.budget;
+        uint64_t asked = (test->schedules + options.scale_divisor - 1) / options.scale_divisor;
+        if (asked > 0 && asked < budget.schedules)
+            budget.schedules = asked;
+        examine(options.names[i], test->about, budget);
+        if (outcome->verdict == VERDICT_INTERRUPTED ||
+            (options.stop && outcome->verdict != VERDICT_PASS))
+            return;
+    }
+}
+
+int main(int argc, char **argv) {
+    options = options_parse(argc, argv);
+    supervise_init(&options);
+    subject.limits = options.limits;
+    subject.switch_at_access = sanitizer_ignores_races = options.no_race;
+    outcome = shared_memory(sizeof *outcome);
+    tally = shared_memory(sizeof *tally);
+    follow_needed = shared_memory(sizeof *follow_needed);
+    sim_init();
+    puts("ready"); // the sanitizer has started
+    fflush(stdout);
+
+    void *program = program_load(options.program);
+    if (!program)
+        errx(EXIT_HARNESS, "cannot load the program: %s", dlerror());
+    if (options.has_main) {
+        subject_use_main(program, &options);
+        examine("main", "", options.budget);
+    } else {
+        examine_tests(program);
+    }
+    _exit(0); // the program's destructors must not run here
+}

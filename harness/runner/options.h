@@ -1,0 +1,23 @@
+// The runner's command line. The grader is its user; see the usage text in options.c.
+#pragma once
+
+#include "sim/search/search.h"
+
+typedef struct {
+    const char *program;
+    char **names; // of tests, or with --main the program's own argv
+    int name_count;
+    bool has_main;
+    bool no_race;
+    bool in_process;   // for a debugger: follow the plan with no supervisor
+    bool quick;        // report a failure as found, with no shrinking or story
+    bool stop;         // at the first test that fails
+    int scale_divisor; // tests at scale run this many times fewer schedules than they ask for
+    const char *plan;  // follow this, and do not search
+    const char *input;
+    Budget budget;
+    Limits limits;
+    int cpu_seconds;
+} Options;
+
+Options options_parse(int argc, char **argv);

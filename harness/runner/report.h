@@ -1,0 +1,8 @@
+// One test's result, as a line of JSON on stdout. grader/chanlab/runner.py reads it.
+#pragma once
+
+#include "sim/search/search.h"
+
+// `plan` repeats a failure; it is NULL if none is known to.
+void report(const char *name, const char *about, const Tally *tally, const Outcome *result,
+            const Plan *plan);

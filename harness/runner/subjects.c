@@ -1,0 +1,88 @@
+#include "runner/subjects.h"
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <err.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "posix/posix.h"
+#include "sim/heap.h"
+
+typedef void (*Constructor)(void);
+typedef int (*Main)(int, char **, char **);
+
+static const Constructor *constructors, *constructors_end;
+static const Options *main_options;
+
+// program.ld keeps the program's constructors from the loader, so that they run in each schedule.
+static void find_constructors(void *program) {
+    constructors = (const Constructor *)dlsym(program, "chanlab_constructors");
+    constructors_end = (const Constructor *)dlsym(program, "chanlab_constructors_end");
+}
+
+static void run_constructors(void) {
+    for (const Constructor *constructor = constructors; constructor < constructors_end;)
+        (*constructor++)();
+}
+
+static void run_test(void *unused) {
+    run_constructors();
+    ((void (*)(void))subject.entry)();
+    sim_main_returned();
+}
+
+const struct chanlab_test *subject_use_test(void *program, const char *name) {
+    char symbol[256];
+    snprintf(symbol, sizeof symbol, "chanlab_test_%s", name);
+    const struct chanlab_test *test = dlsym(program, symbol);
+    if (!test)
+        errx(EXIT_HARNESS, "the program has no TEST(%s)", name);
+    find_constructors(program);
+    subject.main = run_test;
+    subject.entry = (const void *)test->run;
+    subject.is_test = subject.waits_for_goroutines = true;
+    subject.must_free = test->must_free;
+    return test;
+}
+
+// A program may write to its arguments, so each schedule gets its own.
+static char **copy_arguments(void) {
+    char **argv = (char **)heap_alloc_zeroed((main_options->name_count + 1) * sizeof *argv);
+    for (int i = 0; i < main_options->name_count; i++) {
+        size_t size = strlen(main_options->names[i]) + 1;
+        argv[i] = memcpy(heap_alloc_zeroed(size), main_options->names[i], size);
+    }
+    return argv;
+}
+
+// Goroutines may still read main's locals after it has returned, and no real program would notice.
+// The gap keeps those locals clear of the frames that come later.
+static __attribute__((noinline)) int call_main(void) {
+    enum { GAP = 1 << 16 };
+    __asm__ volatile("" : : "r"(alloca(GAP)) : "memory");
+    int status = ((Main)subject.entry)(main_options->name_count, copy_arguments(), environ);
+    __asm__ volatile("" : : : "memory");
+    return status;
+}
+
+static void run_main(void *unused) {
+    optind = 0; // makes getopt start again
+    if (main_options->input)
+        rewind(stdin);
+    else
+        clearerr(stdin);
+    run_constructors();
+    process_main_returned(call_main());
+}
+
+void subject_use_main(void *program, const Options *options) {
+    subject.entry = dlsym(program, "main");
+    if (!subject.entry)
+        errx(EXIT_HARNESS, "the program has no main");
+    find_constructors(program);
+    main_options = options;
+    subject.main = run_main;
+    // ASan would blame a goroutine for reading the locals of a main that has returned.
+    subject.waits_for_goroutines = !SANITIZER_CHECKS_RETURNED_FRAMES;
+}

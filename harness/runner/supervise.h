@@ -1,0 +1,13 @@
+// Running schedules in a process that may die at any moment.
+#pragma once
+
+#include "runner/options.h"
+
+void supervise_init(const Options *options);
+
+// Gives this process the streams and signal handlers of one that runs schedules.
+void become_worker(void);
+
+// Runs job(argument) in a child, and returns when that has ended. If it was killed, or had to be,
+// the shared outcome says so.
+void supervise(void (*job)(void *), void *argument);

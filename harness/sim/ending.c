@@ -1,0 +1,95 @@
+// What happens when nothing can run: the clock moves, or the schedule is over, well or badly.
+//
+// After main returns, the other goroutines may finish what they are doing, and the clock goes on
+// for a while for those that sleep. Whoever is left then has leaked.
+#include "core/timer.h"
+#include "sim/heap.h"
+#include "sim/journal.h"
+#include "sim/outcome.h"
+
+#define GRACE (3600 * SECOND_NS)
+enum { GRACE_INSTANTS = 1000, GRACE_INSTANTS_EACH = 10 };
+
+static G *watchers; // parked in wait_blocked
+static int64_t ended_at;
+static int instants_left;
+
+void ending_reset(void) {
+    watchers = NULL;
+    ended_at = NEVER;
+}
+
+void sim_main_returned(void) {
+    if (sim.explaining)
+        journal_main_returned();
+    ended_at = sim.now;
+    instants_left = GRACE_INSTANTS + GRACE_INSTANTS_EACH * sim.alive;
+}
+
+bool sim_is_draining(void) {
+    return ended_at != NEVER;
+}
+
+void sim_wait_for_others(void) {
+    sim.current->next = watchers;
+    watchers = sim.current;
+    sched_park(WAIT_OTHERS, NULL, NEVER);
+}
+
+bool sim_wake_watchers(void) {
+    bool any = watchers != NULL;
+    for (; watchers; watchers = watchers->next)
+        sim_make_runnable(&watchers->actor);
+    return any;
+}
+
+// A program's threads end with it, as on Linux. Nothing outlives a test.
+static int count_leakable(void) {
+    int count = 0;
+    for (int slot = 0; sim.alive > 0 && slot < goroutines_used(); slot++) {
+        const G *g = goroutine_at(slot);
+        count += g->alive && (subject.is_test || g->role == ROLE_GOROUTINE);
+    }
+    return count;
+}
+
+static void check_timers(void) {
+    for (const Block *block = heap_timers(); block; block = block->next_timer) {
+        const TimerState *t = (const TimerState *)block->address;
+        // One that fired unheard during the grace period was still running at the end.
+        if (t->freed || (t->when == NEVER && !(timer_pending(t) && t->set_for > ended_at)))
+            continue;
+        sched_mention("it was started at", block->made_at);
+        sim_fail_overall(VERDICT_LEAK, "timer", "a %s is still running after %s",
+                         t->period ? "ticker" : "timer",
+                         subject.is_test ? "the test has ended" : "main has returned");
+    }
+}
+
+void sim_finish(void) {
+    if (!subject.waits_for_goroutines)
+        sim_stop();
+    int leaked = count_leakable();
+    if (leaked > 0)
+        sim_fail_overall(VERDICT_LEAK, "goroutine", "%d goroutine%s still there after %s", leaked,
+                         leaked == 1 ? " is" : "s are",
+                         subject.is_test ? "the test has ended" : "main has returned");
+    check_timers();
+    if (subject.must_free)
+        heap_check_all_freed();
+    sim_stop();
+}
+
+void sim_idle(void) {
+    if (sim.strategy->idle)
+        sim.strategy->idle();
+    sched_progress();
+    if (sim_wake_watchers())
+        return;
+    int64_t next = clock_next();
+    if (sim.alive == 0 || (sim_is_draining() && (next - ended_at > GRACE || --instants_left < 0)))
+        sim_finish();
+    if (next == NEVER)
+        sim_fail_overall(VERDICT_DEADLOCK, "deadlock", "all goroutines are asleep - deadlock!");
+    clock_advance(next);
+}

@@ -1,0 +1,211 @@
+// Goroutines' slots: a G, a stack and a sanitizer fibre, kept from one schedule to the next.
+//
+// Within a schedule each goroutine gets a new slot, because a reused fibre would order its two
+// goroutines and hide their races. Only a schedule that starts thousands takes back the slots of
+// those that have ended, longest dead first. A slot's stack is at a fixed address, so a schedule
+// sees the same addresses whatever ran before it.
+#include <err.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "sim/journal.h"
+#include "sim/outcome.h"
+
+enum { FRESH_SLOTS = 2048, LARGE_STACKS = 512 };
+#define SMALL_STACK ((size_t)256 << 10)
+#define LARGE_STACK ((size_t)8 << 20) // for main and for threads, as on Linux
+
+// Stacks of one size, each above a guard as large as itself.
+typedef struct {
+    char *base;
+    size_t size;
+    int count;
+    bool mapped[MAX_GOROUTINES];
+} StackArea;
+
+Census census;
+G root;
+
+static G slots[MAX_GOROUTINES];
+static int used, started;
+static G *oldest_ended, *newest_ended;
+static StackArea small, large;
+static char schedule_over; // where each goroutine leaves its order for the next schedule
+
+static void reserve(StackArea *area, size_t size, int count) {
+    area->size = size;
+    area->count = count;
+    area->base =
+        mmap(NULL, 2 * size * count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area->base == MAP_FAILED)
+        err(EXIT_HARNESS, "cannot reserve address space for stacks");
+    madvise(area->base, 2 * size * count, MADV_NOHUGEPAGE);
+}
+
+void goroutines_init(void) {
+    reserve(&small, SMALL_STACK, MAX_GOROUTINES);
+    reserve(&large, LARGE_STACK, LARGE_STACKS);
+    fiber_adopt(&root.fiber);
+}
+
+// Gives g its stack and returns the top. Tops are staggered so as not to share cache sets.
+static char *give_stack(G *g, bool wants_large) {
+    size_t slot = g - slots;
+    StackArea *area = wants_large && slot < LARGE_STACKS ? &large : &small;
+    g->fiber.size = area->size;
+    g->fiber.bottom = area->base + (2 * slot + 1) * area->size;
+    if (UNLIKELY(!area->mapped[slot])) {
+        if (mprotect(g->fiber.bottom, area->size, PROT_READ | PROT_WRITE) != 0)
+            err(EXIT_HARNESS, "cannot map a goroutine's stack");
+        area->mapped[slot] = true;
+    }
+    return g->fiber.bottom + area->size - slot % 8 * 448;
+}
+
+static void forget_frames(G *g) {
+    if (g->left_frames)
+        fiber_discard_frames(&g->fiber, g->context);
+    g->left_frames = false;
+}
+
+static G *take_slot(void) {
+    if (used >= FRESH_SLOTS && oldest_ended) {
+        G *g = oldest_ended;
+        oldest_ended = g->next;
+        forget_frames(g);
+        return g;
+    }
+    if (used == MAX_GOROUTINES)
+        sim_fail(VERDICT_LIMIT, "goroutines", "more than %d goroutines are alive at once",
+                 MAX_GOROUTINES);
+    return &slots[used++];
+}
+
+static inline void count(const G *g, int change) {
+    sim.alive += change;
+    sched_progress();
+    if (g->role == ROLE_TEST)
+        return;
+    if (UNLIKELY(census.consulted))
+        sched_touch(&census);
+    census.alive += change;
+    census.started += change > 0;
+    if (census.alive > census.peak)
+        census.peak = census.alive;
+}
+
+static inline __attribute__((noreturn)) void end(G *g) {
+    if (UNLIKELY(sim.explaining))
+        journal_end(g);
+    g->alive = false;
+    count(g, -1);
+    race_release(&schedule_over);
+    g->next = NULL;
+    *(oldest_ended ? &newest_ended->next : &oldest_ended) = g;
+    newest_ended = g;
+    sim_run_others();
+    __builtin_unreachable();
+}
+
+void sim_exit_goroutine(void) {
+    sim.current->left_frames = true;
+    end(sim.current);
+}
+
+static void begin(void) {
+    G *g = sim.current;
+    fiber_arrive(&g->fiber);
+    g->started = true;
+    race_acquire(g);
+    g->fn(g->argument);
+    end(g);
+}
+
+static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role role,
+                const void *entry, const void *site) {
+    G *g = take_slot();
+    g->actor = (Actor){.goroutine = g, .site = entry};
+    g->fresh = !sim.split;
+    g->indivisible = g->saved_errno = 0;
+    g->alive = true;
+    g->started = g->parked = false;
+    g->role = role;
+    g->number = ++started;
+    g->parent = sim.current ? sim.current->number : 0;
+    g->fn = fn;
+    g->argument = (void *)argument;
+    g->entry = entry;
+    g->created_at = site;
+    g->waiters = NULL;
+    g->thread = NULL;
+    g->privates = NULL;
+    g->fences = NULL;
+
+    char *top = give_stack(g, role == ROLE_THREAD || g->number == 1);
+    if (copy_size >= 0) {
+        top = (char *)((uintptr_t)(top - copy_size) & ~(uintptr_t)63);
+        g->argument = memcpy(top, argument, copy_size);
+    }
+    g->context = context_make(top, begin);
+    race_release(g);
+    count(g, +1);
+    if (UNLIKELY(sim.explaining))
+        journal_spawn(g);
+    sim_make_runnable(&g->actor);
+    return g;
+}
+
+G *sim_spawn(void (*fn)(void *), void *argument, Role role, const void *entry, const void *site) {
+    return spawn(fn, argument, -1, role, entry, site);
+}
+
+void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const void *site) {
+    spawn(fn, argument, copy_size, ROLE_GOROUTINE, (const void *)fn, site);
+}
+
+static void leave_order(const void *abandoned) {
+    for (int depth = ((const G *)abandoned)->indivisible; depth > 0; depth--)
+        race_look_back();
+    race_release(&schedule_over);
+}
+
+// Orders all that the last schedule did before all that the next one will.
+void goroutines_reset(void) {
+    for (G *g = slots; g < slots + used; g++) {
+        if (g->alive && g->started) {
+            race_as(g->fiber.handle, leave_order, g);
+            g->left_frames = true;
+        }
+        forget_frames(g);
+    }
+    race_acquire(&schedule_over);
+    used = started = 0;
+    oldest_ended = NULL;
+    census = (Census){.consulted = census.consulted};
+}
+
+int goroutines_used(void) {
+    return used;
+}
+
+G *goroutine_at(int slot) {
+    return &slots[slot];
+}
+
+FrameChain goroutine_frames(const G *g) {
+    // The context that a goroutine is saved in stays intact until it runs again.
+    const CallFrame *frame = g == sim.current ? ((CallFrame *)__builtin_frame_address(0))->caller
+                                              : context_frame(g->context);
+    return (FrameChain){frame, g->fiber.bottom, g->fiber.bottom + g->fiber.size};
+}
+
+G *goroutine_owning(const void *address) {
+    for (G *g = slots; g < slots + used; g++)
+        if ((uintptr_t)address - (uintptr_t)g->fiber.bottom < g->fiber.size)
+            return g;
+    return NULL;
+}
+
+bool goroutine_overflowed(const G *g, const void *fault_address) {
+    return (uintptr_t)g->fiber.bottom - (uintptr_t)fault_address - 1 < g->fiber.size;
+}

@@ -1,0 +1,203 @@
+#include "sim/journal.h"
+
+#include <string.h>
+
+#include "core/timer.h"
+#include "debug/symbols.h"
+#include "sim/heap.h"
+
+static const char READS[] = "racy-read";
+static const char WRITES[] = "racy-write";
+
+// A write whose value is not in memory yet. It is by the time of the next event.
+static struct {
+    Event *event;
+    const void *address;
+    size_t size;
+} unfinished;
+
+static int find_object(const void *address) {
+    for (int i = outcome->object_count - 1; i >= 0; i--)
+        if (outcome->objects[i].address == address)
+            return i;
+    return -1;
+}
+
+static void name_variable(Object *object, const Block *block) {
+    FrameChain chains[2] = {goroutine_frames(sim.current)};
+    const G *owner = goroutine_owning(object->address);
+    int count = 1;
+    if (owner && owner != sim.current && owner->alive && owner->started)
+        chains[count++] = goroutine_frames(owner);
+    race_look_away();
+    symbols_variable(object->address, block ? block->address : NULL, chains, count, object->name,
+                     sizeof object->name);
+    race_look_back();
+}
+
+// Returns the object's index, naming it if it is new, or -1.
+static int object_at(const void *address) {
+    int index = find_object(address);
+    if (!address || index >= 0 || outcome->object_count == MAX_OBJECTS)
+        return index;
+    Object *object = &outcome->objects[outcome->object_count];
+    *object = (Object){.address = address, .kind = "variable"};
+    const Block *block = heap_block_near(address);
+    if (block && block->made == MADE_CHANNEL) {
+        object->kind = ((const Chan *)block->address)->timer ? "timer" : "channel";
+        object->made_at = block->made_at;
+    } else {
+        name_variable(object, block);
+    }
+    return outcome->object_count++;
+}
+
+static int64_t read_integer(const void *address, size_t size) {
+    switch (size) {
+    case 1:
+        return *(const int8_t *)address;
+    case 2:
+        return *(const int16_t *)address;
+    case 4:
+        return *(const int32_t *)address;
+    default:
+        return *(const int64_t *)address;
+    }
+}
+
+static Event *add(const char *kind, const void *object) {
+    if (unfinished.event && outcome->event_count > 0) {
+        unfinished.event->value = read_integer(unfinished.address, unfinished.size);
+        unfinished.event->detail = "value";
+    }
+    unfinished.event = NULL;
+
+    // A timer's step runs on the stack of whichever goroutine ran last.
+    const G *g = sim.last ? sim.last->goroutine : NULL;
+    Event *event = &outcome->events[outcome->event_count++ % MAX_EVENTS];
+    *event = (Event){.kind = kind,
+                     .goroutine = g ? g->number : 0,
+                     .object = object_at(object),
+                     .step = sim.steps,
+                     .time = sim.now - CLOCK_START};
+    if (g)
+        stack_capture(&event->stack, NULL, goroutine_frames(g));
+    return event;
+}
+
+void journal_operation(Op op, const void *object) {
+    add(op_names[op], op == OP_MOCK ? NULL : object);
+}
+
+static void take_hold(const Event *event, bool shared) {
+    if (outcome->hold_count < MAX_HOLDS && event->object >= 0)
+        outcome->holds[outcome->hold_count++] =
+            (Hold){event->object, event->goroutine, shared, event->stack};
+}
+
+// Any goroutine may unlock, but if this one holds the lock then it is that hold which ends.
+static void drop_hold(const Event *event) {
+    Hold *found = NULL;
+    for (Hold *hold = outcome->holds; hold < outcome->holds + outcome->hold_count; hold++)
+        if (hold->object == event->object && (!found || hold->goroutine == event->goroutine))
+            found = hold;
+    if (found)
+        *found = outcome->holds[--outcome->hold_count];
+}
+
+void journal_note(Note note, const void *object, int64_t value) {
+    Event *event = add(note_names[note], object);
+    event->value = value;
+    if (note == NOTE_LOCKED || note == NOTE_RLOCKED)
+        take_hold(event, note == NOTE_RLOCKED);
+    else if (note == NOTE_UNLOCKED)
+        drop_hold(event);
+}
+
+void journal_park(const G *g, int64_t deadline) {
+    for (const Waiter *w = g->waiters; w; w = w->also)
+        object_at(w->object);
+    Event *event = add("park", g->waiters ? g->waiters->object : NULL);
+    event->detail = wait_names[g->reason];
+    event->value = deadline == NEVER ? -1 : deadline - sim.now;
+}
+
+void journal_wake(const G *woken) {
+    add("wake", NULL)->other = woken->number;
+}
+
+void journal_spawn(const G *child) {
+    if (outcome->introduction_count < MAX_INTRODUCED)
+        outcome->introductions[outcome->introduction_count++] =
+            (Introduction){child->number, child->parent, child->entry, child->created_at};
+    if (child->parent)
+        add("go", NULL)->other = child->number;
+}
+
+void journal_end(const G *g) {
+    add("end", NULL);
+}
+
+void journal_fire(const Alarm *alarm) {
+    const TimerState *t = timer_of(alarm);
+    if (!t->freed && t->when <= sim.now)
+        add("fire", t->channel);
+}
+
+void journal_main_returned(void) {
+    add("main-returned", NULL);
+}
+
+void journal_choice(int64_t value) {
+    add("choose", NULL)->value = value;
+}
+
+void journal_access(const void *address, bool write, const void *site) {
+    const char *kind = write ? WRITES : READS;
+    // A loop would otherwise push everything else out of the ring.
+    for (uint64_t back = 1; back <= 2 && back <= outcome->event_count; back++) {
+        const Event *last = &outcome->events[(outcome->event_count - back) % MAX_EVENTS];
+        if (last->kind == kind && last->step == sim.steps && last->value == (intptr_t)site)
+            return;
+    }
+    Event *event = add(kind, address);
+    event->value = (intptr_t)site;
+    // Another goroutine may have a name for it where the first had none.
+    if (event->object >= 0 && outcome->event_count < MAX_EVENTS) {
+        Object *object = &outcome->objects[event->object];
+        if (!object->name[0] && !object->made_at)
+            name_variable(object, heap_block_near(address));
+    }
+}
+
+void journal_value(const void *address, size_t size, bool write) {
+    if (size > sizeof(int64_t) || (size & (size - 1)) != 0)
+        return;
+    Event *event = &outcome->events[(outcome->event_count - 1) % MAX_EVENTS];
+    if (write) {
+        unfinished.event = event;
+        unfinished.address = address;
+        unfinished.size = size;
+    } else {
+        event->value = read_integer(address, size);
+        event->detail = "value";
+    }
+}
+
+Event *journal_find_access(int goroutine, bool write, const void *const sites[2]) {
+    for (uint64_t back = 1; back <= outcome->event_count && back <= MAX_EVENTS; back++) {
+        Event *event = &outcome->events[(outcome->event_count - back) % MAX_EVENTS];
+        if (event->kind == (write ? WRITES : READS) && event->goroutine == goroutine &&
+            (event->value == (intptr_t)sites[0] || event->value == (intptr_t)sites[1]))
+            return event;
+    }
+    return NULL;
+}
+
+void journal_list_awaited(const Waiter *waiters, int objects[MAX_WAITED]) {
+    int count = 0;
+    for (const Waiter *w = waiters; w && count < MAX_WAITED - 1; w = w->also)
+        if ((objects[count] = find_object(w->object)) >= 0)
+            count++;
+    objects[count] = -1;
+}

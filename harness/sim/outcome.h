@@ -1,0 +1,133 @@
+// What a schedule came to.
+//
+// An Outcome is plain data in memory that is shared with the supervising process, so it survives
+// any end of the process that wrote it. Its strings are literals or are held inside it.
+#pragma once
+
+#include "debug/dump.h"
+#include "sim/sim.h"
+
+// The process's status when the harness itself cannot go on. That is never a verdict.
+enum { EXIT_HARNESS = 70 };
+
+#define VERDICTS(X)                                                                                \
+    X(VERDICT_PASS, "pass")                                                                        \
+    X(VERDICT_FORBIDDEN, "forbidden")                                                              \
+    X(VERDICT_WRONG, "wrong")                                                                      \
+    X(VERDICT_RACE, "race")                                                                        \
+    X(VERDICT_DEADLOCK, "deadlock")                                                                \
+    X(VERDICT_LEAK, "leak")                                                                        \
+    X(VERDICT_LIVELOCK, "livelock")                                                                \
+    X(VERDICT_PANIC, "panic")                                                                      \
+    X(VERDICT_MEMORY, "memory")                                                                    \
+    X(VERDICT_CRASH, "crash")                                                                      \
+    X(VERDICT_LIMIT, "limit")                                                                      \
+    X(VERDICT_INTERRUPTED, "interrupted")
+
+typedef enum { VERDICTS(AS_CONSTANT) } Verdict;
+extern const char *const verdict_names[];
+
+enum { MAX_MENTIONS = 6, MAX_EVENTS = 4096, MAX_OBJECTS = 1024, MAX_HOLDS = 256 };
+enum { KEPT_OUTPUT = 1 << 14, MAX_WAITED = 8, MAX_INTRODUCED = 1024 };
+
+// Another place that the failure involves.
+typedef struct {
+    const char *label;
+    int goroutine; // or 0
+    Stack stack;
+} Mention;
+
+// A channel, a lock or a variable that the story speaks of.
+typedef struct {
+    const void *address;
+    const char *kind;
+    const void *made_at; // for a channel or a timer
+    char name[96];       // for anything else; may be empty
+} Object;
+
+typedef struct {
+    const char *kind;
+    const char *detail; // why a goroutine parks
+    int goroutine;      // 0 for a timer
+    int other;          // the goroutine that it starts or wakes
+    int object;         // an index into objects, or -1
+    uint32_t step;
+    int64_t time, value;
+    bool racing;
+    Stack stack;
+} Event;
+
+typedef struct {
+    int object, goroutine;
+    bool shared;
+    Stack stack;
+} Hold;
+
+// How a goroutine came to be, for a report that names it after it has ended.
+typedef struct {
+    int number, parent;
+    const void *entry, *created_at;
+} Introduction;
+
+typedef struct {
+    uint64_t heartbeat; // counts schedules
+
+    Verdict verdict;
+    const char *kind; // the verdict's finer grain, such as "timer" for a leak
+    char message[2048];
+    char doing[256];   // what the test said that it was doing
+    char variable[96]; // of a race
+    int goroutine;     // the one at fault, or 0 if it is all of them
+    Stack stack;
+    const void *address; // of a race
+    size_t size;
+    uint32_t steps;
+    uint64_t work;
+    int64_t time;
+    int mention_count;
+    Mention mentions[MAX_MENTIONS];
+
+    size_t output_size;
+    char output[KEPT_OUTPUT]; // the end of it, as a ring
+
+    // The journal, kept only while a schedule is being explained.
+    uint64_t event_count;
+    int object_count, hold_count, introduction_count;
+    Event events[MAX_EVENTS]; // the latest, as a ring
+    Object objects[MAX_OBJECTS];
+    Hold holds[MAX_HOLDS];
+    Introduction introductions[MAX_INTRODUCED];
+
+    int view_count;
+    GoroutineView views[MAX_GOROUTINES];
+    int waits_for[MAX_GOROUTINES][MAX_WAITED]; // objects, ended by -1
+    Plan plan;
+} Outcome;
+
+extern Outcome *outcome;
+
+// Zeroed memory that forked processes share with their parent.
+void *shared_memory(size_t size);
+
+void outcome_reset(void);
+Mention *outcome_mention(const char *label, int goroutine, const void *site);
+
+// Fails the schedule, blaming the current goroutine, or for the second no single one. After a
+// verdict that leaves the process sound, sim_run returns; after the others the process ends.
+__attribute__((noreturn, format(printf, 3, 4))) void sim_fail(Verdict verdict, const char *kind,
+                                                              const char *format, ...);
+__attribute__((noreturn, format(printf, 3, 4))) void
+sim_fail_overall(Verdict verdict, const char *kind, const char *format, ...);
+
+// The same in two parts, for a caller that has more to add in between.
+__attribute__((format(printf, 3, 4))) void outcome_begin_failure(Verdict verdict, const char *kind,
+                                                                 const char *format, ...);
+__attribute__((noreturn)) void outcome_end_process(void);
+
+// A debugger stops here, with the failure's frames below it.
+void chanlab_failed(void);
+
+// ---- signals.c ----
+
+// Turns faults, Ctrl-\ and the supervisor's CPU warning into outcomes.
+void signals_install(void);

@@ -1,0 +1,187 @@
+// The scheduling loop: points, parks and wake-ups, and the trace of what was decided.
+//
+// There is no scheduler goroutine. Whoever reaches a point asks the strategy who is next and
+// switches straight there.
+#include <errno.h>
+
+#include "core/timer.h"
+#include "sim/journal.h"
+#include "sim/outcome.h"
+#include "sim/search/strategies.h"
+
+Sim sim;
+Plan trace;
+
+static uint32_t fair_seed;
+static uint32_t recorded_steps;
+static int *errno_address;
+
+void schedule_begin(const Strategy *strategy, uint64_t seed) {
+    sim = (Sim){.strategy = strategy,
+                .observed = sim.explaining || strategy->touch,
+                .explaining = sim.explaining,
+                .watching = sim.explaining || subject.switch_at_access,
+                .split = strategy->split,
+                .recording = true};
+    trace.split = strategy->split;
+    trace.seed = 0;
+    trace.segment_count = trace.pick_count = 0;
+    fair_seed = (uint32_t)seed ? (uint32_t)seed : 1;
+    errno_address = &errno;
+    ready.count = 0;
+}
+
+// While it is being recorded, a segment holds the number of its first step.
+void schedule_finish_trace(Plan *into) {
+    plan_copy(into, &trace);
+    uint32_t end = (sim.recording ? sim.steps : recorded_steps) + 1;
+    for (int i = into->segment_count - 1; i >= 0; i--) {
+        uint32_t start = into->segments[i].steps;
+        into->segments[i].steps = end - start;
+        end = start;
+    }
+}
+
+// From here on the schedule depends on the seed alone, so it needs no recording.
+void sim_hand_over_to_fairness(void) {
+    if (!sim.recording)
+        return;
+    sim.recording = false;
+    recorded_steps = sim.steps;
+    trace.seed = fair_seed;
+    fair_take_over(fair_seed);
+    sim.strategy = &fair_strategy;
+    sim.observed = sim.explaining;
+}
+
+void sim_make_runnable(Actor *actor) {
+    if (actor->runnable)
+        return;
+    if (!actor->id)
+        actor->id = ++sim.actors;
+    actor->runnable = true;
+    actor->op = OP_RESUME;
+    actor->object = NULL;
+    sim.runnable++;
+    sim.strategy->add(actor);
+}
+
+inline void sim_switch(G *to) {
+    G *from = sim.current ? sim.current : &root;
+    sim.current = to;
+    if (!to)
+        to = &root;
+    else if (UNLIKELY(!to->started) && !to->fiber.thread)
+        fiber_create(&to->fiber, &root.fiber);
+    from->saved_errno = *errno_address;
+    *errno_address = to->saved_errno;
+    fiber_leave(&from->fiber, &to->fiber);
+    context_switch(&from->context, to->context);
+    fiber_arrive(&from->fiber);
+}
+
+// Decides one step. `current` is the running actor if it can go on.
+static inline Actor *decide(Actor *current, bool yielding) {
+    if (UNLIKELY(sim.steps >= sim.check_at || sim.stalled >= SUSPICIOUS_STALL))
+        yielding |= watchdog_check();
+    while (UNLIKELY(!current && sim.runnable == 0))
+        sim_idle();
+    Actor *next = sim.strategy->next(current, yielding);
+    sim.steps++;
+    if (next == current)
+        return next;
+    if (current)
+        current->runnable = true;
+    else
+        sim.runnable--;
+    next->runnable = false;
+    if (next != sim.last && sim.recording)
+        trace.segments[trace.segment_count++] = (Segment){next->id, sim.steps, current != NULL};
+    sim.last = next;
+    return next;
+}
+
+// Runs `next` and whoever follows, and returns when the current goroutine has been chosen.
+static inline void run(Actor *next) {
+    while (UNLIKELY(!next->goroutine)) {
+        if (sim.explaining)
+            journal_fire(next);
+        timer_alarm(next);
+        next = decide(NULL, false);
+    }
+    if (next->goroutine != sim.current)
+        sim_switch(next->goroutine);
+}
+
+void sim_run_others(void) {
+    run(decide(NULL, false));
+}
+
+void sim_point(Op op, const void *object, const void *site) {
+    G *g = sim.current;
+    g->actor.op = op;
+    g->actor.object = object;
+    g->actor.site = site;
+    sim.stalled += op_access[op] == ACCESS_POLL ? POLL_WEIGHT : 1;
+    if (g->fresh && op != OP_YIELD) {
+        g->fresh = false;
+    } else if (!g->indivisible) {
+        g->fresh = false;
+        Actor *next = decide(&g->actor, op == OP_YIELD);
+        if (next != &g->actor)
+            run(next);
+    }
+    if (UNLIKELY(sim.observed)) {
+        if (object || op == OP_EXIT)
+            sim_touch(object, op_access[op] == ACCESS_WRITE);
+        if (sim.explaining)
+            journal_operation(op, object);
+    }
+}
+
+void sim_touch(const void *object, bool write) {
+    if (sim.strategy->touch)
+        sim.strategy->touch(object, write);
+}
+
+void sched_give_way(void) {
+    sched_point(OP_YIELD, NULL);
+}
+
+void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
+    G *g = sim.current;
+    if (UNLIKELY(g->indivisible))
+        sim_fail(VERDICT_PANIC, "panic", "the test blocks inside `atomically`");
+    g->parked = true;
+    g->reason = reason;
+    g->waiters = waiters;
+    if (UNLIKELY(sim.explaining))
+        journal_park(g, deadline);
+    if (deadline != NEVER)
+        clock_set(&g->actor, deadline);
+    sim_run_others();
+    g->parked = false;
+    g->fresh = !sim.split;
+}
+
+void sched_ready(G *g) {
+    if (UNLIKELY(g->actor.clock_index))
+        clock_set(&g->actor, NEVER);
+    if (UNLIKELY(sim.observed)) {
+        // Serving one case of a select withdraws the others.
+        for (const Waiter *w = g->waiters; w; w = w->also)
+            sim_touch(w->object, true);
+        if (sim.explaining)
+            journal_wake(g);
+    }
+    sim_make_runnable(&g->actor);
+}
+
+int sched_choose(Choice choice, int count) {
+    if (UNLIKELY(trace.pick_count == HORIZON))
+        sim_hand_over_to_fairness();
+    int value = sim.strategy->choose(choice, count);
+    if (sim.recording)
+        trace.picks[trace.pick_count++] = (Pick){sim.last->id, (uint32_t)value};
+    return value;
+}

@@ -1,0 +1,85 @@
+// Follows a plan. A recorded plan is repeated exactly. An edited one may ask for the impossible,
+// and those parts are skipped. Where the plan is silent nobody is interrupted, actors take turns by
+// id, and every choice is 0.
+#include <string.h>
+
+#include "sim/search/strategies.h"
+
+static Needed unshared;
+Needed *follow_needed = &unshared;
+
+static const Plan *plan;
+static int segment;
+static uint32_t steps_taken; // in that segment
+static bool pick_used[HORIZON + 1];
+static int first_unused_pick;
+
+static void begin(void) {
+    segment = first_unused_pick = 0;
+    steps_taken = 0;
+    memset(pick_used, 0, plan->pick_count);
+    *follow_needed = (Needed){0};
+}
+
+enum { STAY = -1, NOBODY = -2 };
+
+static int by_default(const Actor *current, bool yielding) {
+    if (current && (!yielding || ready.count == 0))
+        return STAY;
+    uint32_t last = sim.last ? sim.last->id : 0;
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < ready.count; i++)
+        if (ready.items[i].actor->id - last - 1 < ready.items[best].actor->id - last - 1)
+            best = i;
+    return (int)best;
+}
+
+static int by_plan(const Actor *current, bool yielding) {
+    for (; segment < plan->segment_count; segment++, steps_taken = 0) {
+        Segment wanted = plan->segments[segment];
+        bool stays = current && current->id == wanted.actor;
+        if (steps_taken >= wanted.steps ||
+            (wanted.steps == UNTIL_IT_BLOCKS && steps_taken > 0 && (!stays || yielding)))
+            continue;
+        int index = stays ? STAY : bag_find(wanted.actor);
+        if (stays || index >= 0) {
+            steps_taken++;
+            return index;
+        }
+    }
+    return NOBODY;
+}
+
+static Actor *next(Actor *current, bool yielding) {
+    int usual = by_default(current, yielding);
+    int index = by_plan(current, yielding);
+    if (index == NOBODY)
+        index = usual;
+    else if (index != usual)
+        follow_needed->segments = segment + 1;
+    return index == STAY ? current : bag_take(index, current);
+}
+
+// Each actor has its own picks, so that moving its steps about leaves its choices as they were.
+static int choose(Choice choice, int count) {
+    while (first_unused_pick < plan->pick_count && pick_used[first_unused_pick])
+        first_unused_pick++;
+    for (int i = first_unused_pick; i < plan->pick_count; i++) {
+        if (pick_used[i] || plan->picks[i].actor != sim.last->id)
+            continue;
+        pick_used[i] = true;
+        int value = plan->picks[i].value < (uint32_t)count ? (int)plan->picks[i].value : 0;
+        if (value != 0 && i >= follow_needed->picks)
+            follow_needed->picks = i + 1;
+        return value;
+    }
+    return 0;
+}
+
+bool follow(const Plan *to_follow) {
+    static Strategy strategy = {
+        .name = "follow", .begin = begin, .add = bag_add, .next = next, .choose = choose};
+    plan = to_follow;
+    strategy.split = plan->split;
+    return sim_run(&strategy, plan->seed);
+}

@@ -1,0 +1,43 @@
+// PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010). Actors get random priorities and the
+// best always runs. At depth - 1 random steps the running one drops to the bottom. It finds bugs
+// in which one goroutine gets far ahead of another, which a random walk almost never shows.
+#include "sim/search/strategies.h"
+
+enum { MAX_DEPTH = 5 };
+#define DEMOTED 0x80000000U
+
+static uint32_t drops[MAX_DEPTH]; // steps, in rising order
+static const uint32_t *next_drop;
+
+static void begin(void) {
+    static const int depths[] = {2, 3, 1, 4, 3, 2, MAX_DEPTH};
+    int count = depths[sampling.variant % (sizeof depths / sizeof *depths)] - 1;
+    sampling_begin();
+    for (int i = 0; i < count; i++) {
+        uint32_t step = random_below(&sampling.random, sampling.length + 1);
+        int at = i;
+        for (; at > 0 && drops[at - 1] > step; at--)
+            drops[at] = drops[at - 1];
+        drops[at] = step;
+    }
+    drops[count] = UINT32_MAX;
+    next_drop = drops;
+}
+
+static void add(Actor *actor) {
+    if (!actor->memo)
+        actor->memo = random_next(&sampling.random) >> 1 | 1;
+    heap_add(actor, actor->memo);
+}
+
+static Actor *next(Actor *current, bool yielding) {
+    bool drop = sim.steps >= *next_drop;
+    next_drop += drop;
+    // An actor that has just blocked is dropped too: it comes last when it wakes.
+    if (UNLIKELY(drop || yielding) && sim.last && !sim.last->runnable)
+        ((Actor *)sim.last)->memo = DEMOTED | (uint32_t)sampling_last_rank();
+    return heap_next(current, current ? current->memo : 0);
+}
+
+const Strategy pct_strategy = {
+    .name = "pct", .begin = begin, .add = add, .next = next, .choose = sampling_choose};

@@ -1,0 +1,93 @@
+// Faults, Ctrl-\ and the supervisor's warnings, recorded with the stack that they interrupted.
+#include <err.h>
+#include <signal.h>
+
+#include "sim/outcome.h"
+
+// TSan's sigaction delays a signal until the next library call, which a stuck program never makes.
+int libc_sigaction(int signal, const struct sigaction *action,
+                   struct sigaction *old) __asm__("__sigaction");
+
+enum { NEAR_NULL = 1 << 16 };
+
+static void record_bad_address(const siginfo_t *info, const ucontext_t *context) {
+    const G *g = sim.current;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    // A frame that is larger than the guard jumps over it, but leaves the stack pointer behind.
+    if (goroutine_overflowed(g, info->si_addr) || SIGNAL_SP(context) < g->fiber.bottom)
+        outcome_begin_failure(VERDICT_MEMORY, "stack-overflow",
+                              "stack overflow: goroutine %d has used up its %zu KB of stack",
+                              g->number, g->fiber.size >> 10);
+    else if (info->si_code == SI_KERNEL || address >> 48 == UNSET_POINTER >> 48)
+        outcome_begin_failure(VERDICT_CRASH, "wild-pointer",
+                              "segmentation fault: a pointer that was never set, or was "
+                              "overwritten, is followed");
+    else if (address < NEAR_NULL)
+        outcome_begin_failure(VERDICT_CRASH, "null-pointer",
+                              "segmentation fault: a NULL pointer is followed");
+    else
+        outcome_begin_failure(VERDICT_CRASH, "wild-pointer",
+                              "segmentation fault: a pointer leads to memory that may not be used");
+}
+
+static void record(int signal, const siginfo_t *info, const ucontext_t *context) {
+    switch (signal) {
+    case SIGQUIT:
+        outcome_begin_failure(VERDICT_INTERRUPTED, "quit", "SIGQUIT: quit");
+        break;
+    case SIGXCPU:
+        outcome_begin_failure(VERDICT_LIVELOCK, "stuck", "stuck inside a library call");
+        outcome->work = UINT64_MAX; // not to be run again
+        break;
+    case SIGFPE:
+        outcome_begin_failure(VERDICT_CRASH, "arithmetic", "integer division by zero or overflow");
+        break;
+    case SIGABRT:
+        outcome_begin_failure(VERDICT_CRASH, "abort", "the program was aborted");
+        break;
+    case SIGILL:
+    case SIGTRAP:
+        outcome_begin_failure(VERDICT_CRASH, "trap", "illegal instruction");
+        break;
+    default:
+        record_bad_address(info, context);
+    }
+}
+
+static void on_signal(int signal, siginfo_t *info, void *argument) {
+    const ucontext_t *context = argument;
+    if (outcome->verdict != VERDICT_PASS) // while another failure was being recorded
+        outcome_end_process();
+    if (!sim.current && signal == SIGQUIT)
+        return; // between two schedules; the supervisor will send it again
+    if (!sim.current)
+        errx(EXIT_HARNESS, "signal %d outside any goroutine", signal);
+
+    record(signal, info, context);
+    const Fiber *fiber = &sim.current->fiber;
+    Stack stack;
+    stack_capture(&stack, (const char *)SIGNAL_PC(context) + 1,
+                  (FrameChain){SIGNAL_FRAME(context), fiber->bottom, fiber->bottom + fiber->size});
+    for (int i = 0; i < outcome->view_count; i++) {
+        if (outcome->views[i].number != sim.current->number)
+            continue;
+        outcome->stack = outcome->views[i].stack = stack;
+        stack_unwind(&stack); // which may fault on a smashed stack; the above then stands
+        outcome->stack = outcome->views[i].stack = stack;
+    }
+    outcome_end_process();
+}
+
+void signals_install(void) {
+    static char stack[1 << 17];
+    static const int caught[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
+                                 SIGTRAP, SIGABRT, SIGQUIT, SIGXCPU};
+    if (sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) != 0)
+        err(EXIT_HARNESS, "sigaltstack");
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    sigaddset(&action.sa_mask, SIGQUIT);
+    sigaddset(&action.sa_mask, SIGXCPU);
+    for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
+        libc_sigaction(caught[i], &action, NULL);
+}

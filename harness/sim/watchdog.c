@@ -1,0 +1,132 @@
+// Telling a program that waits by spinning from one that will never end. It counts; it never times.
+//
+// sim.stalled weighs the steps since the last progress: a message, a start or an end, or a write to
+// shared memory. As it grows, the spinner is first asked to give way, then scheduling turns fair,
+// then the clock is pushed on, in case it waits for a sleeper. Only a schedule that still passes
+// its limit of steps or basic blocks is a livelock.
+#include "sim/outcome.h"
+
+enum {
+    FAIR_STALL = 4096,       // plus a share for each goroutine, which may be polling in turn
+    CLOCK_STALL = 8192,      // likewise
+    CLOCK_STALL_STEP = 2048, // each further stall of this weight doubles the push
+    STALL_EACH = 256,
+    BUSY_INSTANT = 200000, // steps after which the clock moves even though there is progress
+    BUSY_INSTANT_AGAIN = 2000,
+    LONG_TURN = 2048, // steps after which any goroutine is asked to give way
+    FUEL = 100000,    // basic blocks after which one that reaches no point is interrupted
+};
+
+#define LONGEST_PUSH (3600 * SECOND_NS)
+
+static uint32_t instant_began, instant_allowance;
+static uint32_t steps_at_refuel;
+static uint32_t pushed_at_stall;
+static uint32_t main_last_ran;
+static int64_t push;
+static uint64_t blocks;
+static bool clock_was_read;
+
+void watchdog_reset(void) {
+    sim.check_at = LONG_TURN < subject.limits.steps ? LONG_TURN : subject.limits.steps;
+    sim.fuel = FUEL;
+    instant_began = steps_at_refuel = pushed_at_stall = main_last_ran = 0;
+    instant_allowance = BUSY_INSTANT;
+    push = 1000;
+    blocks = 0;
+    clock_was_read = false;
+}
+
+void watchdog_new_instant(void) {
+    instant_began = sim.steps;
+}
+
+uint64_t watchdog_blocks(void) {
+    return blocks + (FUEL - sim.fuel);
+}
+
+static __attribute__((noreturn)) void fail_endless(uint64_t limit, const char *unit) {
+    if (sim_is_draining())
+        sim_fail_overall(VERDICT_LEAK, "goroutine", "a goroutine keeps running after %s",
+                         subject.is_test ? "the test has ended" : "main has returned");
+    if (main_last_ran < sim.steps / 2)
+        sim_fail_overall(VERDICT_DEADLOCK, "deadlock",
+                         "goroutine 1 waits for a lock for ever, while others keep running");
+    sim_fail(VERDICT_LIVELOCK, "endless", "still running after %llu %s, with no end in sight",
+             (unsigned long long)limit, unit);
+}
+
+static void note_whether_main_waits_for_a_lock(void) {
+    const G *main = goroutine_at(0);
+    bool waits =
+        main->alive && main->parked && !main->actor.runnable &&
+        (main->reason == WAIT_MUTEX || main->reason == WAIT_WRITER || main->reason == WAIT_READER);
+    if (!waits)
+        main_last_ran = sim.steps;
+}
+
+static void push_clock(void) {
+    pushed_at_stall = sim.stalled;
+    if (sim_wake_watchers()) {
+        sched_progress();
+        return;
+    }
+    int64_t next = clock_next();
+    if (next == NEVER && !clock_was_read)
+        return;
+    int64_t to = deadline_after(push);
+    if (to < next && push < LONGEST_PUSH)
+        push *= 2;
+    if (to >= next)
+        sched_progress();
+    clock_was_read = false;
+    clock_advance(to < next ? to : next);
+}
+
+static bool check_stall(void) {
+    uint32_t share = STALL_EACH * (uint32_t)sim.alive;
+    clock_was_read |= sim.last->op == OP_NOW;
+    if (sim.stalled >= FAIR_STALL + share)
+        sim_hand_over_to_fairness();
+    if (sim.stalled >= CLOCK_STALL + share && sim.stalled - pushed_at_stall >= CLOCK_STALL_STEP)
+        push_clock();
+    // Many goroutines that each look once are not spinning; one that keeps looking is.
+    return !sim.recording || sim.steps - trace.segments[trace.segment_count - 1].steps >= 8;
+}
+
+bool watchdog_check(void) {
+    if (sim.steps < sim.check_at)
+        return check_stall();
+    note_whether_main_waits_for_a_lock();
+    if (sim.steps >= subject.limits.steps)
+        fail_endless(subject.limits.steps, "steps");
+    uint32_t left = subject.limits.steps - sim.steps;
+    sim.check_at = sim.steps + (left < LONG_TURN ? left : LONG_TURN);
+    if (sim.check_at >= HORIZON)
+        sim_hand_over_to_fairness();
+    if (sim.steps - instant_began >= instant_allowance && clock_next() != NEVER) {
+        instant_allowance = BUSY_INSTANT_AGAIN;
+        clock_advance(clock_next());
+    }
+    return true;
+}
+
+static __attribute__((noinline)) void refuel(const void *site) {
+    blocks += FUEL;
+    sim.fuel = FUEL;
+    if (!sim.current)
+        return;
+    if (blocks >= subject.limits.blocks) {
+        main_last_ran = sim.steps;
+        fail_endless(subject.limits.blocks, "basic blocks");
+    }
+    if (sim.steps == steps_at_refuel)
+        sim_point(OP_YIELD, NULL, site);
+    steps_at_refuel = sim.steps;
+}
+
+// The compiler puts a call to this in every basic block of the program.
+EXPORT void WRAP(__sanitizer_cov_trace_pc)(void) {
+    if (UNLIKELY(--sim.fuel == 0))
+        refuel(CALLER);
+}
