@@ -1,0 +1,56 @@
+# Paths stay relative throughout, so that the checkout's own path may have spaces.
+PYTHON ?= python3
+BIN := .venv/bin
+CHANLAB := $(BIN)/chanlab
+
+.PHONY: start help setup check test verify lint format bench tools
+.NOTPARALLEL:
+
+start: setup ## set everything up, and check the first unsolved step
+	@$(CHANLAB) check || [ $$? -eq 1 ]
+
+check: setup ## grade the first unsolved step, or LAB=pubsub, or LAB=pubsub/3
+	@$(CHANLAB) check $(LAB)
+
+test: tools ## run the kit's own tests
+	@scripts/install-packages test
+	$(BIN)/pytest -q
+	bats grader/tests/cli
+
+verify: setup ## prove the labs at length: 20 seeds, 100,000 schedules, mutants (LAB= for one)
+	$(CHANLAB) verify $(LAB) --seeds 20 --schedules 100000 --mutate
+
+lint: tools ## check the format and soundness of all code
+	@scripts/install-packages lint
+	@scripts/lint
+
+format: tools ## lay out all code as lint wants it
+	@scripts/install-packages lint
+	git ls-files '*.c' '*.h' | xargs clang-format -i
+	$(BIN)/ruff format
+
+bench: setup ## measure speed beside Go and shuttle
+	@scripts/install-packages bench
+	$(BIN)/python harness/bench/compare.py
+
+help: ## list these targets
+	@sed -nE 's/^([a-z-]+):.*## (.*)/  make \1|\2/p' Makefile | awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'
+
+setup: ## install what is missing, and nothing else
+	@scripts/install-packages run
+	@$(MAKE) --silent --no-print-directory .venv/installed
+
+tools: setup
+	@$(MAKE) --silent --no-print-directory .venv/tools-installed
+
+.venv/installed: requirements.lock pyproject.toml
+	@echo "Installing the grader into .venv"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	@$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@
+
+.venv/tools-installed: requirements-dev.lock .venv/installed
+	@echo "Installing the development tools into .venv"
+	@$(BIN)/python -m pip install --quiet --requirement requirements-dev.lock
+	@touch $@

@@ -1,0 +1,1 @@
+"""chanlab: labs in C for Go's concurrency patterns, and the grader that checks them."""

@@ -1,0 +1,3 @@
+from chanlab.cli import main
+
+main()

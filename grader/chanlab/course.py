@@ -1,0 +1,60 @@
+"""Finding the course, and the steps that a target names."""
+
+import difflib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from chanlab.errors import ChanlabError
+from chanlab.lab import Lab, Step
+from chanlab.toolchain import KIT
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @staticmethod
+    def find(start: Path | None = None) -> "Course":
+        """The nearest folder at or above `start` that has labs, or else the kit's own."""
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents, KIT):
+            if any(folder.glob("labs/*/lab.toml")):
+                return Course(folder)
+        raise ChanlabError("There is no labs/ folder here or above. Run this inside a course.")
+
+    @cached_property
+    def labs(self) -> tuple[Lab, ...]:
+        folders = sorted(path.parent for path in self.root.glob("labs/*/lab.toml"))
+        return tuple(Lab(folder, self.root / "solutions" / folder.name) for folder in folders)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for lab in self.labs for step in lab.steps]
+
+    def select(self, targets: list[str]) -> list[Step]:
+        """The steps of targets such as 09-pubsub, pubsub, 9 or pubsub/3, each once."""
+        return list(dict.fromkeys(step for target in targets for step in self._steps_of(target)))
+
+    def _steps_of(self, target: str) -> tuple[Step, ...]:
+        name, _, part = target.strip().strip("/").removeprefix("labs/").partition("/")
+        lab = self._lab(name)
+        if not part:
+            return lab.steps
+        steps = tuple(
+            step for step in lab.steps if part.lstrip("0") == str(step.number) or part in step.files
+        )
+        if not steps:
+            raise ChanlabError(f"{lab.name} has steps 1 to {len(lab.steps)}, and no `{part}`.")
+        return steps
+
+    def _lab(self, name: str) -> Lab:
+        wanted = name.lower().lstrip("0")
+        for lab in self.labs:
+            own = lab.name.lower().lstrip("0")
+            if wanted in (own, lab.short_name.lower(), own.partition("-")[0]):
+                return lab
+        names = [lab.short_name for lab in self.labs]
+        close = difflib.get_close_matches(name.lower(), names, n=1)
+        advice = f"Did you mean `{close[0]}`?" if close else f"The labs are: {', '.join(names)}."
+        raise ChanlabError(f"No lab is called `{name}`. {advice}")

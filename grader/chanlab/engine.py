@@ -1,0 +1,64 @@
+"""Grading a step. The command line, pytest and `verify` all come through here."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from chanlab import build, origins, processes
+from chanlab.lab import Step, Test
+from chanlab.result import StepResult, TestResult
+from chanlab.search import Budget, Subject, search
+
+SCHEDULES = 2000  # a test
+_WORK = 40_000_000  # about 20,000 steps a schedule
+
+
+def solution_folder(step: Step, source: Path | None) -> Path:
+    """Where the step's files are, given the argument of --from."""
+    return source.resolve() / step.lab.name if source else step.lab.folder
+
+
+@contextmanager
+def step_subject(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Iterator[Subject]:
+    with build.build_step(step, folder, solution) as program:
+        scratch = program.libraries["tsan"].parent
+        yield Subject(program, step.short_id, SCHEDULES, _WORK, cwd=scratch)
+
+
+def _step_result(step: Step, tests: Sequence[Test], results: Sequence[TestResult]) -> StepResult:
+    weighted = tuple(
+        replace(result, weight=test.weight, hidden=test.hidden)
+        for test, result in zip(tests, results, strict=False)
+    )
+    return StepResult(step.id, step.title, step.points, weighted)
+
+
+def grade(
+    step: Step,
+    folder: Path,
+    budgets: Sequence[Budget],
+    solution: Mapping[str, bytes] | None = None,
+    only: Collection[str] | None = None,
+) -> list[StepResult]:
+    """Builds the files in `folder`, or `solution` in their place, and grades once a budget."""
+    tests = [test for test in step.tests if only is None or test.name in only]
+    names = [test.name for test in tests]
+    try:
+        with step_subject(step, folder, solution or build.read_solution(step, folder)) as subject:
+            found = list(processes.each(lambda budget: search(subject, names, budget), budgets))
+            if solution is None and any(result.replay for result in found[0]):
+                origins.remember(subject.program.fingerprint, {"folder": str(folder)})
+    except build.Rejected as rejected:
+        found = [[TestResult(name, rejected.verdict, failure=rejected.failure) for name in names]]
+        found *= len(budgets)
+    return [_step_result(step, tests, results) for results in found]
+
+
+def check(steps: Sequence[Step], source: Path | None, budget: Budget) -> Iterator[StepResult]:
+    """Results in the order of `steps`, each as soon as it is known."""
+    return processes.each(
+        lambda step: grade(step, solution_folder(step, source), [budget])[0],
+        steps,
+        at_once=processes.PROCESSORS,
+    )

@@ -1,0 +1,91 @@
+"""Searching any program that has a main."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from chanlab import build, cache, origins, tokens, toolchain
+from chanlab.errors import ChanlabError
+from chanlab.result import TestResult
+from chanlab.search import Budget, Subject, search
+
+SCHEDULES = 20_000
+STEPS = 20_000_000  # in one schedule
+_WORK = 5_000_000
+_BLOCKS_A_STEP = 50
+_HEAP_MB = 256
+_STEPS_A_CPU_SECOND = 1_000_000  # far slower than any machine
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that it takes to build and start the program again. Paths are absolute."""
+
+    files: list[str]
+    cwd: str
+    include_folders: list[str]
+    definitions: list[str]
+    arguments: list[str]
+    stdin: str | None = None
+    no_race: bool = False
+    steps: int = STEPS
+    strategy: str | None = None
+
+
+def _check_files(recipe: Recipe) -> None:
+    for file in [*recipe.files, *filter(None, [recipe.stdin])]:
+        if not os.path.isfile(file):
+            raise ChanlabError(f"There is no file {file}.")
+    for file in recipe.files:
+        if not file.endswith(".c"):
+            raise ChanlabError(
+                f"{file} is not a .c file. The program's own arguments go after `--`."
+            )
+
+
+@contextmanager
+def main_subject(recipe: Recipe) -> Iterator[Subject]:
+    _check_files(recipe)
+    flags = [f"-I{folder}" for folder in recipe.include_folders]
+    flags += [f"-D{definition}" for definition in recipe.definitions]
+    options = [
+        "--main",
+        f"--steps={recipe.steps}",
+        f"--blocks={recipe.steps * _BLOCKS_A_STEP}",
+        f"--cpu={max(5, recipe.steps // _STEPS_A_CPU_SECOND)}",
+        f"--heap={_HEAP_MB}",
+    ]
+    if recipe.no_race:
+        flags += toolchain.flags("EVERY_ACCESS")
+        options.append("--no-race")
+    if recipe.stdin:
+        options.append(f"--input={recipe.stdin}")
+    if recipe.strategy:
+        options.append(f"--strategy={recipe.strategy}")
+
+    with build.build_files([Path(file) for file in recipe.files], flags) as program:
+        settings = (recipe.definitions, recipe.arguments, recipe.no_race, recipe.steps)
+        typed = Path(recipe.stdin).read_bytes() if recipe.stdin else b""
+        whole = cache.digest([program.fingerprint, repr(settings), recipe.strategy or "", typed])
+        yield Subject(
+            replace(program, fingerprint=whole),
+            target="",
+            schedules=SCHEDULES,
+            work=_WORK,
+            options=tuple(options),
+            argv=(Path(recipe.files[0]).stem, *recipe.arguments),
+            cwd=Path(recipe.cwd),
+        )
+
+
+def explore(recipe: Recipe, budget: Budget) -> TestResult:
+    try:
+        with main_subject(recipe) as subject:
+            result = search(subject, [tokens.MAIN], budget)[0]
+            if result.replay:
+                origins.remember(subject.program.fingerprint, asdict(recipe))
+            return result
+    except build.Rejected as rejected:
+        return TestResult(tokens.MAIN, rejected.verdict, failure=rejected.failure)

@@ -1,0 +1,83 @@
+"""Running tools and runners side by side, no more at once than there are processors."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from chanlab.errors import ChanlabError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+PROCESSORS = len(os.sched_getaffinity(0))
+
+_slots = threading.Semaphore(PROCESSORS)
+_running: set["subprocess.Popen[bytes]"] = set()
+_stopping = threading.Event()
+
+# Settings that would change what the compiler or a sanitizer does, and so a verdict.
+_IGNORED = ("TSAN_OPTIONS", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD_PRELOAD")
+_IGNORED_BY_MAKE = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "OUT", "MAIN", "EXTRA", "SYMBOLS")
+
+
+def environment() -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if k not in _IGNORED + _IGNORED_BY_MAKE}
+    return kept | {"LC_ALL": "C", "TZ": "UTC"}
+
+
+def run(
+    command: Sequence[str | Path], cwd: Path | None = None
+) -> "subprocess.CompletedProcess[str]":
+    """Runs a command to its end. Bytes of its output that are not UTF-8 are replaced."""
+    with _slots:
+        if _stopping.is_set():
+            raise KeyboardInterrupt
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except OSError as error:
+            raise ChanlabError(
+                f"Cannot run {command[0]}: {error.strerror}. `make` installs what chanlab needs."
+            ) from error
+        _running.add(process)
+        try:
+            out, err = process.communicate()
+        finally:
+            process.kill()
+            _running.discard(process)
+    return subprocess.CompletedProcess(
+        command, process.returncode, out.decode(errors="replace"), err.decode(errors="replace")
+    )
+
+
+def signal_running(number: signal.Signals, name: str = "") -> None:
+    """Signals the commands now running; with `name`, only those of that program."""
+    for process in list(_running):
+        if isinstance(process.args, Sequence) and str(process.args[0]).endswith(name):
+            process.send_signal(number)
+
+
+def stop_all() -> None:
+    """Ends every running command, and lets no other start."""
+    _stopping.set()
+    signal_running(signal.SIGKILL)
+
+
+def each(function: Callable[[T], R], items: Iterable[T], at_once: int = 16) -> Iterator[R]:
+    """Like map, but overlapping. Results come in order, as soon as they are there."""
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        yield from pool.map(function, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,56 @@
+"""Finding and building the program that a token came from."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from chanlab import build, engine, origins
+from chanlab.course import Course
+from chanlab.errors import ChanlabError
+from chanlab.explore import Recipe, main_subject
+from chanlab.search import Subject
+from chanlab.tokens import Token
+
+
+def _step_candidates(
+    token: Token, source: Path | None
+) -> Iterator[AbstractContextManager[Subject]]:
+    step = Course.find().select([token.target])[0]
+    if token.test not in (test.name for test in step.tests):
+        raise ChanlabError(f"{step.id} has no test `{token.test}` here. It may be a hidden one.")
+    folders = [engine.solution_folder(step, source)]
+    if not source:
+        folders += [Path(o["folder"]) for o in origins.recall(token.fingerprint) if "folder" in o]
+    for folder in folders:
+        with suppress(build.Rejected):
+            solution = build.read_solution(step, folder)
+            if build.step_fingerprint(step, solution).startswith(token.fingerprint):
+                yield engine.step_subject(step, folder, solution)
+
+
+def _main_candidates(token: Token) -> Iterator[AbstractContextManager[Subject]]:
+    recipes = [Recipe(**o) for o in origins.recall(token.fingerprint) if "files" in o]
+    if not recipes:
+        raise ChanlabError(
+            "This token is from a program that was not explored on this machine.\n"
+            "Run the same `chanlab explore` here: the same code gives the same token."
+        )
+    return (main_subject(r) for r in recipes if all(Path(file).is_file() for file in r.files))
+
+
+@contextmanager
+def token_subject(token: Token, source: Path | None) -> Iterator[Subject]:
+    for candidate in _step_candidates(token, source) if token.target else _main_candidates(token):
+        with ExitStack() as stack:
+            try:
+                subject = stack.enter_context(candidate)
+            except build.Rejected:
+                continue
+            if subject.program.fingerprint.startswith(token.fingerprint):
+                yield subject
+                return
+    again = f"check {token.target}" if token.target else "explore"
+    raise ChanlabError(
+        "This token is from other code: the source has changed since that schedule was found.\n"
+        f"Run `chanlab {again}` again for a token that fits the code as it is now."
+    )

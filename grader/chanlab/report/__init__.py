@@ -1,0 +1,1 @@
+"""Renderers: from a result to words. Nothing here runs a program."""

@@ -1,0 +1,121 @@
+"""One failure, explained: what happened, where, how it came about, and what to do next."""
+
+from chanlab.report import race, story, text, waits
+from chanlab.report.advice import ADVICE
+from chanlab.report.text import Line
+from chanlab.result import Diagnostic, Failure, Place, TestResult, blame
+
+_DIAGNOSTICS = 3
+_DUMPED = 4  # stacks
+_OUTPUT_LINES = 10
+_RACES = ("data-race", "close-race", "free-race")
+_STUCK = ("deadlock", "goroutine")
+_DUMPING = ("livelock", "panic", "crash", "deadlock")
+_GO_PREFIXES = {"panic": "panic: ", "fatal": "fatal error: ", "deadlock": "fatal error: "}
+
+
+def diagnostics(found: tuple[Diagnostic, ...]) -> list[Line]:
+    lines = []
+    for one in found[:_DIAGNOSTICS]:
+        at = f"{text.where(one.place)}:{one.place.column}: " if one.place else ""
+        role: text.Role = "problem" if one.severity == "error" else "advice"
+        lines.append(Line(f"{at}{one.severity}: {text.short_paths(one.message)}", role, prose=True))
+        if one.place and one.place.text.strip():
+            lines.append(Line(f"    {text.clip(one.place.text.strip(), 96)}"))
+        if one.advice:
+            lines.append(Line(f"  {one.advice}", "advice", prose=True))
+    if len(found) > _DIAGNOSTICS:
+        lines.append(Line(f"...and {len(found) - _DIAGNOSTICS} more.", "quiet"))
+    return lines
+
+
+def _place(place: Place) -> Line:
+    return Line(f"      {text.where(place)}: {text.code(place)}", "quiet")
+
+
+def _what_and_where(failure: Failure) -> list[Line]:
+    if failure.kind == "todo":
+        at = f"{text.where(failure.place)}: " if failure.place else ""
+        return [Line(f"{at}TODO: {failure.message}", "advice", prose=True)]
+    first, *rest = (_GO_PREFIXES.get(failure.kind, "") + failure.message).split("\n")
+    lines = [Line(first, "problem", prose=True), *map(Line, rest)]
+    if failure.kind in _RACES:
+        return [*lines, Line(), *race.describe(failure)]
+    if failure.kind in _STUCK:
+        lines += waits.describe(failure)
+    if failure.stack and failure.kind != "expectation":
+        lines.append(Line(f"  in {text.goroutine(failure, failure.goroutine)}, at"))
+    lines += [_place(p) for p in dict.fromkeys([*failure.stack[:1], failure.place]) if p]
+    for mention in failure.mentions:
+        if place := blame(mention.stack):
+            by = f" (by goroutine {mention.goroutine})" if mention.goroutine else ""
+            lines += [Line(f"  {mention.label}{by}"), _place(place)]
+    return lines
+
+
+def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
+    if len({event.goroutine for event in failure.events}) < 2 and not whole:
+        return []  # with one goroutine, the place says it all
+    lines, left_out = story.tell(failure, None if whole else story.LINES)
+    if not lines or result.verdict == "limit":
+        return []
+    note = f" ({text.count(left_out, 'lesser line')} left out)" if left_out else ""
+    if failure.events_lost:
+        note = " (its end only)"
+    return [Line(), Line(f"How it happened{note}:", "heading"), *lines]
+
+
+def _dump(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
+    needed = result.verdict in _DUMPING or failure.kind in (
+        "goroutine",
+        "goroutines",
+        "stack-overflow",
+    )
+    stacks = text.short_paths(failure.dump).strip().split("\n\n")
+    if not failure.dump or not (needed or whole):
+        return []
+    # As in Go, a panic shows the goroutine that panicked.
+    most = 1 if result.verdict in ("panic", "crash", "memory") else _DUMPED
+    shown = stacks if whole else stacks[:most]
+    lines = [Line(), Line("Goroutine dump:", "heading")]
+    lines += [Line(line, "quiet") for line in "\n\n".join(shown).split("\n")]
+    if len(shown) < len(stacks):
+        lines.append(Line(f"...and {text.count(len(stacks) - len(shown), 'more stack')}.", "quiet"))
+    return lines
+
+
+def output(result: TestResult, heading: str, whole: bool = False) -> list[Line]:
+    printed = text.short_paths(result.output).replace("\r\n", "\n").removesuffix("\n").split("\n")
+    if not result.output:
+        return []
+    is_dump = any(line.startswith("goroutine ") and line.endswith("]:") for line in printed)
+    shown = printed if whole else printed[-_OUTPUT_LINES * (6 if is_dump else 1) :]
+    if len(shown) < len(printed) or result.output_size > len(result.output.encode()):
+        heading += f" (the last {text.count(len(shown), 'line')})"
+    lines = [Line(f"  {line if whole else text.clip(line, 200)}") for line in shown]
+    return [Line(), Line(f"{heading}:", "heading"), *lines]
+
+
+def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Line]:
+    """`hint` is the lab's advice for this verdict. With `whole`, nothing is left out."""
+    failure = result.failure
+    if failure is None:
+        return []
+    if failure.diagnostics:
+        return diagnostics(failure.diagnostics)
+    lines = _what_and_where(failure)
+    if failure.kind == "todo":
+        return lines
+    if failure.doing:
+        lines.append(Line(f"The test was {failure.doing}.", prose=True))
+    lines += _story(result, failure, whole)
+    lines += output(result, "Printed in this schedule", whole)
+    lines += _dump(result, failure, whole)
+    if result.warnings:
+        lines += [Line(), *diagnostics(result.warnings)]
+    lines.append(Line())
+    if advice := hint or ADVICE.get(failure.kind):
+        lines.append(Line(advice, "advice", prose=True))
+    if result.replay and not whole:
+        lines.append(Line(f"See it again, in full: chanlab replay {result.replay}", "quiet"))
+    return lines

@@ -1,0 +1,77 @@
+"""A data race, in the form that Go's race detector uses."""
+
+from chanlab.report import text
+from chanlab.report.text import Line
+from chanlab.result import Event, Failure, Mention, Object, blame
+
+_FRAMES = 3
+
+
+def _access(failure: Failure, access: Mention, first: bool) -> list[Line]:
+    verb = access.label.capitalize() if first else f"Previous {access.label}"
+    of = f" of {failure.variable}" if failure.variable and access.label != "free" else ""
+    lines = [Line(f"{verb}{of} by {text.goroutine(failure, access.goroutine)}:")]
+    own = next((depth for depth, place in enumerate(access.stack) if place.own), 0)
+    for place in access.stack[: max(_FRAMES, own + 1)]:
+        source = (
+            f": {text.code(place, 56)}" if place in (access.stack[0], access.stack[own]) else ""
+        )
+        lines += [
+            Line(f"  {place.function}()"),
+            Line(f"      {text.where(place)}{source}", "quiet"),
+        ]
+    return lines
+
+
+def _held_at(failure: Failure, access: Event) -> set[Object | None]:
+    held: set[Object | None] = set()
+    for event in failure.events:
+        if event is access:
+            break
+        if event.kind == "locked" and event.goroutine == access.goroutine:
+            held.add(event.object)
+        elif event.kind == "unlocked":
+            held.discard(event.object)
+    return held
+
+
+def _likely_cause(failure: Failure) -> str:
+    racing = [event for event in failure.events if event.racing]
+    if len(racing) != 2 or failure.events_lost:
+        return ""
+    held = [_held_at(failure, access) for access in racing]
+    if all(held):
+        return (
+            "Each held a lock, but not the same one. If you meant them to be one, a Mutex has been "
+            "copied (by assignment, by value or by go_copy): share a pointer to it instead."
+        )
+    if any(held):
+        bare = racing[0 if held[1] else 1]
+        return f"Only one of the two held a lock. The access at {text.where(blame(bare.stack))} did not."
+    sleeps = (
+        e for e in failure.events if e.detail == "sleep" and e.goroutine == racing[1].goroutine
+    )
+    if (sleep := next(sleeps, None)) and sleep.stack and sleep.stack[0].own:
+        return (
+            f"The sleep at {text.where(sleep.stack[0])} does not order them: on a busy machine the "
+            "other goroutine may take longer. Wait for it with a channel or a WaitGroup."
+        )
+    return ""
+
+
+def describe(failure: Failure) -> list[Line]:
+    current, previous, *others = failure.mentions
+    lines = [Line("WARNING: DATA RACE", "problem")]
+    lines += _access(failure, current, first=True) + _access(failure, previous, first=False)
+    for number in (current.goroutine, previous.goroutine):
+        origin = failure.origins.get(number)
+        if origin and (place := origin.created_at):
+            lines.append(Line(f"Goroutine {number} created at:"))
+            lines += [Line(f"  {place.function}()"), Line(f"      {text.where(place)}", "quiet")]
+    for other in others:
+        place = blame(other.stack)
+        about = text.where(place) if place else text.goroutine(failure, other.goroutine)
+        lines.append(Line(f"{other.label.capitalize()} {about}."))
+    if cause := _likely_cause(failure):
+        lines += [Line(), Line(cause, "advice", prose=True)]
+    return lines

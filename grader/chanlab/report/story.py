@@ -1,0 +1,248 @@
+"""The failing schedule as a story: a line for each thing done, in the program's own source lines.
+
+The journal has several events for one statement. They are gathered into beats, a locked section
+that nobody interrupts becomes one beat, and repeats are counted. If the story is still too long,
+the beats that matter least are left out.
+"""
+
+import os
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from chanlab.report import text
+from chanlab.report.text import Line
+from chanlab.result import Event, Failure, Object, Place, blame
+
+LINES = 12
+_WIDTH = 100
+_LONGEST_SECTION = 6  # lines of source between a lock and its unlock
+
+# How much a beat matters.
+_ROUTINE, _NORMAL, _TELLING, _ESSENTIAL = range(4)
+_ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
+_OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
+_OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out"}
+_ACCESSES = {"read", "write", "load", "store"}
+
+
+@dataclass
+class _Beat:
+    goroutine: int
+    place: Place | None
+    source: str
+    kind: str
+    time: int
+    object: Object | None = None
+    weight: int = _NORMAL
+    notes: list[str] = field(default_factory=list)
+    woken: list[int] = field(default_factory=list)
+    started: list[int] = field(default_factory=list)
+    times: int = 1
+    last_line: int = 0
+    parked: bool = False
+
+    def note(self, words: str, weight: int = _ROUTINE) -> None:
+        self.notes.append(words)
+        self.weight = max(self.weight, weight)
+
+
+def _begin(event: Event) -> _Beat:
+    place = blame(event.stack)
+    weight = _ROUTINE if event.kind in _ROUTINE_KINDS else _NORMAL
+    source = text.statement(place.text) if place else ""
+    beat = _Beat(event.goroutine, place, source, event.kind, event.time, event.object, weight)
+    verb = "writes" if event.kind.endswith(("write", "store")) else "reads"
+    name = event.object.name if event.object and event.object.name else "it"
+    if event.kind == "go":
+        beat.started.append(event.other)
+    elif event.kind == "choose":
+        value = text.duration(event.value) if "SECOND" in source else str(event.value)
+        beat.note(f"chooses {value}", _TELLING)
+    elif event.kind == "fire" and event.object:
+        beat.place = event.object.made_at
+        beat.source = text.code(beat.place)
+        beat.note("fires", _TELLING)
+    elif event.racing:
+        on_channel = event.object and event.object.made_at
+        beat.note("RACE" if on_channel else f"RACE: {verb} {name}", _ESSENTIAL)
+    elif event.kind in _ACCESSES and event.detail == "value" and abs(event.value) < 2**31:
+        beat.note(f"{verb} {event.value}" if name == "it" else f"{verb} {name} = {event.value}")
+    return beat
+
+
+def _add_outcome(beat: _Beat, event: Event) -> None:
+    if event.kind == "wake":
+        beat.woken.append(event.other)
+    elif event.kind == "park":
+        beat.parked = True
+        if event.detail == "sleep":
+            beat.note(f"sleeps {text.duration(event.value)}")
+        else:
+            beat.note("waits" if event.detail in ("wait_blocked", "join") else "blocks")
+        if event.detail in ("wait_blocked", "join", "sync.WaitGroup.Wait"):
+            beat.weight = _ROUTINE
+    elif event.kind == "drained":
+        beat.note("it is closed")
+    elif event.kind == "refused":
+        beat.note("nothing is ready" if beat.kind == "select" else "it is taken")
+    elif event.kind == "spurious":
+        beat.note("wakes with no signal, as POSIX allows", _ESSENTIAL)
+    elif event.kind == "timed-out":
+        beat.note("times out", _TELLING)
+    elif event.kind == "count" and beat.kind == "signal" and event.value == 0:
+        beat.note("nobody is waiting", _TELLING)
+    elif event.kind in ("sent", "received") and beat.kind == "select" and event.object:
+        verb = "sends on" if event.kind == "sent" else "receives from"
+        beat.note(f"{verb} {event.object.name or 'a ' + event.object.kind}")
+
+
+def _contended(events: tuple[Event, ...]) -> set[Object | None]:
+    """Variables that one goroutine writes and another uses."""
+    users: dict[Object | None, set[int]] = {}
+    for event in events:
+        users.setdefault(event.object, set()).add(event.goroutine)
+    written = {event.object for event in events if event.kind == "write"}
+    return {one for one in written if len(users[one]) > 1}
+
+
+def _gather(failure: Failure) -> list[_Beat]:
+    beats: list[_Beat] = []
+    latest: dict[int, _Beat] = {}  # by goroutine, while it can still be interrupted or added to
+    contended = _contended(failure.events)
+    for event, following in pairwise((*failure.events, None)):
+        assert event is not None
+        silent = event.kind.startswith("racy-") and not event.racing
+        silent |= event.kind in ("read", "write") and event.object not in contended
+        if event.kind == "main-returned" and failure.kind in ("goroutine", "timer"):
+            ending = "returns" if text.function_of(failure, 1) == "main" else "ends"
+            beats.append(_Beat(1, None, f"({ending})", event.kind, event.time, weight=_ESSENTIAL))
+        elif event.kind in _OUTCOMES and event.goroutine in latest:
+            _add_outcome(latest[event.goroutine], event)
+        elif event.kind not in _OUTCOMES and event.kind != "main-returned" and not silent:
+            latest[event.goroutine] = _begin(event)
+            beats.append(latest[event.goroutine])
+        switches = following and following.goroutine != event.goroutine
+        beat = latest.get(event.goroutine)
+        if switches and beat and event.goroutine and event.kind not in ("park", "end"):
+            if not beat.parked and "then is interrupted" not in beat.notes:
+                beat.note("then is interrupted", _ESSENTIAL)
+    return [b for b in beats if b.source and (b.kind != "mock" or b.notes or b.woken)]
+
+
+def _section(failure: Failure, lock: _Beat, unlock: _Beat) -> str | None:
+    """The source between a lock and its unlock, if the two can be told as one beat."""
+    if not (lock.kind in ("lock", "rlock") and unlock.kind == "unlock" and not lock.notes):
+        return None
+    start, end = lock.place, unlock.place
+    same = lock.goroutine == unlock.goroutine and lock.object is unlock.object
+    if not (same and start and end and start.function == end.function):
+        return None
+    if not 0 <= end.line - start.line <= _LONGEST_SECTION:
+        return None
+    inside = failure.sources[start.file][start.line : end.line - 1]
+    return " ".join(filter(None, map(text.statement, inside))) or lock.source
+
+
+def _fold(failure: Failure, beats: list[_Beat]) -> list[_Beat]:
+    folded: list[_Beat] = []
+    for beat in beats:
+        if folded and (inside := _section(failure, folded[-1], beat)) is not None:
+            lock = folded.pop()
+            beat.last_line = beat.place.line if beat.place else 0
+            beat.place, beat.source, beat.kind = lock.place, inside, "section"
+            beat.notes.insert(0, "under the lock")
+        last = folded[-1] if folded else None
+        repeats = last and (last.goroutine, last.place, last.time) == (
+            beat.goroutine,
+            beat.place,
+            beat.time,
+        )
+        if (
+            last
+            and repeats
+            and last.weight < _TELLING
+            and last.notes == beat.notes[: len(last.notes)]
+        ):
+            beat.times += last.times if last.kind == beat.kind else 0
+            beat.started = last.started + beat.started
+            beat.woken = last.woken + beat.woken
+            folded.pop()
+        folded.append(beat)
+    return folded
+
+
+def _mark_ending(failure: Failure, beats: list[_Beat]) -> None:
+    if failure.kind in ("deadlock", "goroutine"):
+        for stuck in failure.goroutines[:LINES]:
+            last = next((b for b in reversed(beats) if b.goroutine == stuck.number), None)
+            if last and "blocks" in last.notes:
+                last.notes[last.notes.index("blocks")] = "blocks for ever"
+                last.weight = _TELLING if last.weight > _ROUTINE else _NORMAL
+        for hold in failure.holds:
+            takes = (
+                b for b in reversed(beats) if (b.goroutine, b.object) == (hold.goroutine, hold.lock)
+            )
+            if taken := next((b for b in takes if b.place == blame(hold.stack)), None):
+                taken.weight = max(taken.weight, _TELLING)
+    place = failure.place
+    if place and failure.kind not in ("data-race", "close-race", "free-race"):
+        last = beats[-1] if beats else None
+        if not last or (last.goroutine, last.place) != (failure.goroutine, place):
+            beats.append(_Beat(failure.goroutine, place, text.code(place), "failure", failure.time))
+        beats[-1].note("FAILS here", _ESSENTIAL)
+
+
+def _shorten(beats: list[_Beat], most: int) -> list[_Beat]:
+    """Keeps the weightiest. Among equals, the learner's own lines, then the later ones."""
+
+    def rank(index: int) -> tuple[int, bool, int]:
+        beat = beats[index]
+        return beat.weight, bool(beat.place and beat.place.own), index
+
+    return [beats[index] for index in sorted(sorted(range(len(beats)), key=rank)[-most:])]
+
+
+def _listed(numbers: list[int]) -> str:
+    names = [f"g{number}" for number in dict.fromkeys(numbers)]
+    return ", ".join(names if len(names) <= 3 else [names[0], "...", names[-1]])
+
+
+def _notes(beat: _Beat, earlier_time: int) -> str:
+    notes = [f"at {text.duration(beat.time)}"] if beat.time != earlier_time else []
+    notes += [f"starts {_listed(beat.started)}"] if beat.started else []
+    notes += [f"{beat.times} times"] if beat.times > 1 and not beat.started else []
+    late = [note for note in beat.notes if note.startswith(("then", "FAILS"))]
+    notes += [note for note in beat.notes if note not in late]
+    notes += [f"wakes {_listed(beat.woken)}"] if beat.woken else []
+    return ", ".join(notes + late)
+
+
+def _render(failure: Failure, beats: list[_Beat]) -> list[Line]:
+    rows = []
+    for beat, earlier in zip(beats, [0, *(beat.time for beat in beats)], strict=False):
+        function = text.function_of(failure, beat.goroutine).removeprefix("the ")
+        who = text.clip(f"g{beat.goroutine} {function}", 18) if beat.goroutine else "timer"
+        place = f"{os.path.basename(beat.place.file)}:{beat.place.line}" if beat.place else ""
+        place += f"-{beat.last_line}" if beat.place and beat.last_line > beat.place.line else ""
+        rows.append((who, place, beat.source, _notes(beat, earlier), beat.weight))
+    who_width, place_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    lines = []
+    for who, place, source, notes, weight in rows:
+        start = f"  {who:<{who_width}}  {place:<{place_width}}  "
+        end = f"  <- {notes}" if notes else ""
+        shown = text.clip(source, max(32, _WIDTH - len(start) - len(end)))
+        lines.append(Line(start + shown + end, "problem" if weight == _ESSENTIAL else "plain"))
+    return lines
+
+
+def tell(failure: Failure, most: int | None = LINES) -> tuple[list[Line], int]:
+    """The story, and how many lines were left out to keep it within `most`."""
+    beats = _fold(failure, _gather(failure))
+    if not beats:
+        return [], 0
+    if failure.kind == "goroutine":  # one that never stops would fill the story by itself
+        ended = next((i for i, beat in enumerate(beats) if beat.kind == "main-returned"), 0)
+        beats = beats[: ended + LINES] if most else beats
+    _mark_ending(failure, beats)
+    kept = _shorten(beats, most) if most else beats
+    return _render(failure, kept), len(beats) - len(kept)

@@ -1,0 +1,55 @@
+"""Verdicts and scores, a line each."""
+
+from collections.abc import Sequence
+
+from chanlab.report import text
+from chanlab.report.text import Line
+from chanlab.result import StepResult, TestResult
+
+
+def searched(result: TestResult) -> str:
+    """How much of the program was seen. It says "all" only if that is so."""
+    if result.exhausted and result.schedules == 1:
+        return "its only schedule passes"
+    if result.exhausted:
+        return f"all {result.schedules:,} schedules pass"
+    if result.passed:
+        return f"no failure in {text.count(result.schedules, 'schedule')}"
+    return f"found in schedule {result.schedules:,}"
+
+
+def step_line(step: StepResult) -> Line:
+    score = f"{step.score:g}/{step.max_score:g}"
+    return Line(
+        f"{step.verdict:<13} {step.id:<16} {score:>8}  {step.title}",
+        "good" if step.passed else "problem",
+    )
+
+
+def test_lines(step: StepResult) -> list[Line]:
+    """None if every test failed for one reason before it could begin."""
+    failures = [test.failure for test in step.tests]
+    if all(failure and (failure.diagnostics or failure.kind == "todo") for failure in failures):
+        return []
+    width = max(len(test.name) for test in step.tests)
+    return [
+        Line(
+            f"  {test.verdict:<9} {test.name:<{width}}  {searched(test) if test.passed else ''}".rstrip(),
+            "quiet" if test.passed else "plain",
+        )
+        for test in step.tests
+    ]
+
+
+def failure_heading(step: StepResult, test: TestResult) -> list[Line]:
+    if test.failure and (test.failure.diagnostics or test.failure.kind == "todo"):
+        return [Line()]
+    hidden = "hidden test" if test.hidden else "test"
+    return [Line(), Line(f"{step.id}, {hidden} {test.name}: {test.about}", "heading", True), Line()]
+
+
+def total_line(steps: Sequence[StepResult]) -> Line:
+    score = round(sum(step.score for step in steps), 2)
+    passed = sum(step.passed for step in steps)
+    most = sum(step.max_score for step in steps)
+    return Line(f"Score: {score:g}/{most:g}. {passed} of {len(steps)} steps pass.", "heading")

@@ -1,0 +1,40 @@
+"""Printing lines. Colour is used on a terminal only, and not with NO_COLOR."""
+
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+
+import typer
+
+from chanlab.report.text import Line, Role
+
+_WIDEST = 100
+_COLOURS: dict[Role, str] = {"problem": "red", "advice": "yellow", "good": "green"}
+
+
+def _wrapped(line: Line) -> str:
+    if not line.prose:
+        return line.safe
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDEST
+    indent = " " * (len(line.text) - len(line.text.lstrip()))
+    return textwrap.fill(
+        line.safe,
+        min(columns, _WIDEST),
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def show(lines: Iterable[Line], err: bool = False) -> None:
+    for line in lines:
+        typer.secho(
+            _wrapped(line),
+            err=err,
+            color=False if os.environ.get("NO_COLOR") else None,
+            fg=_COLOURS.get(line.role),
+            bold=line.role == "heading" or None,
+            dim=line.role == "quiet" or None,
+        )

@@ -1,0 +1,97 @@
+"""Lines of a report, and how things are named in them."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from chanlab.result import Failure, Object, Place
+
+Role = Literal["plain", "heading", "problem", "quiet", "advice", "good"]
+
+# Control characters, and the marks that reorder text, could redraw the reader's terminal.
+_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str = ""
+    role: Role = "plain"
+    prose: bool = False  # may be wrapped
+
+    @property
+    def safe(self) -> str:
+        return harmless(self.text)
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def short_paths(text: str) -> str:
+    """Drops the current folder from the paths in a text."""
+    here = os.getcwd().rstrip(os.sep) + os.sep
+    return text if here == os.sep else text.replace(here, "")
+
+
+def where(place: Place | None) -> str:
+    return f"{short_paths(place.file)}:{place.line}" if place else "?"
+
+
+def code(place: Place | None, width: int = 72) -> str:
+    """The statement on that line, without its comment."""
+    return clip(statement(place.text), width) if place else ""
+
+
+def statement(line: str) -> str:
+    return " ".join(re.sub(r'\s//[^"]*$', "", " " + line).split())
+
+
+def clip(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def duration(nanoseconds: int) -> str:
+    for unit, size in (("s", 10**9), ("ms", 10**6), ("us", 10**3)):
+        if nanoseconds >= size:
+            return f"{nanoseconds / size:.9g}{unit}"
+    return f"{nanoseconds}ns"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def function_of(failure: Failure, number: int) -> str:
+    origin = failure.origins.get(number)
+    if not origin:
+        return ""
+    return "the test" if number == 1 and origin.function != "main" else origin.function
+
+
+def goroutine(failure: Failure, number: int) -> str:
+    function = function_of(failure, number)
+    return f"goroutine {number} ({function})" if function else f"goroutine {number}"
+
+
+class Names:
+    """Names for objects, numbered where two would otherwise have the same."""
+
+    def __init__(self, objects: list[Object]) -> None:
+        alike: dict[str, list[Object]] = {}
+        for one in dict.fromkeys(objects):
+            alike.setdefault(self._plain(one), []).append(one)
+        self._names = {
+            one: name if len(group) == 1 else f"{name} #{index}"
+            for name, group in alike.items()
+            for index, one in enumerate(group, 1)
+        }
+
+    @staticmethod
+    def _plain(one: Object) -> str:
+        if one.made_at:
+            return f"{one.kind} {one.name}" if one.name else f"a {one.kind}"
+        return one.name or "a lock"
+
+    def __getitem__(self, one: Object) -> str:
+        return self._names.get(one) or self._plain(one)

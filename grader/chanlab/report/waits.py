@@ -1,0 +1,120 @@
+"""Who waits for what, who holds it, and the cycle if there is one."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from chanlab.report import text
+from chanlab.report.text import Line, Names
+from chanlab.result import Failure, Goroutine, Hold, Object, Stack, blame
+
+_SHOWN = 6
+_VERBS = {
+    "chan send": "waits to send on {}",
+    "chan receive": "waits to receive from {}",
+    "chan send (nil chan)": "sends on a nil channel, which blocks for ever (no chan_make?)",
+    "chan receive (nil chan)": "receives from a nil channel, which blocks for ever (no chan_make?)",
+    "select": "waits in a select on {}",
+    "select (no cases)": "waits in a select with no cases",
+    "sleep": "sleeps",
+    "sync.Mutex.Lock": "waits to lock {}",
+    "sync.RWMutex.Lock": "waits to lock {} for writing",
+    "sync.RWMutex.RLock": "waits to lock {} for reading",
+    "sync.Cond.Wait": "waits for a signal on {}",
+    "sync.WaitGroup.Wait": "waits for {} to reach zero",
+    "sync.Once.Do": "waits for the first call of {} to return",
+    "join": "waits for another goroutine to end",
+    "semacquire": "waits at {}",
+    "barrier": "waits for the others at {}",
+    "wait_blocked": "waits for the others to block",
+}
+
+
+def _holds(failure: Failure, waiter: Goroutine) -> list[Hold]:
+    return [hold for hold in failure.holds if hold.lock in waiter.waits_for]
+
+
+def _writers_ahead(failure: Failure, reader: Goroutine) -> list[int]:
+    if reader.state != "sync.RWMutex.RLock" or not all(h.shared for h in _holds(failure, reader)):
+        return []
+    writers = (g for g in failure.goroutines if g.state == "sync.RWMutex.Lock")
+    return [g.number for g in writers if g.waits_for == reader.waits_for]
+
+
+def cycle(failure: Failure) -> list[int]:
+    """Goroutines that each wait for the next, the last for the first; or none."""
+    waits_for = {
+        g.number: _writers_ahead(failure, g) or [hold.goroutine for hold in _holds(failure, g)]
+        for g in failure.goroutines
+    }
+    try:
+        TopologicalSorter(waits_for).prepare()
+    except CycleError as error:
+        found: list[int] = error.args[1][:0:-1]
+        first = found.index(min(found))
+        return found[first:] + found[:first]
+    return []
+
+
+def _why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
+    alive = {g.number for g in failure.goroutines}
+    reasons = [
+        f"new readers queue behind {text.goroutine(failure, number)}, which waits to write"
+        for number in _writers_ahead(failure, waiter)[:1]
+    ]
+    for hold in _holds(failure, waiter)[:3]:
+        holder = text.goroutine(failure, hold.goroutine)
+        if hold.goroutine == waiter.number:
+            holder = "this same goroutine"
+        gone = "" if hold.goroutine in alive else ", and it has ended without unlocking"
+        how = "held for reading" if hold.shared else "held"
+        reasons.append(f"{how} by {holder} since {text.where(blame(hold.stack))}{gone}")
+    complete = bool(failure.events) and not failure.events_lost
+    if waiter.state == "sync.Mutex.Lock" and waiter.waits_for and not reasons and complete:
+        reasons.append("nobody has locked it: it is a copy of a Mutex that was locked")
+    if waiter.state == "sync.WaitGroup.Wait" and waiter.waits_for:
+        reasons += _waitgroup_state(failure, waiter.waits_for[0])
+    return reasons
+
+
+def _waitgroup_state(failure: Failure, group: Object) -> list[str]:
+    counts = [e.value for e in failure.events if e.kind == "count" and e.object is group]
+    added = {e.object for e in failure.events if e.kind == "add"}
+    strays = [e for e in failure.events if e.kind == "done" and e.object not in added]
+    reasons = [f"its counter is still {counts[-1]}"] if counts else []
+    if strays and not failure.events_lost:
+        place = text.where(blame(strays[0].stack))
+        reasons.append(f"the wg_done at {place} is on a copy of a WaitGroup: pass a pointer")
+    return reasons
+
+
+def describe(failure: Failure) -> list[Line]:
+    alike: dict[tuple[str, Stack, tuple[Object, ...]], list[Goroutine]] = {}
+    for g in failure.goroutines:
+        locks = tuple(one for one in g.waits_for if not one.made_at)
+        alike.setdefault((g.state, g.stack, locks), []).append(g)
+    ring = cycle(failure)
+
+    def importance(group: list[Goroutine]) -> tuple[bool, bool]:
+        return not any(g.number in ring for g in group), not any(p.own for p in group[0].stack)
+
+    groups = sorted(alike.values(), key=importance)
+    names = Names([one for group in groups for one in group[0].waits_for])
+    lines = []
+    for group in groups[:_SHOWN]:
+        waiter = next((g for g in group if g.number in ring), group[0])
+        objects = ", ".join(names[one] for one in waiter.waits_for) or "it"
+        if waiter.state == "select" and not waiter.waits_for and failure.events:
+            objects = "nil channels only, which blocks for ever"
+        more = f", like {len(group) - 1} more," if len(group) > 1 else ""
+        verb = _VERBS.get(waiter.state, "is still running").format(objects)
+        lines.append(Line(f"  {text.goroutine(failure, waiter.number)}{more} {verb}"))
+        if place := blame(waiter.stack):
+            lines.append(Line(f"      {text.where(place)}: {text.code(place)}", "quiet"))
+        lines += [Line(f"      {reason}") for reason in _why_stuck(failure, waiter)]
+    if len(groups) > _SHOWN:
+        rest = sum(len(group) for group in groups[_SHOWN:])
+        lines.append(Line(f"  ...and {text.count(rest, 'more goroutine')}", "quiet"))
+    if len(ring) > 1:
+        chain = " waits for ".join(f"goroutine {number}" for number in ring[:2])
+        chain += "".join(f", which waits for {number}" for number in [*ring[2:], ring[0]])
+        lines.append(Line(f"  The cycle: {chain}.", "problem", prose=True))
+    return lines

@@ -1,0 +1,184 @@
+"""What a check or an exploration found. Every renderer starts from these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+Verdict = Literal[
+    "pass",
+    "compile-error",
+    "forbidden",
+    "wrong",
+    "race",
+    "deadlock",
+    "leak",
+    "livelock",
+    "panic",
+    "memory",
+    "crash",
+    "limit",
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    column: int = 0
+    function: str = ""
+    text: str = ""  # the source line
+    own: bool = False  # in a file that the learner edits
+
+
+Stack = tuple[Place, ...]  # innermost first
+
+
+def blame(stack: Stack) -> Place | None:
+    """The frame to show: the learner's innermost, or failing that the innermost of all."""
+    return next((place for place in stack if place.own), stack[0] if stack else None)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """Something said about the source, by the compiler or by a rule."""
+
+    severity: Literal["error", "warning"]
+    message: str
+    place: Place | None = None
+    advice: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Object:
+    """A channel, a timer or a variable. Two are the same only if they are identical."""
+
+    kind: str
+    name: str
+    made_at: Place | None
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Another place that a failure involves."""
+
+    label: str
+    goroutine: int
+    stack: Stack
+
+
+@dataclass(frozen=True)
+class Goroutine:
+    """A goroutine that was alive at the failure."""
+
+    number: int
+    state: str
+    stack: Stack
+    waits_for: tuple[Object, ...]
+
+
+@dataclass(frozen=True)
+class Origin:
+    function: str
+    parent: int
+    created_at: Place | None
+
+
+@dataclass(frozen=True)
+class Hold:
+    lock: Object
+    goroutine: int
+    shared: bool
+    stack: Stack
+
+
+@dataclass(frozen=True)
+class Event:
+    """One entry of the journal; harness/core/words.h and harness/sim/journal.c name the kinds."""
+
+    kind: str
+    detail: str
+    goroutine: int  # 0 for a timer
+    other: int
+    object: Object | None
+    step: int
+    time: int
+    value: int
+    racing: bool
+    stack: Stack
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str  # finer than the verdict
+    message: str
+    diagnostics: tuple[Diagnostic, ...] = ()  # if the program was never run
+    doing: str = ""
+    variable: str = ""
+    goroutine: int = 0
+    stack: Stack = ()
+    time: int = 0
+    mentions: tuple[Mention, ...] = ()
+    goroutines: tuple[Goroutine, ...] = ()
+    origins: Mapping[int, Origin] = field(default_factory=dict)
+    holds: tuple[Hold, ...] = ()
+    events: tuple[Event, ...] = ()
+    events_lost: int = 0
+    dump: str = ""
+    plan: str = ""  # the schedule, as harness/sim/plan.h writes it
+    sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # lines, by file
+
+    @property
+    def place(self) -> Place | None:
+        return blame(self.stack)
+
+
+@dataclass(frozen=True)
+class TestResult:
+    __test__ = False  # for pytest
+
+    name: str
+    verdict: Verdict
+    about: str = ""
+    schedules: int = 0
+    exhausted: bool = False
+    steps: int = 0  # in all the sampled schedules
+    strategy: str = ""
+    sanitizer: str = "tsan"
+    replay: str | None = None
+    failure: Failure | None = None
+    output: str = ""  # of the failing schedule, or of the last
+    output_size: int = 0
+    weight: float = 1
+    hidden: bool = False
+    warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+
+@dataclass(frozen=True)
+class StepResult:
+    id: str
+    title: str
+    max_score: float
+    tests: tuple[TestResult, ...]
+
+    @property
+    def first_failure(self) -> TestResult | None:
+        return next((test for test in self.tests if not test.passed), None)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.first_failure.verdict if self.first_failure else "pass"
+
+    @property
+    def passed(self) -> bool:
+        return self.first_failure is None
+
+    @property
+    def score(self) -> float:
+        total = sum(test.weight for test in self.tests)
+        earned = sum(test.weight for test in self.tests if test.passed)
+        return self.max_score if self.passed else round(self.max_score * earned / (total or 1), 2)

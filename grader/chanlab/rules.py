@@ -1,0 +1,115 @@
+"""What a program may call and define, judged by the symbols that the compiler made."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from chanlab import toolchain
+from chanlab.lab import Ban
+
+_PREFIX = "chanlab_"
+
+# Why each cannot run on the simulator. Those that the runner simulates are never refused.
+_UNSIMULATED = {
+    "it starts or waits for another process": (
+        "fork vfork _Fork clone exec[lv]* fexecve system popen posix_spawn* wait waitpid waitid "
+        "wait[34] daemon"
+    ),
+    "signals are not simulated": (
+        "signal __sysv_signal sigaction sigwait* sigtimedwait sigsuspend sigprocmask sigaltstack "
+        "signalfd kill killpg tgkill raise alarm ualarm setitimer timer_create pause"
+    ),
+    "it waits for the outside world, which a schedule cannot control": (
+        "socket socketpair accept accept4 connect getaddrinfo gethostbyname pipe pipe2 mkfifo poll "
+        "ppoll select pselect epoll_* eventfd* timerfd_* inotify_* mq_* aio_* msg[gsr][enc][tdv] "
+        "semget semop shmget shm_open flock lockf"
+    ),
+    "it gives a different answer in each run": ("getrandom getentropy arc4random* getrusage times"),
+    "it takes over the stack or calls the kernel directly": (
+        "*setjmp *longjmp* getcontext setcontext makecontext swapcontext syscall sbrk brk dlopen"
+    ),
+    "cleanup handlers (pthread_cleanup_push) are not simulated": "__pthread_*_cancel*",
+    "atomics wider than 8 bytes are not simulated": "__tsan_atomic128_* __atomic_*",
+    "it is not simulated": "pthread_* sem_* thrd_* mtx_* cnd_* tss_* flockfile freopen dup2",
+}
+# These only fill in a struct.
+_HARMLESS = ("pthread_*attr_*",)
+
+_TEST_ONLY = Ban(
+    calls=tuple(
+        f"{_PREFIX}{name}"
+        for name in (
+            "fail* expect_* doing wait_blocked choose one_of goroutines_* timers_running task_* "
+            "atomically_* gauge_* log_* gate_* mock_*"
+        ).split()
+    ),
+    why="It belongs to the tests. A solution must also work where there are none.",
+)
+
+
+@dataclass(frozen=True)
+class Symbols:
+    defined: frozenset[str]
+    used: frozenset[str]
+
+    def __or__(self, other: "Symbols") -> "Symbols":
+        return Symbols(self.defined | other.defined, self.used | other.used)
+
+
+NO_SYMBOLS = Symbols(frozenset(), frozenset())
+
+
+def list_symbols(objects: Iterable[Path]) -> str:
+    return toolchain.tool_output(["nm", "-g", "-P", *objects])
+
+
+def parse_symbols(listing: str) -> Symbols:
+    rows = re.findall(r"^(\S+) ([A-Za-z]) ", listing, re.MULTILINE)
+    return Symbols(
+        frozenset(name for name, kind in rows if kind not in "Uwv"),
+        frozenset(name for name, kind in rows if kind == "U"),
+    )
+
+
+def source_name(symbol: str) -> str:
+    """The name by which the program knows a symbol."""
+    if symbol.startswith("__tsan_atomic"):
+        return "atomic_" + symbol.split("_", 4)[-1]
+    return symbol.removeprefix(_PREFIX).removeprefix("__emutls_v.")
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def unsimulated(symbols: Symbols, runner: toolchain.Runner) -> list[tuple[str, str]]:
+    """The functions that cannot be simulated, each with the reason."""
+    refused = []
+    for name in sorted(symbols.used - symbols.defined - runner.wrapped):
+        if (name in runner.symbols or name.startswith("__")) and not _matches(name, _HARMLESS):
+            why = next(
+                (w for w, names in _UNSIMULATED.items() if _matches(name, names.split())), ""
+            )
+            if why:
+                refused.append((source_name(name), why))
+    return refused
+
+
+def banned(symbols: Symbols, bans: Iterable[Ban]) -> list[tuple[str, str]]:
+    """The functions that break a step's rules, each with the reason."""
+    return [
+        (source_name(name), ban.why)
+        for ban in (*bans, _TEST_ONLY)
+        for name in sorted(symbols.used - symbols.defined)
+        if _matches(name, ban.calls) or _matches(source_name(name), ban.calls)
+    ]
+
+
+def missing(symbols: Symbols, runner: toolchain.Runner) -> list[str]:
+    """What is used but defined nowhere. The linker supplies names that begin with __st."""
+    absent = symbols.used - symbols.defined - runner.symbols - {"_GLOBAL_OFFSET_TABLE_"}
+    return sorted(
+        source_name(name) for name in absent if not name.startswith(("__start_", "__stop_"))
+    )

@@ -1,0 +1,117 @@
+"""The compiler, its flags, and the runners that are built with it."""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from functools import cache as once
+from pathlib import Path
+from typing import Literal
+
+from chanlab import cache, processes
+from chanlab.errors import ChanlabError
+
+KIT = Path(__file__).resolve().parents[2]
+HARNESS = KIT / "harness"
+INCLUDE = HARNESS / "include"
+RUNNER_NAME = "chanlab-runner"
+
+Sanitizer = Literal["tsan", "asan", "none"]
+CHECKED_BUILDS: tuple[Sanitizer, ...] = ("tsan", "asan")
+
+_CURE = (
+    "`make` in chanlab's folder installs what is missing. By hand, on Debian or Ubuntu:\n"
+    "  sudo apt-get install clang libclang-rt-dev libdw-dev make\n"
+    "To use another clang, set CHANLAB_CLANG, as in CHANLAB_CLANG=clang-19."
+)
+
+
+@dataclass(frozen=True)
+class Runner:
+    path: Path
+    wrapped: frozenset[str]  # library functions that it simulates
+    symbols: frozenset[str]  # all that a program can be linked to
+    libraries: tuple[str, ...]
+
+
+def broken(problem: str, output: str = "") -> ChanlabError:
+    detail = "".join(f"  {line}\n" for line in output.strip().splitlines()[:8])
+    return ChanlabError(f"{problem}\n{detail}{_CURE}")
+
+
+@once
+def clang() -> str:
+    name = os.environ.get("CHANLAB_CLANG") or "clang"
+    path = shutil.which(name)
+    if not path:
+        raise broken(f"The compiler `{name}` is not installed.")
+    return os.path.abspath(path)
+
+
+@once
+def _variables() -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, text in re.findall(r"^(\w+) =(.*)$", (HARNESS / "flags.mk").read_text(), re.M):
+        values[name] = re.sub(r"\$\((\w+)\)", lambda use: values[use[1]], text)
+    return values
+
+
+def flags(*names: str) -> list[str]:
+    """The words of these variables of harness/flags.mk."""
+    return [word for name in names for word in _variables()[name].split()]
+
+
+def _harness_files() -> list[Path]:
+    files: list[Path] = []
+    for folder, below, names in os.walk(HARNESS):
+        below[:] = sorted(set(below) - {"tests", "bench", "build"})
+        files += [Path(folder, name) for name in sorted(names)]
+    return files
+
+
+@once
+def identity() -> str:
+    """Changes whenever the compiler or the harness does."""
+    compiler = os.stat(clang())
+    parts = [os.path.realpath(clang()), f"{compiler.st_size} {compiler.st_mtime_ns}"]
+    return cache.digest([*parts, *(path.read_bytes() for path in _harness_files())])
+
+
+def tool_output(command: list[str | Path], cwd: Path | None = None) -> str:
+    """Runs a tool that has no reason to fail."""
+    done = processes.run(command, cwd)
+    if done.returncode != 0:
+        raise broken(f"The toolchain does not work: `{Path(command[0]).name}` failed.", done.stderr)
+    return done.stdout
+
+
+def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
+    sys.stderr.write(f"Building the harness ({sanitizer}). This happens once.\n")
+    # make cannot take paths with spaces, so it works on a copy, with relative paths.
+    source = into / "harness"
+    shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns("tests", "bench", "build"))
+    settings = [f"SANITIZER={sanitizer}", f'CLANG="{clang()}"', "OUT=../objects"]
+    tool_output(["make", "-s", f"-j{processes.PROCESSORS}", *settings], cwd=source)
+    (into / "objects" / RUNNER_NAME).rename(into / RUNNER_NAME)
+    shutil.rmtree(into / "objects")
+    shutil.rmtree(source)
+
+    libraries = [
+        tool_output([clang(), f"-print-file-name={name}"]).strip()
+        for name in ("libc.so.6", "libm.so.6", "libgcc_s.so.1")
+    ]
+    table = tool_output(["nm", "-D", "--defined-only", "-j", into / RUNNER_NAME, *libraries])
+    (into / "libraries").write_text("\n".join(libraries))
+    (into / "symbols").write_text(re.sub(r"@.*", "", table))
+
+
+@once
+def runner(sanitizer: Sanitizer) -> Runner:
+    built = cache.made_once(
+        "runners", f"{identity()}-{sanitizer}", lambda into: _build_runner(sanitizer, into)
+    )
+    symbols = frozenset((built / "symbols").read_text().split())
+    wrapped = frozenset(name[len("__wrap_") :] for name in symbols if name.startswith("__wrap_"))
+    libraries = tuple((built / "libraries").read_text().splitlines())
+    return Runner(built / RUNNER_NAME, wrapped, symbols | wrapped, libraries)
