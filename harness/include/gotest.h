@@ -55,7 +55,8 @@ void doing(const char *format, ...) CHANLAB_NAME(doing) CHANLAB_FORMAT(1);
 // ---- The schedule ----
 
 // Returns once every other goroutine is blocked or has ended. No time passes. Orders nothing.
-void wait_blocked(void) CHANLAB_NAME(wait_blocked);
+// Returns false if it stopped waiting because some goroutine spins and will never block.
+bool wait_blocked(void) CHANLAB_NAME(wait_blocked);
 
 // The search tries each value, and a replay repeats it. Put the simplest first: shrinking goes
 // there.

@@ -11,6 +11,7 @@
 enum { GRACE_INSTANTS = 1000, GRACE_INSTANTS_EACH = 10 };
 
 static G *watchers; // parked in wait_blocked
+static bool others_blocked;
 static int64_t ended_at;
 static int instants_left;
 
@@ -30,13 +31,15 @@ bool sim_is_draining(void) {
     return ended_at != NEVER;
 }
 
-void sim_wait_for_others(void) {
+bool sim_wait_for_others(void) {
     sim.current->next = watchers;
     watchers = sim.current;
     sched_park(WAIT_OTHERS, NULL, NEVER);
+    return others_blocked;
 }
 
-bool sim_wake_watchers(void) {
+bool sim_wake_watchers(bool all_blocked) {
+    others_blocked = all_blocked;
     bool any = watchers != NULL;
     for (; watchers; watchers = watchers->next)
         sim_make_runnable(&watchers->actor);
@@ -84,7 +87,7 @@ void sim_idle(void) {
     if (sim.strategy->idle)
         sim.strategy->idle();
     sched_progress();
-    if (sim_wake_watchers())
+    if (sim_wake_watchers(true))
         return;
     int64_t next = clock_next();
     if (sim.alive == 0 || (sim_is_draining() && (next - ended_at > GRACE || --instants_left < 0)))

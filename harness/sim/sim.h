@@ -114,8 +114,8 @@ void clock_advance(int64_t to);
 void ending_reset(void);
 void sim_main_returned(void);
 bool sim_is_draining(void);
-void sim_wait_for_others(void);
-bool sim_wake_watchers(void);
+bool sim_wait_for_others(void); // false if they spin
+bool sim_wake_watchers(bool all_blocked);
 __attribute__((noreturn)) void sim_finish(void); // looks for leaks, and ends the schedule
 void sim_idle(void); // nothing can run: move the clock, or end the schedule
 

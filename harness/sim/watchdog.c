@@ -67,7 +67,7 @@ static void note_whether_main_waits_for_a_lock(void) {
 
 static void push_clock(void) {
     pushed_at_stall = sim.stalled;
-    if (sim_wake_watchers()) {
+    if (sim_wake_watchers(false)) {
         sched_progress();
         return;
     }

@@ -7,9 +7,9 @@
 
 char mock_state;
 
-void wait_blocked(void) {
+bool wait_blocked(void) {
     sched_point(OP_SLEEP, NULL);
-    sim_wait_for_others();
+    return sim_wait_for_others();
 }
 
 static int choose_index(int64_t count) {

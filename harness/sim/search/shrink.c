@@ -18,6 +18,8 @@ typedef enum {
     PULL_FORWARD, // the actor's next segment into this one
     PUSH_BACK,    // this segment into the actor's next
     SWAP,         // with the segment after it
+    LATER,        // interrupt one step later, and let all that follow run
+    SOONER,       // interrupt halfway, likewise
     LOWER_PICK,
     EDITS
 } Edit;
@@ -78,6 +80,16 @@ static bool merge(Plan *plan, int at, bool forward) {
     return false;
 }
 
+static bool move_interruption(Plan *plan, int at, bool later) {
+    Segment *segment = &plan->segments[at];
+    if (at + 1 == plan->segment_count || !segment[1].interrupts || (!later && segment->steps == 1))
+        return false;
+    segment->steps = later ? segment->steps + 1 : segment->steps / 2;
+    while (++segment < plan->segments + plan->segment_count)
+        segment->steps = UNTIL_IT_BLOCKS;
+    return true;
+}
+
 // Returns false if the edit would change nothing.
 static bool apply(Plan *plan, Edit edit, int at, int end) {
     bool changed = false;
@@ -97,6 +109,9 @@ static bool apply(Plan *plan, Edit edit, int at, int end) {
             plan->picks[i].value = 0;
         }
         return changed;
+    case LATER:
+    case SOONER:
+        return move_interruption(plan, at, edit == LATER);
     case LOWER_PICK:
         return plan->picks[at].value-- > 1;
     case SWAP: {
