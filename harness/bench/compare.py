@@ -1,0 +1,137 @@
+"""Schedules a second on the simulator, beside Go's testing/synctest and the shuttle crate.
+
+Each figure is runs per second of CPU time for a whole process, start-up included, and is the best
+of three rounds in which the contenders take turns. Go gets the better of one and two processors.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from chanlab import build, cache, runner
+from chanlab.toolchain import Sanitizer
+
+HERE = Path(__file__).resolve().parent
+WORKLOADS = ("workers", "server", "pipeline")
+ROUNDS = 3
+SECONDS = 1.0  # each measurement, roughly
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: Sequence[str | Path], **environment: str) -> Usage:
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, stdout=output, env=os.environ | environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        output.seek(0)
+        if status != 0:
+            sys.exit(f"{command[0]} failed:\n{output.read()}")
+        return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def ours(program: build.Program, sanitizer: Sanitizer, name: str, runs: int) -> Usage:
+    usage = measure(runner.command(program, sanitizer, [f"--schedules={runs}"], [name]))
+    result = json.loads(usage.output.splitlines()[-1])
+    if result["verdict"] != "pass" or result["schedules"] != runs:
+        sys.exit(f"{name} did not run {runs} passing schedules: {result}")
+    return usage
+
+
+def steps_of(usage: Usage) -> int:
+    return int(json.loads(usage.output.splitlines()[-1])["steps"])
+
+
+def synctest(binary: Path, processors: int, name: str, runs: int) -> Usage:
+    settings = {"RUNS": str(runs), "GOMAXPROCS": str(processors), "GORACE": "atexit_sleep_ms=0"}
+    return measure([binary, f"-test.run=^Test_{name}$"], **settings)
+
+
+def shuttle(binary: Path, name: str, runs: int) -> Usage:
+    return measure([binary, name, str(runs)])
+
+
+def calibrate(run: Callable[[int], Usage]) -> int:
+    runs = 8
+    while (seconds := run(runs).seconds) < SECONDS / 5:
+        runs *= 4
+    return max(runs, int(runs * SECONDS / seconds))
+
+
+def rates(contenders: dict[str, Callable[[int], Usage]]) -> dict[str, float]:
+    runs = {name: calibrate(run) for name, run in contenders.items()}
+    best = dict.fromkeys(contenders, 0.0)
+    for _ in range(ROUNDS):
+        for name, run in contenders.items():
+            best[name] = max(best[name], runs[name] / run(runs[name]).seconds)
+    return best
+
+
+def build_peers() -> tuple[Path, Path, Path]:
+    out = cache.folder("bench")
+    for flags, name in ((["-race"], "go-race"), ([], "go-plain")):
+        subprocess.run(["go", "test", "-c", *flags, "-o", out / name], cwd=HERE / "go", check=True)
+    cargo = ["cargo", "build", "--quiet", "--release", f"--target-dir={out}"]
+    subprocess.run(cargo, cwd=HERE / "shuttle", check=True)
+    return out / "go-race", out / "go-plain", out / "release" / "workloads"
+
+
+def compare_with_peers(program: build.Program) -> None:
+    go_race, go_plain, crate = build_peers()
+    print("| workload | steps | TSan | synctest -race | ratio | plain | synctest | ratio ", end="")
+    print("| shuttle | ratio |\n|---|---|---|---|---|---|---|---|---|---|")
+    for name in WORKLOADS:
+        rate = rates(
+            {
+                "tsan": partial(ours, program, "tsan", name),
+                "none": partial(ours, program, "none", name),
+                "shuttle": partial(shuttle, crate, name),
+                **{f"race{p}": partial(synctest, go_race, p, name) for p in (1, 2)},
+                **{f"go{p}": partial(synctest, go_plain, p, name) for p in (1, 2)},
+            }
+        )
+        race, go = max(rate["race1"], rate["race2"]), max(rate["go1"], rate["go2"])
+        print(
+            f"| {name} | {steps_of(ours(program, 'none', name, 80)) // 80:,} "
+            f"| {rate['tsan']:,.0f} | {race:,.0f} | {rate['tsan'] / race:.1f}x "
+            f"| {rate['none']:,.0f} | {go:,.0f} | {rate['none'] / go:.1f}x "
+            f"| {rate['shuttle']:,.0f} | {rate['none'] / rate['shuttle']:.1f}x |",
+            flush=True,
+        )
+
+
+def show_scaling(program: build.Program) -> None:
+    print("\n| goroutines | ns a step, TSan | ns a step, plain |\n|---|---|---|")
+    for count in (10, 100, 1000):
+        costs = []
+        for sanitizer in program.libraries:
+            run = partial(ours, program, sanitizer, f"goroutines_{count}")
+            usage = run(calibrate(run))
+            costs.append(f"{usage.seconds / steps_of(usage) * 1e9:.0f}")
+        print(f"| {count:,} | {' | '.join(costs)} |", flush=True)
+    print("\n| schedules of `workers` | peak MB, TSan | peak MB, plain |\n|---|---|---|")
+    for runs in (10_000, 100_000, 1_000_000):
+        sizes = (ours(program, one, "workers", runs).megabytes for one in program.libraries)
+        print(f"| {runs:,} | {' | '.join(f'{size:.0f}' for size in sizes)} |", flush=True)
+
+
+def main() -> None:
+    files = [HERE / "workloads.c"]
+    with build.build_files(files, sanitizers=("tsan", "none"), needs_main=False) as program:
+        compare_with_peers(program)
+        show_scaling(program)
+
+
+if __name__ == "__main__":
+    main()
