@@ -35,7 +35,7 @@ PROGRAM_tsan = $(HOOKS) -fsanitize=thread
 # A NULL or wild pointer is left to crash, as it would natively.
 UNDEFINED = -fno-sanitize=null,alignment,pointer-overflow,nonnull-attribute,function,vptr
 PROGRAM_asan = $(HOOKS) -fsanitize=address,undefined $(UNDEFINED) -fno-sanitize-recover=all
-PROGRAM_none = $(HOOKS) -mllvm -tsan-instrument-memory-accesses=0
+PROGRAM_none = -O2 $(HOOKS) -mllvm -tsan-instrument-memory-accesses=0
 # For --no-race: the read in `x++` must be a step of its own.
 EVERY_ACCESS = -mllvm -tsan-instrument-read-before-write
 

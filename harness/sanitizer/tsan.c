@@ -9,6 +9,7 @@ void __tsan_func_entry(const void *site);
 void __tsan_func_exit(void);
 void __tsan_read1_pc(const void *address, const void *site);
 void __tsan_read4_pc(const void *address, const void *site);
+void __tsan_write1_pc(const void *address, const void *site);
 void __tsan_write4_pc(const void *address, const void *site);
 void __tsan_write8_pc(const void *address, const void *site);
 void __tsan_read_range_pc(const void *address, size_t size, const void *site);
@@ -52,8 +53,8 @@ void sanitizer_access(const void *address, size_t size, bool write, const void *
         (write ? __tsan_write4_pc : __tsan_read4_pc)(address, site);
     else if (size == 8 && aligned && write)
         __tsan_write8_pc(address, site);
-    else if (size == 1 && !write)
-        __tsan_read1_pc(address, site);
+    else if (size == 1)
+        (write ? __tsan_write1_pc : __tsan_read1_pc)(address, site);
     else
         (write ? __tsan_write_range_pc : __tsan_read_range_pc)(address, size, site);
 }

@@ -29,6 +29,7 @@ typedef struct {
 // A decision, and the step that follows it in the current schedule.
 typedef struct {
     Actors enabled, to_try, asleep;
+    int tried; // actors that are finished with
     Footprint sleepers[MAX_ACTORS]; // what the next step of each sleeping actor would touch
 
     int actor;
@@ -107,7 +108,7 @@ static void open_node(Node *node, const Actor *current, bool yielding) {
     for (uint32_t i = 0; i < ready.count; i++)
         node->enabled |= only((int)ready.items[i].actor->id - 1);
 
-    node->asleep = 0;
+    node->asleep = node->tried = 0;
     for (Actors rest = depth ? node[-1].asleep : 0; rest; rest &= rest - 1) {
         int actor = __builtin_ctzll(rest);
         if (!conflict(node[-1].sleepers[actor], node[-1].footprint)) {
@@ -223,6 +224,7 @@ static bool backtrack(void) {
         for (; choice_count > 0 && choices[choice_count - 1].node == depth - 1; choice_count--)
             if (++choices[choice_count - 1].value < choices[choice_count - 1].count)
                 return true;
+        node->tried++;
         node->asleep |= only(node->actor);
         node->sleepers[node->actor] = node->any_choice;
         Actors left = node->to_try & ~node->asleep;
@@ -236,11 +238,24 @@ static bool backtrack(void) {
 }
 
 // A rough forecast, to give up early. Being wrong costs only the claim to have seen everything.
-static bool hopeless(uint64_t most) {
-    int open = choice_count;
-    for (const Node *node = nodes; node < nodes + depth; node++)
-        open += (node->to_try & ~node->asleep & ~only(node->actor)) != 0;
-    return reducing && open > 2 * (64 - __builtin_clzll(most | 1));
+// It takes the branches of a node to be equal; the later ones are in fact smaller, hence the slack.
+static bool hopeless(uint64_t runs, uint64_t most) {
+    enum { EVERY = 16, SLACK = 16 };
+    if (!reducing || runs % EVERY != 0)
+        return false;
+    double done = 0;
+    double share = 1;
+    for (int at = 0, choice = 0; at < depth; at++) {
+        const Node *node = &nodes[at];
+        int waiting = __builtin_popcountll(node->to_try & ~node->asleep);
+        share /= node->tried + waiting;
+        done += share * node->tried;
+        for (; choice < choice_count && choices[choice].node == at; choice++) {
+            share /= choices[choice].count;
+            done += share * choices[choice].value;
+        }
+    }
+    return (double)runs > (done + share) * SLACK * (double)most;
 }
 
 Enumeration enumerate(uint64_t most, bool reduce, uint64_t *count) {
@@ -265,7 +280,7 @@ Enumeration enumerate(uint64_t most, bool reduce, uint64_t *count) {
         if (too_big || !sim.recording || census.consulted != census_consulted)
             break;
         find_reversals(fixed ? fixed - 1 : 0);
-        if (hopeless(most))
+        if (hopeless(runs + 1, most))
             break;
         if (!backtrack())
             return ENUMERATION_COMPLETE;
