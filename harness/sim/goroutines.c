@@ -124,6 +124,8 @@ static void begin(void) {
 static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role role,
                 const void *entry, const void *site) {
     G *g = take_slot();
+    if (sim.current) // the new goroutine may run before its parent's next operation
+        sim.current->fresh = false;
     g->actor = (Actor){.goroutine = g, .site = entry};
     g->fresh = !sim.split;
     g->indivisible = g->saved_errno = 0;

@@ -11,6 +11,7 @@ enum {
     CLOCK_STALL = 8192,      // likewise
     CLOCK_STALL_STEP = 2048, // each further stall of this weight doubles the push
     STALL_EACH = 256,
+    TIMELESS_STALL = 16 * FAIR_STALL,
     BUSY_INSTANT = 200000, // steps after which the clock moves even though there is progress
     BUSY_INSTANT_AGAIN = 2000,
     LONG_TURN = 2048, // steps after which any goroutine is asked to give way
@@ -86,7 +87,9 @@ static void push_clock(void) {
 static bool check_stall(void) {
     uint32_t share = STALL_EACH * (uint32_t)sim.alive;
     clock_was_read |= sim.last->op == OP_NOW;
-    if (sim.stalled >= FAIR_STALL + share)
+    // With no clock to push, fairness is in no hurry, and a long stretch of reads is still searched.
+    bool timeless = clock_next() == NEVER && !clock_was_read && !subject.is_test;
+    if (sim.stalled >= (timeless ? TIMELESS_STALL : FAIR_STALL) + share)
         sim_hand_over_to_fairness();
     if (sim.stalled >= CLOCK_STALL + share && sim.stalled - pushed_at_stall >= CLOCK_STALL_STEP)
         push_clock();
