@@ -39,6 +39,7 @@ static Waiter **queue_of(const SelectCase *one) {
 // Checks the cases, and returns the index of the default or -1.
 static int check_cases(const SelectCase *cases, int count) {
     int fallback = -1;
+    const void *last_large = NULL;
     for (int i = 0; i < count; i++) {
         Chan *c = cases[i].channel;
         if (cases[i].kind < CASE_SEND || cases[i].kind > CASE_DEFAULT)
@@ -55,6 +56,13 @@ static int check_cases(const SelectCase *cases, int count) {
         if (cases[i].kind == CASE_SEND) {
             chan_check_writable(c);
             sched_access(&c->open, 1, false);
+            // A large value stays where on_send stood, which a loop uses again each time round.
+            if (cases[i].element && cases[i].element == last_large)
+                sched_fail(FAULT_MEMORY,
+                           "an on_send in a loop keeps values of at most %zu bytes, and these "
+                           "have %zu. Send pointers instead",
+                           sizeof cases[i].small, c->element_size);
+            last_large = cases[i].element ? cases[i].element : last_large;
         }
     }
     return fallback;

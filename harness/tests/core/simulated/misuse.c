@@ -1,0 +1,128 @@
+// What Go's collector and zero values make impossible, and what a dump shows.
+#include <stdlib.h>
+
+#include "gotest.h"
+
+typedef chan(int) Ints;
+
+static Ints released(void) {
+    Ints c = chan_make(int, 1);
+    chan_retain(c);
+    chan_release(c);
+    chan_send(c, 1);
+    chan_release(c);
+    return c;
+}
+
+TEST(send_after_release, "memory: after its last release | made at | was released at") {
+    chan_send(released(), 1);
+}
+
+TEST(select_after_release, "memory: after its last release") {
+    chan_select(on_recv(released(), NULL), on_default);
+}
+
+TEST(release_twice, "memory: after its last release") {
+    chan_release(released());
+}
+
+static void receive(Ints c) {
+    chan_recv(c, NULL);
+}
+
+TEST(release_under_a_waiter, "memory: a goroutine still waits on") {
+    Ints c = chan_make(int, 0);
+    go(receive, c);
+    wait_blocked();
+    chan_release(c);
+}
+
+TEST(free_a_channel, "memory: use chan_release") {
+    void *c = (void *)chan_make(int, 0);
+    free(c);
+}
+
+TEST(unset_channel, "memory: it needs a chan_make first") {
+    Ints *c = malloc(sizeof *c);
+    chan_close(*c); // NOLINT(clang-analyzer-core.CallAndMessage)
+}
+
+TEST(unset_case, "memory: select case 1 was never set") {
+    SelectCase cases[2];
+    cases[0] = on_default;
+    chan_select_array(cases, 2);
+}
+
+TEST(unset_mutex, "memory: this Mutex was never initialised") {
+    mutex_lock(malloc(sizeof(Mutex)));
+}
+
+TEST(unset_rwmutex, "memory: this RWMutex was never initialised") {
+    RWMutex rw;
+    rwmutex_rlock(&rw);
+}
+
+TEST(unset_waitgroup, "memory: this WaitGroup was never initialised") {
+    WaitGroup wg;
+    wg_add(&wg, 1);
+}
+
+TEST(null_cond, "memory: the pointer to this Cond is NULL") {
+    cond_signal(NULL);
+}
+
+TEST(null_timer, "memory: this timer was never made") {
+    timer_stop(NULL);
+}
+
+TEST(timer_after_free, "memory: a timer after it was freed") {
+    Timer *t = timer_new(SECOND);
+    timer_free(t);
+    timer_reset(t, SECOND);
+}
+
+TEST(release_a_timers_channel, "memory: a timer owns its channel") {
+    chan_release(timer_new(SECOND)->c);
+}
+
+TEST(free_a_timer_under_a_waiter, "memory: a goroutine still waits on") {
+    Timer *t = timer_new(SECOND);
+    go(receive, (Ints)t->c);
+    wait_blocked();
+    timer_free(t);
+}
+
+typedef struct {
+    int64_t words[9];
+} Large;
+
+TEST(large_on_send_in_a_loop, "memory: at most 32 bytes, and these have 72") {
+    chan(Large) c[2] = {chan_make(Large, 1), chan_make(Large, 1)};
+    SelectCase cases[2];
+    for (int i = 0; i < 2; i++)
+        cases[i] = on_send(c[i], (Large){.words = {[8] = i}});
+    chan_select_array(cases, 2);
+}
+
+TEST(a_blocked_goroutine_leaks, "leak: 2 goroutines are still there | goroutine 2 [chan receive]: "
+                                "| and 1 more with this stack: goroutine 3") {
+    Ints c = chan_make(int, 0);
+    for (int i = 0; i < 2; i++)
+        go(receive, c);
+}
+
+static void nap(void *unused) {
+    time_sleep(SECOND);
+}
+
+TEST(go_dump_shows_each_state,
+     "pass: goroutine 1 [running]: | goroutine 2 [sleep]: | "
+     "goroutine 3 [runnable]: | in goroutine 1\n\t",
+     .schedules = 4) {
+    go(nap, NULL);
+    wait_blocked();
+    atomically {
+        go(nap, NULL);
+        go_dump();
+    }
+}
