@@ -1,25 +1,40 @@
 """The `chanlab` command. Exit status: 0 pass, 1 any other verdict, 2 usage or environment."""
 
+import importlib
 import signal
 import sys
 from types import FrameType
 
-import typer
+import click
 
 from chanlab import processes, toolchain
-from chanlab.commands import check, explore, replay, verify
 from chanlab.errors import ChanlabError, Quit
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, short_paths
 
-app = typer.Typer(
-    help="Labs in C for Go's concurrency patterns, graded over thousands of schedules.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (check.check, explore.explore, replay.replay, verify.verify):
-    app.command()(command)
+# Each is a function of the same name in a module of chanlab.commands.
+COMMANDS = ("check", "explore", "replay", "verify")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for, since start-up is much of a check's time."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"chanlab.commands.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="chanlab")
+def app() -> None:
+    """Labs in C for Go's concurrency patterns, graded over thousands of schedules."""
+
 
 # Habits from the compiler's command line. These libraries are always there.
 _ALWAYS_LINKED = ("-pthread", "-lpthread", "-lm", "-lrt")
@@ -31,7 +46,8 @@ def _dump_goroutines(number: int, frame: FrameType | None) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGQUIT, _dump_goroutines)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     arguments = sys.argv[1:]
     split = arguments.index("--") if "--" in arguments else len(arguments)
     ours = [argument for argument in arguments[:split] if argument not in _ALWAYS_LINKED]

@@ -1,6 +1,7 @@
 """Finding the course, and the steps that a target names."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +33,7 @@ class Course:
     def steps(self) -> list[Step]:
         return [step for lab in self.labs for step in lab.steps]
 
-    def select(self, targets: list[str]) -> list[Step]:
+    def select(self, targets: Iterable[str]) -> list[Step]:
         """The steps of targets such as 09-pubsub, pubsub, 9 or pubsub/3, each once."""
         return list(dict.fromkeys(step for target in targets for step in self._steps_of(target)))
 

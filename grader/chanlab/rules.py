@@ -62,7 +62,7 @@ NO_SYMBOLS = Symbols(frozenset(), frozenset())
 
 
 def list_symbols(objects: Iterable[Path]) -> str:
-    return toolchain.tool_output(["nm", "-g", "-P", *objects])
+    return toolchain.tool_output([*toolchain.NM, "-g", "-P", *objects])
 
 
 def parse_symbols(listing: str) -> Symbols:

@@ -16,6 +16,7 @@ KIT = Path(__file__).resolve().parents[2]
 HARNESS = KIT / "harness"
 INCLUDE = HARNESS / "include"
 RUNNER_NAME = "chanlab-runner"
+NM = ("nm", "--target=elf64-little")  # or it loads all of LLVM, to see if the file is bitcode
 
 Sanitizer = Literal["tsan", "asan", "none"]
 CHECKED_BUILDS: tuple[Sanitizer, ...] = ("tsan", "asan")
@@ -101,7 +102,7 @@ def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
         tool_output([clang(), f"-print-file-name={name}"]).strip()
         for name in ("libc.so.6", "libm.so.6", "libgcc_s.so.1")
     ]
-    table = tool_output(["nm", "-D", "--defined-only", "-j", into / RUNNER_NAME, *libraries])
+    table = tool_output([*NM, "-D", "--defined-only", "-j", into / RUNNER_NAME, *libraries])
     (into / "libraries").write_text("\n".join(libraries))
     (into / "symbols").write_text(re.sub(r"@.*", "", table))
 

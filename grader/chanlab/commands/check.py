@@ -1,14 +1,14 @@
 """chanlab check"""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from chanlab import engine, progress
-from chanlab.commands.options import AsJson, Schedules, Seed, Source, Targets
+from chanlab.commands import options
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
 from chanlab.lab import Step
@@ -55,17 +55,29 @@ def _explain(step: Step, result: StepResult, source: Path | None) -> list[Line]:
     return lines + _what_next(step, source)
 
 
+@click.command()
+@options.targets
+@click.option("--all", "everything", is_flag=True, help="Check every step.")
+@options.source
+@options.seed
+@options.schedules
+@options.as_json
 def check(
-    targets: Targets = None,
-    everything: Annotated[bool, typer.Option("--all", help="Check every step.")] = False,
-    source: Source = None,
-    seed: Seed = 0,
-    schedules: Schedules = None,
-    json_wanted: AsJson = False,
+    targets: tuple[str, ...],
+    everything: bool,
+    source: Path | None,
+    seed: int,
+    schedules: int | None,
+    json_wanted: bool,
 ) -> None:
-    """Grade labs or steps. With no target, go on to the first step that is not solved.
+    """Grade labs or steps.
 
-    Examples: chanlab check pubsub/3 · chanlab check --all --from solutions --json
+    A TARGET is 09-pubsub, pubsub, 9 or pubsub/3. With none, go on to the first unsolved step.
+
+    \b
+    Examples:
+      chanlab check pubsub/3
+      chanlab check --all --from solutions --json
     """
     if everything and targets:
         raise ChanlabError("Give either targets or --all, not both.")
@@ -85,7 +97,7 @@ def check(
     failed = next((result for result in results if not result.passed), None)
 
     if json_wanted:
-        typer.echo(json.dumps(as_json.check_object(results), indent=2))
+        click.echo(json.dumps(as_json.check_object(results), indent=2))
     else:
         if len(steps) > 1:
             show([Line(), summary.total_line(results)])
@@ -96,4 +108,4 @@ def check(
         elif len(steps) == 1:
             show(failure.diagnostics(results[0].tests[0].warnings))
             show([Line(), Line("Solved. `chanlab check` goes on to the next step.", "good")])
-    raise typer.Exit(1 if failed else 0)
+    sys.exit(1 if failed else 0)

@@ -2,12 +2,12 @@
 
 import json
 import os
-from typing import Annotated
+import sys
 
-import typer
+import click
 
 from chanlab import explore as exploring
-from chanlab.commands.options import AsJson, Schedules, Seed
+from chanlab.commands import options
 from chanlab.report import as_json, failure, summary
 from chanlab.report.terminal import show
 from chanlab.report.text import Line
@@ -26,41 +26,52 @@ def _lines(result: TestResult) -> list[Line]:
     return [Line(f"{result.verdict}{found}", "heading"), Line(), *failure.explain(result)]
 
 
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE.c... [-- ARGUMENT...]")
+@click.option("-I", "include", multiple=True, metavar="DIR", help="Look for headers here.")
+@click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@options.seed
+@options.schedules
+@click.option("--no-race", is_flag=True, help="Go on past races, to see the values they give.")
+@click.option("--stdin", metavar="FILE", help="What the program reads as its input.")
+@click.option(
+    "--steps",
+    metavar="N",
+    type=click.IntRange(1, 4 * 10**9),
+    default=exploring.STEPS,
+    help="Steps in one schedule that count as a livelock.",
+)
+@click.option("--strategy", metavar="NAME", help="Use one strategy of docs/search.md.")
+@options.as_json
+@click.pass_obj
 def explore(
-    context: typer.Context,
-    files: Annotated[list[str], typer.Argument(metavar="FILE.c... [-- ARGUMENT...]")],
-    include: Annotated[
-        list[str] | None, typer.Option("-I", metavar="DIR", help="Look for headers here.")
-    ] = None,
-    define: Annotated[
-        list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="Define a macro.")
-    ] = None,
-    seed: Seed = 0,
-    schedules: Schedules = None,
-    no_race: Annotated[
-        bool, typer.Option("--no-race", help="Go on past races, to see the values they give.")
-    ] = False,
-    stdin: Annotated[
-        str | None, typer.Option(metavar="FILE", help="What the program reads as its input.")
-    ] = None,
-    steps: Annotated[
-        int, typer.Option(metavar="N", min=1, max=4 * 10**9, help="Steps that make a livelock.")
-    ] = exploring.STEPS,
-    strategy: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only walk, pct, pos, sites or surw.")
-    ] = None,
-    json_wanted: AsJson = False,
+    arguments: list[str],
+    files: tuple[str, ...],
+    include: tuple[str, ...],
+    define: tuple[str, ...],
+    seed: int,
+    schedules: int | None,
+    no_race: bool,
+    stdin: str | None,
+    steps: int,
+    strategy: str | None,
+    json_wanted: bool,
 ) -> None:
-    """Search the schedules of any C program with a main, on go.h or on pthreads.
+    """Search the schedules of any C program with a main.
 
-    Example: chanlab explore bank.c queue.c -I include -D WORKERS=3 -- --rounds 2
+    It may use go.h, pthreads or C11 threads.
+
+    \b
+    Examples:
+      chanlab explore bank.c
+      chanlab explore bank.c queue.c -I include -D WORKERS=3 -- --rounds 2
     """
     recipe = exploring.Recipe(
         files=list(dict.fromkeys(os.path.abspath(file) for file in files)),
         cwd=os.getcwd(),
-        include_folders=[os.path.abspath(folder) for folder in include or []],
-        definitions=define or [],
-        arguments=context.obj or [],
+        include_folders=[os.path.abspath(folder) for folder in include],
+        definitions=list(define),
+        arguments=arguments,
         stdin=os.path.abspath(stdin) if stdin else None,
         no_race=no_race,
         steps=steps,
@@ -68,7 +79,7 @@ def explore(
     )
     result = exploring.explore(recipe, Budget(seed, schedules))
     if json_wanted:
-        typer.echo(json.dumps(as_json.test_object(result), indent=2))
+        click.echo(json.dumps(as_json.test_object(result), indent=2))
     else:
         show(_lines(result))
-    raise typer.Exit(0 if result.passed else 1)
+    sys.exit(0 if result.passed else 1)

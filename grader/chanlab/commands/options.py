@@ -1,26 +1,21 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-Targets = Annotated[
-    list[str] | None,
-    typer.Argument(help="Labs or steps: 09-pubsub, pubsub, 9, pubsub/3.", show_default=False),
-]
-Source = Annotated[
-    Path | None,
-    typer.Option(
-        "--from",
-        metavar="DIR",
-        exists=True,
-        file_okay=False,
-        help="Take the solution from DIR/NN-name/, not from labs/.",
-    ),
-]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**63 - 1, help="Try other schedules.")]
-Schedules = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=10**12, help="Schedules to try a test.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+targets = click.argument("targets", nargs=-1, metavar="[TARGET]...")
+source = click.option(
+    "--from",
+    "source",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Take the solution from DIR/NN-name/, not from labs/.",
+)
+seed = click.option(
+    "--seed", metavar="N", type=click.IntRange(0, 2**32 - 1), default=0, help="Try other schedules."
+)
+schedules = click.option(
+    "--schedules", metavar="N", type=click.IntRange(1, 10**9), help="Schedules to try a test."
+)
+as_json = click.option("--json", "json_wanted", is_flag=True, help="Print the result as JSON.")

@@ -1,30 +1,34 @@
 """chanlab replay"""
 
 import json
-from typing import Annotated
+import sys
+from pathlib import Path
 
-import typer
+import click
 
 from chanlab import debugger, search, tokens
-from chanlab.commands.options import AsJson, Source
+from chanlab.commands import options
 from chanlab.replay import token_subject
 from chanlab.report import as_json, failure
 from chanlab.report.terminal import show
 from chanlab.report.text import Line
 
 
-def replay(
-    token: Annotated[str, typer.Argument(help="From the last line of a failure.")],
-    gdb: Annotated[bool, typer.Option("--gdb", help="Stop in gdb at the failure.")] = False,
-    source: Source = None,
-    json_wanted: AsJson = False,
-) -> None:
-    """Run one failing schedule again, and tell all of it."""
+@click.command()
+@click.argument("token")
+@click.option("--gdb", is_flag=True, help="Stop in gdb at the failure.")
+@options.source
+@options.as_json
+def replay(token: str, gdb: bool, source: Path | None, json_wanted: bool) -> None:
+    """Run one failing schedule again, and tell all of it.
+
+    TOKEN is on the last line of a failure.
+    """
     parsed = tokens.parse(token)
     with token_subject(parsed, source) as subject:
         result = search.repeat(subject, parsed)
         if json_wanted:
-            typer.echo(json.dumps(as_json.test_object(result), indent=2))
+            click.echo(json.dumps(as_json.test_object(result), indent=2))
         elif result.passed:
             show([Line("pass: this schedule does not fail with this compiler and harness", "good")])
         else:
@@ -32,4 +36,4 @@ def replay(
             show([Line(heading, "heading"), Line(), *failure.explain(result, whole=not gdb)])
         if gdb:
             debugger.debug(subject, parsed, result)
-    raise typer.Exit(0 if result.passed else 1)
+    sys.exit(0 if result.passed else 1)

@@ -1,29 +1,35 @@
 """chanlab verify"""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
 from chanlab import mutate as mutating
 from chanlab import verify as verifying
-from chanlab.commands.options import Schedules, Targets
+from chanlab.commands import options
 from chanlab.course import Course
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count
 
 
+@click.command()
+@options.targets
+@click.option("--all", "everything", is_flag=True, help="Verify every lab; the default.")
+@click.option(
+    "--seeds", metavar="N", type=click.IntRange(1, 1000), default=1, help="Try seeds 0 to N - 1."
+)
+@options.schedules
+@click.option("--mutate", is_flag=True, help="Also break each reference mechanically.")
 def verify(
-    targets: Targets = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every lab; the default.")] = False,
-    seeds: Annotated[int, typer.Option(metavar="N", min=1, help="Try seeds 0 to N - 1.")] = 1,
-    schedules: Schedules = None,
-    mutate: Annotated[
-        bool, typer.Option("--mutate", help="Also break each reference mechanically.")
-    ] = False,
+    targets: tuple[str, ...], everything: bool, seeds: int, schedules: int | None, mutate: bool
 ) -> None:
-    """Prove labs: skeletons score 0, right solutions pass, and each mistake gets its verdict.
+    """Prove that labs tell right from wrong.
 
-    Example: chanlab verify pubsub --seeds 20 --mutate
+    Skeletons must score 0, right solutions pass, and each mistake get its verdict.
+
+    \b
+    Example:
+      chanlab verify pubsub --seeds 20 --mutate
     """
     course = Course.find()
     steps = course.select(targets) if targets and not everything else course.steps
@@ -58,4 +64,4 @@ def verify(
         )
         show(Line(f"  {fault}") for fault in tally.faults)
     show([Line(f"{count(len(steps), 'step')} verified, {count(faults, 'fault')}.", "heading")])
-    raise typer.Exit(1 if faults else 0)
+    sys.exit(1 if faults else 0)

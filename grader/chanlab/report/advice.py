@@ -1,7 +1,7 @@
 """What to think about next, for each kind of failure. docs/verdicts.md says more."""
 
 ADVICE = {
-    "deadlock": "For each waiting goroutine, ask who was meant to wake it, and why that never comes.",
+    "deadlock": "For each that waits, ask who was meant to wake it, and why it never does.",
     "goroutine": "Every goroutine needs a way to end. Who should close or serve what it waits on?",
     "timer": "Stop a timer once nobody needs it, on every path: timer_stop or timer_free.",
     "data-race": (
@@ -20,7 +20,7 @@ ADVICE = {
         "A variable ends at the closing brace of its block. Use go_copy, or declare it further out."
     ),
     "stack-overflow": "Look for recursion that never ends, or a very large local array.",
-    "endless": "Look for a loop whose condition nothing changes, or goroutines that undo each other.",
+    "endless": "Look for a loop whose condition nothing changes, or a retry that never wins.",
     "stuck": "It may be waiting for input, or working on far more data than the test needs.",
     "null-pointer": "Find where that pointer should have been set.",
     "wild-pointer": "Find where that pointer should have been set.",

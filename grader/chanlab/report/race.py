@@ -47,7 +47,7 @@ def _likely_cause(failure: Failure) -> str:
         )
     if any(held):
         bare = racing[0 if held[1] else 1]
-        return f"Only one of the two held a lock. The access at {text.where(blame(bare.stack))} did not."
+        return f"Only one held a lock. The one at {text.where(blame(bare.stack))} did not."
     sleeps = (
         e for e in failure.events if e.detail == "sleep" and e.goroutine == racing[1].goroutine
     )

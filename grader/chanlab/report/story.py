@@ -7,7 +7,7 @@ the beats that matter least are left out.
 
 import os
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import zip_longest
 
 from chanlab.report import text
 from chanlab.report.text import Line
@@ -22,6 +22,7 @@ _ROUTINE, _NORMAL, _TELLING, _ESSENTIAL = range(4)
 _ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
 _OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
 _OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out"}
+_INTERRUPTED = "then is interrupted"
 _ACCESSES = {"read", "write", "load", "store"}
 
 
@@ -105,28 +106,52 @@ def _contended(events: tuple[Event, ...]) -> set[Object | None]:
     return {one for one in written if len(users[one]) > 1}
 
 
+def _is_told(event: Event, contended: set[Object | None]) -> bool:
+    if event.kind in ("read", "write"):
+        return event.object in contended
+    return event.racing or not event.kind.startswith("racy-")
+
+
+def _resumes(beat: _Beat, event: Event) -> bool:
+    """Whether a wait ended in a way that its first line does not tell."""
+    selected = beat.kind == "select" and event.kind in ("sent", "received")
+    return beat.parked and (selected or event.kind in ("drained", "timed-out"))
+
+
 def _gather(failure: Failure) -> list[_Beat]:
     beats: list[_Beat] = []
-    latest: dict[int, _Beat] = {}  # by goroutine, while it can still be interrupted or added to
+    latest: dict[int, _Beat] = {}  # by goroutine
     contended = _contended(failure.events)
-    for event, following in pairwise((*failure.events, None)):
-        assert event is not None
-        silent = event.kind.startswith("racy-") and not event.racing
-        silent |= event.kind in ("read", "write") and event.object not in contended
-        if event.kind == "main-returned" and failure.kind in ("goroutine", "timer"):
-            ending = "returns" if text.function_of(failure, 1) == "main" else "ends"
-            beats.append(_Beat(1, None, f"({ending})", event.kind, event.time, weight=_ESSENTIAL))
-        elif event.kind in _OUTCOMES and event.goroutine in latest:
-            _add_outcome(latest[event.goroutine], event)
-        elif event.kind not in _OUTCOMES and event.kind != "main-returned" and not silent:
-            latest[event.goroutine] = _begin(event)
-            beats.append(latest[event.goroutine])
-        switches = following and following.goroutine != event.goroutine
+    for event, following in zip_longest(failure.events, failure.events[1:]):
         beat = latest.get(event.goroutine)
-        if switches and beat and event.goroutine and event.kind not in ("park", "end"):
-            if not beat.parked and "then is interrupted" not in beat.notes:
-                beat.note("then is interrupted", _ESSENTIAL)
+        if event.kind == "main-returned":
+            ending = (
+                "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
+            )
+            if failure.kind in ("goroutine", "timer"):
+                beats.append(_Beat(1, None, ending, event.kind, event.time, weight=_ESSENTIAL))
+        elif event.kind in _OUTCOMES:
+            if beat and _resumes(beat, event):
+                beat = _Beat(beat.goroutine, beat.place, beat.source, beat.kind, event.time)
+                beats.append(beat)
+            if beat:
+                _add_outcome(beat, event)
+        elif _is_told(event, contended):
+            beat = _begin(event)
+            beats.append(beat)
+        if not beat:
+            continue
+        latest[event.goroutine] = beat
+        switches = following and following.goroutine != event.goroutine
+        if switches and event.goroutine and event.kind not in ("park", "end"):
+            _interrupt(beat)
     return [b for b in beats if b.source and (b.kind != "mock" or b.notes or b.woken)]
+
+
+def _interrupt(beat: _Beat) -> None:
+    if not beat.parked and _INTERRUPTED not in beat.notes:
+        own = beat.place and beat.place.own
+        beat.note(_INTERRUPTED, _ESSENTIAL if own else _TELLING)
 
 
 def _section(failure: Failure, lock: _Beat, unlock: _Beat) -> str | None:
@@ -143,6 +168,23 @@ def _section(failure: Failure, lock: _Beat, unlock: _Beat) -> str | None:
     return " ".join(filter(None, map(text.statement, inside))) or lock.source
 
 
+def _absorbs(beat: _Beat, last: _Beat) -> bool:
+    """Takes in the beat before it, if that is an earlier turn of the same line."""
+    same = (last.goroutine, last.place, last.time) == (beat.goroutine, beat.place, beat.time)
+    if not same or last.weight >= _TELLING:
+        return False
+    if {last.kind, beat.kind} <= _ACCESSES and last.notes and beat.notes:
+        gap = ["..."] if len(last.notes) > 1 else []
+        beat.notes = [last.notes[0], *gap, *beat.notes]
+    elif last.notes == beat.notes[: len(last.notes)]:
+        beat.times += last.times if last.kind == beat.kind else 0
+    else:
+        return False
+    beat.started = last.started + beat.started
+    beat.woken = last.woken + beat.woken
+    return True
+
+
 def _fold(failure: Failure, beats: list[_Beat]) -> list[_Beat]:
     folded: list[_Beat] = []
     for beat in beats:
@@ -151,21 +193,7 @@ def _fold(failure: Failure, beats: list[_Beat]) -> list[_Beat]:
             beat.last_line = beat.place.line if beat.place else 0
             beat.place, beat.source, beat.kind = lock.place, inside, "section"
             beat.notes.insert(0, "under the lock")
-        last = folded[-1] if folded else None
-        repeats = last and (last.goroutine, last.place, last.time) == (
-            beat.goroutine,
-            beat.place,
-            beat.time,
-        )
-        if (
-            last
-            and repeats
-            and last.weight < _TELLING
-            and last.notes == beat.notes[: len(last.notes)]
-        ):
-            beat.times += last.times if last.kind == beat.kind else 0
-            beat.started = last.started + beat.started
-            beat.woken = last.woken + beat.woken
+        if folded and _absorbs(beat, folded[-1]):
             folded.pop()
         folded.append(beat)
     return folded
@@ -184,6 +212,9 @@ def _mark_ending(failure: Failure, beats: list[_Beat]) -> None:
             )
             if taken := next((b for b in takes if b.place == blame(hold.stack)), None):
                 taken.weight = max(taken.weight, _TELLING)
+    for beat in beats:  # the test's own bookkeeping gives way to the learner's lines
+        if beat.weight == _NORMAL and not (beat.place and beat.place.own):
+            beat.weight = _ROUTINE
     place = failure.place
     if place and failure.kind not in ("data-race", "close-race", "free-race"):
         last = beats[-1] if beats else None
@@ -225,7 +256,8 @@ def _render(failure: Failure, beats: list[_Beat]) -> list[Line]:
         place = f"{os.path.basename(beat.place.file)}:{beat.place.line}" if beat.place else ""
         place += f"-{beat.last_line}" if beat.place and beat.last_line > beat.place.line else ""
         rows.append((who, place, beat.source, _notes(beat, earlier), beat.weight))
-    who_width, place_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    who_width = max(len(row[0]) for row in rows)
+    place_width = max(len(row[1]) for row in rows)
     lines = []
     for who, place, source, notes, weight in rows:
         start = f"  {who:<{who_width}}  {place:<{place_width}}  "

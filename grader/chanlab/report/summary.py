@@ -33,10 +33,9 @@ def test_lines(step: StepResult) -> list[Line]:
         return []
     width = max(len(test.name) for test in step.tests)
     return [
-        Line(
-            f"  {test.verdict:<9} {test.name:<{width}}  {searched(test) if test.passed else ''}".rstrip(),
-            "quiet" if test.passed else "plain",
-        )
+        Line(f"  pass      {test.name:<{width}}  {searched(test)}", "quiet")
+        if test.passed
+        else Line(f"  {test.verdict:<9} {test.name}")
         for test in step.tests
     ]
 

@@ -6,7 +6,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
-import typer
+import click
 
 from chanlab.report.text import Line, Role
 
@@ -30,7 +30,7 @@ def _wrapped(line: Line) -> str:
 
 def show(lines: Iterable[Line], err: bool = False) -> None:
     for line in lines:
-        typer.secho(
+        click.secho(
             _wrapped(line),
             err=err,
             color=False if os.environ.get("NO_COLOR") else None,
