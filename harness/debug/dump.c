@@ -28,6 +28,10 @@ static int by_stack_then_position(const void *a, const void *b) {
     return order ? order : compare_pointers(first, second);
 }
 
+static bool same_line(SourcePlace a, SourcePlace b) {
+    return a.line == b.line && strcmp(a.file, b.file) == 0;
+}
+
 static void print_frames(FILE *out, const GoroutineView *view) {
     const Stack *stack = &view->stack;
     if (stack->depth == 0 && symbols_in_program(view->entry)) { // it has not started yet
@@ -38,7 +42,7 @@ static void print_frames(FILE *out, const GoroutineView *view) {
         SourcePlace place = symbols_place(stack->pc[i]);
         fprintf(out, "%s(...)\n\t%s:%d\n", place.function, place.file, place.line);
         int first = i;
-        while (i + 1 < stack->depth && stack->pc[i + 1] == stack->pc[first])
+        while (i + 1 < stack->depth && same_line(symbols_place(stack->pc[i + 1]), place))
             i++;
         if (i > first)
             fprintf(out, "...the same frame %d more time%s...\n", i - first,

@@ -12,6 +12,7 @@ struct chanlab_test {
     const char *about;
     int schedules;  // for a test at scale: run this many, not the usual thousands
     bool must_free; // memory, channels and timers that are not freed are a leak
+    bool may_leak;  // it ends when its function returns, whatever is still running
 };
 
 // TEST(keeps_order, "values arrive in the order sent") { ... }

@@ -13,7 +13,7 @@
 #include "sim/search/strategies.h"
 
 // A failure that cost more than this is not run again, to shrink it or even to explain it.
-enum { MOST_TO_SHRINK = 200000, MOST_TO_EXPLAIN = 10000000 };
+enum { MOST_TO_SHRINK = 200000, MOST_TO_EXPLAIN = 3000000 };
 
 static Options options;
 static Tally *tally;
@@ -55,7 +55,8 @@ static void report_failure(const char *name, const char *about) {
     outcome = shared_memory(sizeof *outcome);
     Shrinker *shrinker = shrink_begin(found);
     bool repeatable = found->work != UINT64_MAX && found->verdict != VERDICT_INTERRUPTED;
-    bool cheap = repeatable && !options.quick && found->work <= MOST_TO_EXPLAIN;
+    bool cheap = repeatable && !options.quick && found->work <= MOST_TO_EXPLAIN &&
+                 found->verdict != VERDICT_LIMIT;
     while (cheap && !options.plan && found->work <= MOST_TO_SHRINK && !shrink_finished(shrinker) &&
            outcome->verdict != VERDICT_INTERRUPTED)
         supervise(run_shrink, shrinker);

@@ -102,7 +102,7 @@ Options options_parse(int argc, char **argv) {
                                           {"stop", 0, 0, 'x'},
                                           {0}};
     Options options = {.budget = {.schedules = 2000, .work = UINT64_MAX},
-                       .limits = {.steps = 1000000, .blocks = 100000000, .heap = 64 << 20},
+                       .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
                        .scale_divisor = 1,
                        .cpu_seconds = 5};
     for (int option; (option = getopt_long(argc, argv, "+", known, NULL)) != -1;)

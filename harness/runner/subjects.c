@@ -29,6 +29,10 @@ static void run_constructors(void) {
 static void run_test(void *unused) {
     run_constructors();
     ((void (*)(void))subject.entry)();
+    if (!subject.waits_for_goroutines) {
+        sched_point(OP_EXIT, NULL);
+        sim_stop();
+    }
     sim_main_returned();
 }
 
@@ -41,7 +45,8 @@ const struct chanlab_test *subject_use_test(void *program, const char *name) {
     find_constructors(program);
     subject.main = run_test;
     subject.entry = (const void *)test->run;
-    subject.is_test = subject.waits_for_goroutines = true;
+    subject.is_test = true;
+    subject.waits_for_goroutines = !test->may_leak;
     subject.must_free = test->must_free;
     return test;
 }

@@ -6,13 +6,6 @@
 #include "sim/heap.h"
 #include "sim/journal.h"
 
-// The frames above a sanitizer's own can be reached only through the unwind tables.
-static __attribute__((noreturn)) void end_with_exact_stack(void) {
-    stack_unwind(&outcome->stack);
-    outcome->views[0].stack = outcome->stack;
-    outcome_end_process();
-}
-
 static int goroutine_on_thread(int thread) {
     for (int slot = 0; slot < goroutines_used(); slot++)
         if (goroutine_at(slot)->fiber.thread == thread)
@@ -110,10 +103,10 @@ void on_bad_access(const BadAccess *access) {
                               "%s outside the bounds of a global variable", verb);
     else
         outcome_begin_failure(VERDICT_MEMORY, "misuse", "invalid use of memory: %s", access->kind);
-    end_with_exact_stack();
+    outcome_end_with_exact_stack();
 }
 
 void on_undefined_behaviour(const char *message) {
     outcome_begin_failure(VERDICT_MEMORY, "undefined", "undefined behaviour: %s", message);
-    end_with_exact_stack();
+    outcome_end_with_exact_stack();
 }

@@ -127,9 +127,17 @@ void outcome_end_process(void) {
         syscall(SYS_exit_group, 0);
 }
 
+void outcome_end_with_exact_stack(void) {
+    if (outcome->goroutine) {
+        stack_unwind(&outcome->stack);
+        outcome->views[0].stack = outcome->stack;
+    }
+    outcome_end_process();
+}
+
 static __attribute__((noreturn)) void end_schedule(void) {
     if (outcome->verdict == VERDICT_LIMIT) // the C library may be in the middle of something
-        outcome_end_process();
+        outcome_end_with_exact_stack();
     chanlab_failed();
     sim_stop();
 }

@@ -124,6 +124,9 @@ __attribute__((format(printf, 3, 4))) void outcome_begin_failure(Verdict verdict
                                                                  const char *format, ...);
 __attribute__((noreturn)) void outcome_end_process(void);
 
+// For a failure inside a library or a sanitizer, whose frames only the unwind tables get past.
+__attribute__((noreturn)) void outcome_end_with_exact_stack(void);
+
 // A debugger stops here, with the failure's frames below it.
 void chanlab_failed(void);
 

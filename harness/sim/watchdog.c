@@ -87,7 +87,8 @@ static void push_clock(void) {
 static bool check_stall(void) {
     uint32_t share = STALL_EACH * (uint32_t)sim.alive;
     clock_was_read |= sim.last->op == OP_NOW;
-    // With no clock to push, fairness is in no hurry, and a long stretch of reads is still searched.
+    // With no clock to push, fairness is in no hurry, and a long stretch of reads is still
+    // searched.
     bool timeless = clock_next() == NEVER && !clock_was_read && !subject.is_test;
     if (sim.stalled >= (timeless ? TIMELESS_STALL : FAIR_STALL) + share)
         sim_hand_over_to_fairness();
@@ -121,7 +122,7 @@ static __attribute__((noinline)) void refuel(const void *site) {
         return;
     if (blocks >= subject.limits.blocks) {
         main_last_ran = sim.steps;
-        fail_endless(subject.limits.blocks, "basic blocks");
+        fail_endless(subject.limits.blocks, "turns of a loop or branches");
     }
     if (sim.steps == steps_at_refuel)
         sim_point(OP_YIELD, NULL, site);

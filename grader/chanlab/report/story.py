@@ -165,7 +165,8 @@ def _section(failure: Failure, lock: _Beat, unlock: _Beat) -> str | None:
     if not 0 <= end.line - start.line <= _LONGEST_SECTION:
         return None
     inside = failure.sources[start.file][start.line : end.line - 1]
-    return " ".join(filter(None, map(text.statement, inside))) or lock.source
+    work = [line for line in map(text.statement, inside) if line and "defer" not in line]
+    return " ".join(work) or lock.source
 
 
 def _absorbs(beat: _Beat, last: _Beat) -> bool:

@@ -10,7 +10,7 @@ TEST(delivers, "every subscriber gets every event, in order, and then a closed c
     int count = choose(0, 3);
     join(s, &a, 0);
     join(s, &b, choose(0, 1));
-    doing("publishing %d events to two subscribers that keep receiving", count);
+    doing("publishing to two subscribers that keep receiving");
     publish_all(&(Publisher){s, 10, count});
     doing("cancelling both");
     expect_eq(cancel(s, a.c), PUBSUB_OK, "cancelling a subscriber returns PUBSUB_OK");
