@@ -3,7 +3,7 @@
 
 #define FALLBACK __attribute__((weak))
 
-bool sanitizer_ignores_races;
+bool sanitizer_ignores_races, fibers_are_crowded;
 
 FALLBACK void fiber_adopt(Fiber *root) {}
 FALLBACK void fiber_create(Fiber *fiber, const Fiber *root) {}

@@ -37,7 +37,14 @@ void fiber_arrive(Fiber *self);
 static inline void fiber_leave(Fiber *from, const Fiber *to) {
     race_switch(to->handle);
 }
-static inline void fiber_arrive(Fiber *self) {}
+
+// TSan has 256 places for threads. Beyond that, a fibre loses its place while others run, and no
+// race with what it does next is reported until it has released something. Nothing acquires this.
+extern bool fibers_are_crowded;
+static inline void fiber_arrive(Fiber *self) {
+    if (__builtin_expect(fibers_are_crowded, 0))
+        race_release(&fibers_are_crowded);
+}
 #endif
 
 // Whether the address is one of the running goroutine's locals that the sanitizer keeps elsewhere.

@@ -34,11 +34,13 @@ void fiber_adopt(Fiber *root) {
 }
 
 void fiber_create(Fiber *fiber, const Fiber *root) {
+    enum { CROWD = 200 };
     static int created; // TSan numbers threads in order of creation, and none is ever destroyed
     void *self = race_fiber();
     race_switch(root->handle);
     fiber->handle = __tsan_create_fiber(0);
     fiber->thread = ++created;
+    fibers_are_crowded = created > CROWD;
     race_switch(self);
     if (sanitizer_ignores_races) {
         race_switch(fiber->handle);

@@ -6,7 +6,7 @@
 #include "gotest.h"
 #include "sim/outcome.h"
 
-enum { MESSAGE = 1024, VALUE = 400, INTS_SHOWN = 24 };
+enum { MESSAGE = 1024, VALUE = 400, INTS_SHOWN = 24, BYTES_SHOWN = 300 };
 
 // Declares `message`, filled from the function's `format` and what follows it.
 #define FORMAT_MESSAGE()                                                                           \
@@ -43,7 +43,7 @@ static void print_number(char text[VALUE], int64_t value, bool as_time) {
     for (; unit < 3 && (scaled >= 1000 || scaled <= -1000); unit++)
         scaled /= 1000;
     if (as_time)
-        snprintf(text, VALUE, "%.12g%s", scaled, value ? units[unit] : "s");
+        snprintf(text, VALUE, "%.15g%s", scaled, value ? units[unit] : "s");
     else
         snprintf(text, VALUE, "%lld", (long long)value);
 }
@@ -58,9 +58,10 @@ void chanlab_fail_comparison(int64_t actual, int64_t expected, const char *relat
     fail_with(message, relation, expected_text, actual_text);
 }
 
-static void print_string(char text[VALUE], const char *value) {
+static void print_string(char text[VALUE], const char *value, size_t from) {
     if (value)
-        snprintf(text, VALUE, "\"%.300s\"%s", value, strlen(value) > 300 ? "..." : "");
+        snprintf(text, VALUE, "%s\"%.*s\"%s", from > 0 ? "..." : "", BYTES_SHOWN, value + from,
+                 strlen(value + from) > BYTES_SHOWN ? "..." : "");
     else
         snprintf(text, VALUE, "NULL");
 }
@@ -71,8 +72,12 @@ void expect_str(const char *actual, const char *expected, const char *format, ..
     FORMAT_MESSAGE();
     char actual_text[VALUE];
     char expected_text[VALUE];
-    print_string(actual_text, actual);
-    print_string(expected_text, expected);
+    size_t same = 0;
+    while (actual && expected && actual[same] == expected[same])
+        same++;
+    size_t from = same < BYTES_SHOWN ? 0 : same - BYTES_SHOWN / 10;
+    print_string(actual_text, actual, from);
+    print_string(expected_text, expected, from);
     fail_with(message, "", expected_text, actual_text);
 }
 

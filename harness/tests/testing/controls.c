@@ -1,0 +1,204 @@
+// gotest.h's hold on the schedule, and the mocks of gomock.h.
+#include <limits.h>
+
+#include "gomock.h"
+
+static int steps;
+
+static void step_then_sleep(void *unused) {
+    for (int i = 0; i < 3; i++) {
+        go_yield();
+        atomically {
+            steps++;
+        }
+    }
+    time_sleep(SECOND);
+}
+
+TEST(wait_blocked_waits_for_all_and_no_time_passes, "pass") {
+    int64_t start = time_now();
+    wait_blocked();
+    go(step_then_sleep, NULL);
+    go(step_then_sleep, NULL);
+    wait_blocked();
+    atomically {
+        expect_eq(steps, 6, "both ran until they blocked");
+    }
+    expect_time(time_now() - start, 0, "the wait");
+}
+
+static void poll_until_closed(chan(int) c) {
+    while (chan_select(on_recv(c, NULL), on_default) == 1) {
+    }
+}
+
+TEST(wait_blocked_outlasts_a_spinner, "pass", .schedules = 8) {
+    chan(int) c = chan_make(int, 0);
+    go(poll_until_closed, c);
+    wait_blocked();
+    chan_close(c);
+}
+
+TEST(choices_stay_in_range, "pass") {
+    int value = choose(-2, 1);
+    expect(value >= -2 && value <= 1, "choose gave %d", value);
+    expect_eq(choose(INT_MAX, INT_MAX), INT_MAX, "the only value");
+    int64_t picked = one_of(3, HOUR);
+    expect(picked == 3 || picked == HOUR, "one_of gave something else");
+}
+
+TEST(choices_reach_every_value, "wrong: reached") {
+    expect(choose(-2, 1) != 1 || choose(5, 9) != 5 || one_of(1, HOUR, 3) != HOUR, "reached");
+}
+
+TEST(choices_shrink_to_the_first, "wrong: chose 10 and 4") {
+    int first = choose(10, 20);
+    fail("chose %d and %d", first, (int)one_of(4, 3, 2));
+}
+
+TEST(an_empty_range, "panic: the test chooses among 0 values") {
+    choose(1, 0);
+}
+
+static void nap(void *unused) {
+    time_sleep(SECOND);
+}
+
+TEST(counts_leave_out_tasks, "pass") {
+    Task *task = task_start(nap, NULL);
+    go(nap, NULL);
+    go(nap, NULL);
+    expect_eq(goroutines_alive(), 2, "alive");
+    expect(!task_done(task), "the task sleeps");
+    time_sleep(MINUTE);
+    expect(task_done(task), "the task has ended");
+    task_wait(task);
+    task_wait(task);
+    expect_eq(goroutines_alive(), 0, "alive after they end");
+    go(nap, NULL);
+    expect_eq(goroutines_started(), 3, "started");
+    expect_eq(goroutines_peak(), 2, "peak");
+}
+
+TEST(timers_running_counts_those_to_come, "pass") {
+    go(nap, NULL);
+    Timer *timer = timer_new(SECOND);
+    Ticker *ticker = ticker_new(SECOND);
+    timer_free(timer_new(SECOND));
+    expect_eq(timers_running(), 2, "a timer and a ticker; a sleep is neither");
+    chan_recv(timer->c, NULL);
+    expect_eq(timers_running(), 1, "the ticker");
+    ticker_stop(ticker);
+    expect_eq(timers_running(), 0, "none");
+}
+
+static void block(void *unused) {
+    chan_recv(chan_make(int, 0), NULL);
+}
+
+TEST(a_stuck_task_is_a_deadlock, "deadlock: goroutine 1 [join]:") {
+    task_wait(task_start(block, NULL));
+}
+
+TEST(a_forgotten_task_leaks, "leak: 1 goroutine is still there") {
+    task_start(block, NULL);
+}
+
+static Gauge gauge;
+
+static void enter_and_leave(void *unused) {
+    atomically {
+        expect_eq(gauge_enter(&gauge), 1, "nobody else is inside");
+        atomically {
+            go_yield();
+        }
+        gauge_leave(&gauge);
+    }
+}
+
+TEST(atomically_is_one_step, "pass") {
+    go(enter_and_leave, NULL);
+    enter_and_leave(NULL);
+}
+
+static void look_then_add(void *unused) {
+    int before = 0;
+    atomically {
+        before = steps;
+    }
+    atomically {
+        steps = before + 1;
+    }
+}
+
+TEST(two_atomicallys_are_two_steps, "wrong: expected: 2") {
+    Task *task = task_start(look_then_add, NULL);
+    look_then_add(NULL);
+    task_wait(task);
+    expect_eq(steps, 2, "updates");
+}
+
+TEST(atomically_must_not_block, "panic: the test blocks inside `atomically`") {
+    atomically {
+        time_sleep(SECOND);
+    }
+}
+
+static EventLog events;
+
+TEST(the_log_keeps_order_and_times, "pass") {
+    expect_eq(log_find(&events, LOG_ANY, LOG_ANY), -1, "an empty log");
+    for (int i = 0; i < 70; i++) {
+        log_add(&events, i % 2, i);
+        time_sleep(SECOND);
+    }
+    expect_eq(log_count(&events, 1, LOG_ANY), 35, "by what");
+    expect_eq(log_count(&events, LOG_ANY, 69), 1, "by who");
+    expect_eq(log_find(&events, 1, LOG_ANY), 1, "the first");
+    expect_eq(log_find(&events, 1, 2), -1, "both must match");
+    for (int i = 0; i < events.count; i++)
+        expect(events.entries[i].who == i && events.entries[i].time == i * SECOND, "entry %d", i);
+}
+
+static Gate gate;
+static MockServer server = {.latency = SECOND, .failures = 2, .gate = &gate};
+
+static void call(void *unused) {
+    log_add(&events, mock_serve(&server), 0);
+}
+
+TEST(a_server_holds_delays_and_fails, "pass", .must_free = true) {
+    int64_t start = time_now();
+    for (int i = 0; i < 3; i++)
+        go(call, NULL);
+    time_sleep(MINUTE);
+    wait_blocked();
+    expect(gate.waiting == 3 && server.calls.now == 3, "all are held at the gate");
+    gate_open(&gate);
+    time_sleep(MINUTE);
+    expect_time(events.entries[0].time, MINUTE + SECOND, "the latency follows the gate");
+    expect_eq(log_count(&events, false, LOG_ANY), 2, "failures");
+    expect(mock_serve(&server), "later calls succeed, through the open gate");
+    expect_time(time_now() - start, 2 * MINUTE + SECOND, "the latency");
+    expect(server.calls.now == 0 && server.calls.peak == 3 && server.calls.total == 4, "the gauge");
+    expect_eq(gate.waiting, 0, "waiting at an open gate");
+    server.failures = ALWAYS;
+    expect(!mock_serve(&server), "it always fails");
+}
+
+static MockServer instant;
+
+static void call_instant(void *unused) {
+    mock_serve(&instant);
+}
+
+TEST(calls_with_no_latency_can_overlap, "wrong: actual: 2") {
+    go(call_instant, NULL);
+    call_instant(NULL);
+    wait_blocked();
+    expect_le(instant.calls.peak, 1, "calls at once");
+}
+
+TEST(a_closed_gate_is_a_deadlock, "deadlock: goroutine 1 [semacquire]:") {
+    gate_pass(&gate);
+}
