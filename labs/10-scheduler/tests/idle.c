@@ -1,0 +1,26 @@
+// Step 1. The servers of cluster.h check each call, and run_fixed checks the return.
+#include "fixed.h"
+
+static void run(Cluster *c) {
+    run_fixed(schedule_idle, c);
+}
+
+TEST(idle_one_task, "the scheduler returns when its task has finished, and not before") {
+    run(equal_servers(1, SECOND, 1));
+}
+
+TEST(idle_keeps_busy, "servers work at the same time, and a quick one takes more of the tasks") {
+    run(slow_and_quick());
+}
+
+TEST(idle_any_size, "there may be no tasks, one server, or more servers than tasks") {
+    run(any_size());
+}
+
+TEST(idle_waits_quietly, "tasks that wait for a server cost no goroutines and no processor time") {
+    expect_quiet_wait(run);
+}
+
+TEST(idle_thousand, "sixteen servers share a thousand tasks", .schedules = 4) {
+    run(thousand_tasks());
+}
