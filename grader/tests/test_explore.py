@@ -1,0 +1,183 @@
+"""`explore` and `replay`, through the command line."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from kit import chanlab, explore_text, make_course, write
+from test_reports import LOST_UPDATE, TWO_LOCKS
+
+BLOCKED_THREAD = """\
+    #include <pthread.h>
+    #include <semaphore.h>
+    static sem_t never;
+    static void *stay(void *arg) { sem_wait(&never); return NULL; }
+    int main(void) { pthread_t t; sem_init(&never, 0, 0); pthread_create(&t, NULL, stay, NULL); END }
+"""
+BLOCKED_GOROUTINE = """\
+    #include <stdlib.h>
+    #include "go.h"
+    static void stay(chan(int) *c) { chan_recv(*c, NULL); }
+    int main(void) { chan(int) c = chan_make(int, 0); go(stay, &c); END }
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "end", "verdict"),
+    [
+        (BLOCKED_THREAD, "return 0;", "pass"),
+        (BLOCKED_THREAD, "return 3;", "wrong"),
+        (BLOCKED_THREAD, "pthread_exit(NULL);", "deadlock"),
+        (BLOCKED_GOROUTINE, "return 0;", "leak"),
+        (BLOCKED_GOROUTINE, "chan_close(c);", "pass"),
+        (BLOCKED_GOROUTINE, "exit(0);", "pass"),
+        (BLOCKED_GOROUTINE, "exit(1);", "wrong"),
+    ],
+)
+def test_how_a_program_ends(tmp_path, source, end, verdict):
+    assert explore_text(tmp_path, source.replace("END", end)).verdict == verdict
+
+
+def test_memory_that_is_freed_can_be_used_again(tmp_path):
+    source = """\
+        #include <stdlib.h>
+        int main(void) { for (int i = 0; i < 6000; i++) free(malloc(100000)); }
+    """
+    assert explore_text(tmp_path, source, schedules=1).passed
+
+
+def test_includes_definitions_arguments_and_input(tmp_path):
+    main = """#include <stdio.h>
+        #include "a.h"
+        int main(int argc, char **argv) {
+            int n = 0;
+            scanf("%d", &n);
+            printf("%d %d %s %s %d", add(BASE), n, argv[1], argv[2], argc);
+        }"""
+    files = {"m.c": main, "a.c": "int add(int n) { return n + 1; }", "my inc/a.h": "int add(int);"}
+    write(tmp_path, files | {"input": "5\n"})
+    options = ["-I", "my inc", "-DBASE=41", "-pthread", "--stdin", "input"]
+    done = chanlab(tmp_path, "explore", "m.c", "a.c", *options, "--", "--json", "a b")
+    assert done.returncode == 0
+    assert "42 5 --json a b 3" in done.stdout
+
+
+def explored(folder, *arguments):
+    done = chanlab(folder, "explore", *arguments, "--json")
+    assert done.returncode == 1, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_token_repeats_the_failure_from_any_folder(tmp_path):
+    write(tmp_path, {"lost.c": LOST_UPDATE, "elsewhere/x": ""})
+    found = explored(tmp_path, "lost.c")
+    done = chanlab(tmp_path / "elsewhere", "replay", found["replay"], "--json")
+    again = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert (again["schedules"], again["story"]) == (1, found["story"])
+
+
+def test_a_long_schedule_still_has_a_short_token(tmp_path):
+    source = """#include <assert.h>
+        #include "gotest.h"
+        int main(void) { int sum = 0; for (int i = 0; i < 60; i++) sum += choose(0, 1); assert(sum < 45); }"""
+    write(tmp_path, {"p.c": source})
+    found = explored(tmp_path, "p.c", "--seed", "3")
+    assert len(found["replay"]) < 40
+    assert json.loads(chanlab(tmp_path, "replay", found["replay"], "--json").stdout) == found
+
+
+def test_a_token_from_other_code_says_so(tmp_path):
+    write(tmp_path, {"p.c": '#include "h.h"\nint main(void) { return N; }', "h.h": "#define N 71"})
+    token = explored(tmp_path, "p.c")["replay"]
+    write(tmp_path, {"h.h": "#define N 72"})
+    done = chanlab(tmp_path, "replay", token)
+    assert done.returncode == 2
+    assert "from other code" in done.stderr
+
+
+def test_a_labs_token_finds_the_solution_that_was_checked(tmp_path):
+    course = make_course(tmp_path)
+    write(course, {"hers/01-twice/twice.c": "int twice(int n) { return n + 1234; }"})
+    step = json.loads(chanlab(course, "check", "1", "--from", "hers", "--json").stdout)["steps"][0]
+    token = step["tests"][0]["replay"]
+    assert "actual: 1234" in chanlab(course, "replay", token).stdout
+    write(course, {"hers/01-twice/twice.c": "int twice(int n) { return 2 * n; }"})
+    assert "from other code" in chanlab(course, "replay", token).stderr
+
+
+def test_gdb_stops_at_the_failure_and_lists_goroutines(tmp_path):
+    write(tmp_path, {"p.c": TWO_LOCKS})
+    token = explored(tmp_path, "p.c")["replay"]
+    script = "goroutines\ngoroutine 2\nprint from - accounts\ngoroutine 1\nprint from - accounts\n"
+    session = chanlab(tmp_path, "replay", token, "--gdb", stdin=script).stdout.split("Stopped")[1]
+    assert "goroutine 2 [sync.Mutex.Lock]:" in session
+    assert "$1 = 1" in session
+    assert "$2 = 0" in session
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def runners_in(folder):
+    def runs_there(process):
+        try:
+            return (process / "cwd").resolve() == folder and "runner" in (
+                process / "comm"
+            ).read_text()
+        except OSError:
+            return False
+
+    return [process for process in Path("/proc").glob("[0-9]*") if runs_there(process)]
+
+
+@pytest.fixture
+def spinning(tmp_path):
+    source = """#include <stdio.h>
+        #include "go.h"
+        static void stay(void *arg) { chan_recv((chan(int))arg, NULL); }
+        int main(void) {
+            go(stay, chan_make(int, 0));
+            time_sleep(1);
+            fclose(fopen("started", "w"));
+            for (;;) {}
+        }"""
+    write(tmp_path, {"p.c": source})
+    command = [sys.executable, "-m", "chanlab", "explore", "p.c", "--steps", "4000000000"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_for((tmp_path / "started").exists)
+            yield process
+        finally:
+            process.kill()
+    wait_for(lambda: not runners_in(tmp_path))
+
+
+def test_ctrl_backslash_dumps_the_goroutines(spinning):
+    spinning.send_signal(signal.SIGQUIT)
+    said = spinning.communicate(timeout=300)[1]
+    assert spinning.returncode == 2
+    assert "SIGQUIT: quit" in said
+    assert "goroutine 1 [running]:\nmain(...)\n\tp.c:" in said
+    assert "goroutine 2 [chan receive]:\nstay(...)\n\tp.c:3" in said
+
+
+def test_ctrl_c_leaves_nothing_running(spinning):
+    spinning.send_signal(signal.SIGINT)
+    assert "Traceback" not in spinning.communicate(timeout=300)[1]
+    assert spinning.returncode == 130
+
+
+def test_the_last_watchdog_ends_a_library_call_that_never_returns(tmp_path):
+    source = '#include <stdio.h>\nint main(void) {\n fscanf(fopen("/dev/zero", "r"), "%*[^x]"); }'
+    result = explore_text(tmp_path, source, steps=1000)
+    assert (result.verdict, result.failure.kind) == ("livelock", "stuck")
+    assert result.failure.place.line == 3

@@ -1,0 +1,236 @@
+"""What a learner is told about races, deadlocks, leaks and memory errors."""
+
+import re
+
+import pytest
+from kit import explore_text, told
+
+from chanlab.report import story
+
+LOST_UPDATE = """\
+    #include <assert.h>
+    #include <stdio.h>
+    #include "go.h"
+    static Mutex mu;
+    static int balance;
+    static WaitGroup wg;
+    static void deposit(void *arg) {
+        mutex_lock(&mu);
+        int seen = balance;
+        mutex_unlock(&mu);
+        mutex_lock(&mu);
+        balance = seen + 1;
+        mutex_unlock(&mu);
+        wg_done(&wg);
+    }
+    int main(void) {
+        wg_add(&wg, 2);
+        go(deposit, NULL);
+        go(deposit, NULL);
+        wg_wait(&wg);
+        printf("balance %d\\n", balance);
+        assert(balance == 2);
+    }
+"""
+
+TWO_LOCKS = """\
+    #include <pthread.h>
+    static struct Account { pthread_mutex_t mu; } accounts[2];
+    static void transfer(struct Account *from, struct Account *to) {
+        pthread_mutex_lock(&from->mu);
+        pthread_mutex_lock(&to->mu);
+        pthread_mutex_unlock(&to->mu);
+        pthread_mutex_unlock(&from->mu);
+    }
+    static void *back(void *arg) {
+        transfer(&accounts[1], &accounts[0]);
+        return NULL;
+    }
+    int main(void) {
+        pthread_t t;
+        pthread_create(&t, NULL, back, NULL);
+        transfer(&accounts[0], &accounts[1]);
+        pthread_join(t, NULL);
+    }
+"""
+
+COUNTER = """\
+    #include <assert.h>
+    #include <stdlib.h>
+    #include "go.h"
+    typedef struct { int pad; long counts[3]; } Stats;
+    static Stats global;
+    static WaitGroup wg;
+    static void work(Stats *s) {
+        for (int i = 0; i < 50; i++)
+            s->counts[2]++;
+        wg_done(&wg);
+    }
+    int main(void) {
+        Stats local = {0};
+        Stats *shared = WHERE;
+        wg_add(&wg, 2);
+        go(work, shared);
+        go(work, shared);
+        wg_wait(&wg);
+        assert(shared->counts[2] + global.pad + local.pad == 100);
+    }
+"""
+
+
+def whole_story(result):
+    lines, left_out = story.tell(result.failure, None)
+    assert left_out == 0
+    return [line.text for line in lines]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lost_update_is_told_in_twelve_lines_with_one_interruption(tmp_path, seed):
+    result = explore_text(tmp_path, LOST_UPDATE, seed=seed)
+    lines = whole_story(result)
+    assert result.verdict == "wrong"
+    assert len(lines) <= 12
+    (interruption,) = [line for line in lines if "interrupted" in line]
+    assert "int seen = balance;" in interruption
+    assert "FAILS here" in lines[-1]
+    assert result.output == "balance 1\n"  # of this schedule, and no other
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_two_lock_deadlock_names_holders_and_cycle(tmp_path, seed):
+    result = explore_text(tmp_path, TWO_LOCKS, seed=seed)
+    report = told(result)
+    assert len(whole_story(result)) <= 12
+    assert "goroutine 1 (main) waits to lock accounts[1].mu" in report
+    assert re.search(r"held by goroutine 2 \(back\) since .*p\.c:4", report)
+    assert "The cycle: goroutine 1 waits for goroutine 2, which waits for 1." in report
+
+
+@pytest.mark.parametrize(
+    ("where", "name"),
+    [
+        ("&global", "global.counts[2]"),
+        ("&local", "local.counts[2]"),
+        ("calloc(1, sizeof local)", "s->counts[2]"),
+    ],
+)
+def test_a_race_names_the_variable_and_both_sides(tmp_path, where, name):
+    report = told(explore_text(tmp_path, COUNTER.replace("WHERE", where)))
+    assert "WARNING: DATA RACE" in report
+    assert f"Write of {name} by goroutine 3 (work):" in report
+    assert f"Previous write of {name} by goroutine 2 (work):" in report
+    assert report.count("p.c:9: s->counts[2]++;") == 2
+    assert re.search(r"Goroutine 2 created at:\n  main\(\)\n .*p\.c:16", report)
+
+
+def test_no_race_shows_the_wrong_value(tmp_path):
+    result = explore_text(tmp_path, COUNTER.replace("WHERE", "&global"), no_race=True)
+    lines = whole_story(result)
+    assert result.verdict == "wrong"
+    assert len(lines) <= 12
+    assert any(re.search(r"reads global.counts\[2\] = \d+, then is interrupted", x) for x in lines)
+
+
+def test_a_dump_is_in_gos_format_and_merges_equal_stacks(tmp_path):
+    source = """\
+        #include "go.h"
+        static void offer(chan(int) c) { chan_send(c, 1); }
+        static void worker(void *arg) { offer(arg); }
+        int main(void) {
+            chan(int) results = chan_make(int, 0);
+            for (int i = 0; i < 3; i++)
+                go(worker, results);
+            time_sleep(SECOND);
+            go_dump();
+        }
+    """
+    result = explore_text(tmp_path, source)
+    blocked = (
+        "goroutine 2 [chan send]:\noffer(...)\n\tp.c:2\nworker(...)\n\tp.c:3\n"
+        "created by main in goroutine 1\n\tp.c:7\nwaits on channel results made in main\n\tp.c:5\n"
+        "and 2 more with this stack: goroutines 3, 4\n"
+    )
+    assert result.verdict == "leak"
+    assert result.failure.dump.replace(f"{tmp_path}/", "") == blocked
+    running = "goroutine 1 [running]:\nmain(...)\n\tp.c:9\n\n"
+    assert result.output.replace(f"{tmp_path}/", "") == running + blocked
+
+
+def test_a_lock_that_is_never_freed_is_a_deadlock_despite_a_heartbeat(tmp_path):
+    source = """\
+        #include "go.h"
+        static void beat(void *arg) { for (;;) time_sleep(SECOND); }
+        int main(void) { Mutex mu = {0}; go(beat, NULL); mutex_lock(&mu); mutex_lock(&mu); }
+    """
+    assert explore_text(tmp_path, source, steps=100_000).verdict == "deadlock"
+
+
+def test_a_crash_names_its_goroutine_and_line(tmp_path):
+    source = """\
+        #include "go.h"
+        static int dive(int n) { return n < 0 ? 0 : dive(n + 1) + 1; }
+        static void worker(void *arg) { dive(0); }
+        int main(void) { go(worker, NULL); time_sleep(SECOND); }
+    """
+    result = explore_text(tmp_path, source)
+    assert (result.verdict, result.failure.goroutine, result.failure.place.line) == ("memory", 2, 2)
+
+
+def test_terminal_escapes_in_output_stay_text(tmp_path):
+    source = '#include <stdio.h>\nint main(void) { puts("\\033[2J\\xff[bold]"); return 1; }'
+    assert "\\x1b[2J\ufffd[bold]" in told(explore_text(tmp_path, source))
+
+
+MEMORY = {
+    "use after free": ("int *p = malloc(4); free(p); *p = 1;", "it was freed at"),
+    "double free": ("int *p = malloc(4); free(p); free(p);", "freed twice"),
+    "heap overflow": ("int *p = malloc(8); p[argc + 1] = 1;", "past the end of a block of 8"),
+    "heap underflow": ("int *p = malloc(8); p[-argc] = 1;", "4 bytes before the start"),
+    "overflow in libc": ('char *p = malloc(3); strcpy(p, "abc");', "past the end of a block of 3"),
+    "local overflow": ("int a[2], *p = a; p[argc + 1] = 1;", "outside the bounds of a"),
+    "global overflow": ("static int a[2]; int *p = a; p[argc + 1] = 1;", "a global variable"),
+    "signed overflow": ("int n = 2147483647; n += argc;", "undefined behaviour"),
+    "returned local": ("start(); time_sleep(1);", "read of local after the function"),
+    "free under a reader": ("int *p = calloc(1, 4); go(peek, p); free(p); time_sleep(1);", "freed"),
+    "released channel": (
+        "chan(int) c = chan_make(int, 1); chan_release(c); chan_send(c, 1);",
+        "its last reference was released at",
+    ),
+    "freed timer": ("Timer *t = timer_new(1); timer_free(t); timer_stop(t);", "after it was freed"),
+    "freed lock": ("Mutex *mu = calloc(1, sizeof *mu); free(mu); mutex_lock(mu);", "was freed"),
+    "unset lock": ("Mutex *mu = malloc(sizeof *mu); mutex_lock(mu);", "never initialised"),
+    "free of a channel": ("free(chan_make(int, 0));", "use chan_release"),
+}
+
+
+@pytest.mark.parametrize("name", MEMORY)
+def test_memory_error(tmp_path, name):
+    statements, words = MEMORY[name]
+    source = f"""\
+        #include <stdlib.h>
+        #include <string.h>
+        #include "go.h"
+        void peek(int *p) {{ volatile int seen = *p; (void)seen; }}
+        void start(void) {{ int local = 1; go(peek, &local); }}
+        int main(int argc, char **argv) {{ {statements} }}
+    """
+    result = explore_text(tmp_path, source)
+    assert result.verdict == "memory"
+    assert words in told(result)
+    assert result.failure.place.line in (4, 6)
+
+
+def test_unset_memory_reads_the_same_in_every_schedule(tmp_path):
+    source = """\
+        #include <assert.h>
+        #include <stdlib.h>
+        #include "go.h"
+        static void look(void *arg) {
+            unsigned local[1], *heap = malloc(4);
+            assert(local[0] == 0xAAAAAAAA && *heap == 0xAAAAAAAA);
+            local[0] = *heap = 1;
+            free(heap);
+        }
+        int main(void) { go(look, NULL); look(NULL); look(NULL); }
+    """
+    assert explore_text(tmp_path, source).passed

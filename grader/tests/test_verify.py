@@ -1,0 +1,107 @@
+"""`verify` must itself fail when a lab is unsound."""
+
+import difflib
+
+import pytest
+from kit import REFERENCE, make_course, write
+
+from chanlab import mutate, verify
+from chanlab.course import Course
+from chanlab.errors import ChanlabError
+
+SOLUTIONS = "solutions/01-twice"
+
+
+def patch(verdict, old, new):
+    lines = REFERENCE.splitlines(True), REFERENCE.replace(old, new).splitlines(True)
+    diff = "".join(difflib.unified_diff(*lines, "twice.c", "twice.c"))
+    return f"Step: 1\nVerdict: {verdict}\n\n{diff}"
+
+
+@pytest.fixture
+def course(tmp_path):
+    files = {
+        f"{SOLUTIONS}/alternatives/1-sum/twice.c": "int twice(int n) { return n + n; }\n",
+        f"{SOLUTIONS}/mistakes/a.patch": patch("wrong", "n + n", "n * n"),
+        f"{SOLUTIONS}/mistakes/b.patch": patch("deadlock", "chan_send(c, n);", ""),
+        f"{SOLUTIONS}/mistakes/c.patch": patch("panic", "go(add, c);", "chan_close(c); add(c);"),
+    }
+    write(make_course(tmp_path), files)
+    return tmp_path
+
+
+def faults(course):
+    (report,) = verify.verify(Course(course).steps, seeds=2, schedules=None)
+    return report.faults
+
+
+def test_a_sound_lab(course):
+    assert faults(course) == ()
+
+
+def test_each_kind_of_unsoundness_is_reported(course):
+    files = {
+        "labs/01-twice/.skeleton/twice.c": "int twice(int n) { int unused; return 0; }\n",
+        f"{SOLUTIONS}/alternatives/1-sum/twice.c": "int twice(int n) { return n; }\n",
+        f"{SOLUTIONS}/mistakes/a.patch": patch("wrong", "n + n", "2 * n"),
+        f"{SOLUTIONS}/mistakes/b.patch": patch("race", "chan_send(c, n);", ""),
+    }
+    write(course, files)
+    (course / SOLUTIONS / "mistakes/c.patch").unlink()
+    found = "\n".join(faults(course))
+    assert "it needs 3 mistakes" in found
+    assert "the skeleton has a warning: unused variable" in found
+    assert "the skeleton must score 0, but it passes of_zero" in found
+    assert "the skeleton has no TODO" in found
+    assert "alternatives/1-sum must get `pass`, but with seed 0 it gets `wrong`" in found
+    assert "a.patch must get `wrong`, but with seed 0 it passes" in found
+    assert "b.patch must get `race`, but with seed 0 it gets `deadlock`" in found
+
+
+def test_a_patch_that_no_longer_applies_is_an_error(course):
+    write(course, {f"{SOLUTIONS}/twice.c": REFERENCE.replace("n + n", "2 * n")})
+    with pytest.raises(ChanlabError, match="does not apply"):
+        faults(course)
+
+
+def test_each_kind_of_mutant_is_made():
+    source = """\
+void f(S *s) {
+    chan(int) c = chan_make(int, size(s));
+    go(work, s);
+    go_copy(work, (S){1, 2});
+    mutex_lock(&s->mu);
+    if (s->n)
+        mutex_unlock(&s->mu);
+    mutex_unlock(&s->mu);
+    mutex_lock(&s->mu);
+    defer_unlock(&s->mu);
+    chan_close(c);
+    wg_wait(&s->wg);
+    timer_stop(s->t);
+}
+"""
+    made = {m.name.removeprefix("a.c: f: "): m.source for m in mutate.mutants("a.c", source)}
+    assert made["no lock of &s->mu"].count("&s->mu") == 2
+    assert made["no lock of &s->mu #2"].count("&s->mu") == 3
+    assert "chan_make(int, 0)" in made["no buffer in chan_make(int, size(s))"]
+    assert "    work(s);" in made["work inline"]
+    assert "own = ((S){1, 2}); work(&own);" in made["work inline #2"]
+    for call in ("chan_close(c)", "wg_wait(&s->wg)", "timer_stop(s->t)"):
+        assert call not in made[f"no {call}"]
+
+
+def test_a_survivor_needs_a_reason_and_a_reason_needs_a_survivor(course):
+    write(
+        course,
+        {f"{SOLUTIONS}/twice.c": REFERENCE.replace("    return", "    chan_close(c);\n    return")},
+    )
+    (tally,) = mutate.mutate(Course(course).steps)
+    assert (tally.made, tally.killed, tally.explained) == (2, 1, 0)
+    assert '"twice.c: twice: no chan_close(c)" survives' in tally.faults[0]
+
+    reasons = '"twice.c: twice: no chan_close(c)" = "Nobody waits."\n"twice.c: gone" = "Stale."\n'
+    write(course, {f"{SOLUTIONS}/survivors.toml": reasons})
+    (tally,) = mutate.mutate(Course(course).steps)
+    assert (tally.explained, len(tally.faults)) == (1, 1)
+    assert "no such mutant" in tally.faults[0]
