@@ -16,7 +16,12 @@ BLOCKED_THREAD = """\
     #include <semaphore.h>
     static sem_t never;
     static void *stay(void *arg) { sem_wait(&never); return NULL; }
-    int main(void) { pthread_t t; sem_init(&never, 0, 0); pthread_create(&t, NULL, stay, NULL); END }
+    int main(void) {
+        pthread_t t;
+        sem_init(&never, 0, 0);
+        pthread_create(&t, NULL, stay, NULL);
+        END
+    }
 """
 BLOCKED_GOROUTINE = """\
     #include <stdlib.h>
@@ -84,7 +89,11 @@ def test_a_token_repeats_the_failure_from_any_folder(tmp_path):
 def test_a_long_schedule_still_has_a_short_token(tmp_path):
     source = """#include <assert.h>
         #include "gotest.h"
-        int main(void) { int sum = 0; for (int i = 0; i < 60; i++) sum += choose(0, 1); assert(sum < 45); }"""
+        int main(void) {
+            int sum = 0;
+            for (int i = 0; i < 60; i++) sum += choose(0, 1);
+            assert(sum < 45);
+        }"""
     write(tmp_path, {"p.c": source})
     found = explored(tmp_path, "p.c", "--seed", "3")
     assert len(found["replay"]) < 40

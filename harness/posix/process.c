@@ -56,7 +56,7 @@ void process_main_returned(int status) {
         sim_fail(VERDICT_WRONG, "status", "main returns %d", status);
     run_exit_functions();
     sim_main_returned();
-    if (any_goroutine_lives() && subject.waits_for_goroutines)
+    if (any_goroutine_lives())
         return;
     sched_point(OP_EXIT, NULL);
     sim_finish();

@@ -14,6 +14,7 @@ typedef int (*Main)(int, char **, char **);
 
 static const Constructor *constructors, *constructors_end;
 static const Options *main_options;
+static bool may_leak;
 
 // program.ld keeps the program's constructors from the loader, so that they run in each schedule.
 static void find_constructors(void *program) {
@@ -29,7 +30,7 @@ static void run_constructors(void) {
 static void run_test(void *unused) {
     run_constructors();
     ((void (*)(void))subject.entry)();
-    if (!subject.waits_for_goroutines) {
+    if (may_leak) {
         sched_point(OP_EXIT, NULL);
         sim_stop();
     }
@@ -46,7 +47,7 @@ const struct chanlab_test *subject_use_test(void *program, const char *name) {
     subject.main = run_test;
     subject.entry = (const void *)test->run;
     subject.is_test = true;
-    subject.waits_for_goroutines = !test->may_leak;
+    may_leak = test->may_leak;
     subject.must_free = test->must_free;
     return test;
 }
@@ -61,11 +62,17 @@ static char **copy_arguments(void) {
     return argv;
 }
 
+static void check_returned_frames(void) {
+    sanitizer_check_returned_frames(true);
+}
+
 // Goroutines may still read main's locals after it has returned, and no real program would notice.
-// The gap keeps those locals clear of the frames that come later.
+// So main alone is not checked for that, and a gap keeps its locals clear of later frames.
 static __attribute__((noinline)) int call_main(void) {
     enum { GAP = 1 << 16 };
     __asm__ volatile("" : : "r"(alloca(GAP)) : "memory");
+    sanitizer_check_returned_frames(false);
+    watchdog_at_next_block(check_returned_frames);
     int status = ((Main)subject.entry)(main_options->name_count, copy_arguments(), environ);
     __asm__ volatile("" : : : "memory");
     return status;
@@ -88,6 +95,4 @@ void subject_use_main(void *program, const Options *options) {
     find_constructors(program);
     main_options = options;
     subject.main = run_main;
-    // ASan would blame a goroutine for reading the locals of a main that has returned.
-    subject.waits_for_goroutines = !SANITIZER_CHECKS_RETURNED_FRAMES;
 }

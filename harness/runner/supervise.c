@@ -90,7 +90,7 @@ static void look(Watch *watch) {
         watch->looks_asleep = 0;
     }
     watch->looks_asleep = usage.state == 'S' ? watch->looks_asleep + 1 : 0;
-    watch->too_large =
+    watch->too_large |=
         usage.resident > RESIDENT_BASE + RESIDENT_PER_HEAP_BYTE * options->limits.heap;
     bool stuck = watch->looks_asleep > SECONDS_ASLEEP * LOOKS_A_SECOND ||
                  (long)(usage.ticks - watch->ticks_at_heartbeat) >

@@ -49,6 +49,11 @@ void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {
     fiber->handle = NULL;
 }
 
+void sanitizer_check_returned_frames(bool on) {
+    extern int __asan_option_detect_stack_use_after_return; // each function's prologue reads it
+    __asan_option_detect_stack_use_after_return = on;
+}
+
 bool sanitizer_holds_local(const void *address) {
     return __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL,
                                         NULL) != NULL;

@@ -29,11 +29,9 @@ void fiber_discard_frames(Fiber *fiber, const void *stack_pointer);
 
 // These bracket a context_switch: the first on the old stack, the second on the new.
 #ifdef CHANLAB_ASAN
-#define SANITIZER_CHECKS_RETURNED_FRAMES true
 void fiber_leave(Fiber *from, const Fiber *to);
 void fiber_arrive(Fiber *self);
 #else
-#define SANITIZER_CHECKS_RETURNED_FRAMES false
 static inline void fiber_leave(Fiber *from, const Fiber *to) {
     race_switch(to->handle);
 }
@@ -46,6 +44,9 @@ static inline void fiber_arrive(Fiber *self) {
         race_release(&fibers_are_crowded);
 }
 #endif
+
+// Whether functions that are entered from now on have their locals checked after they return.
+void sanitizer_check_returned_frames(bool on);
 
 // Whether the address is one of the running goroutine's locals that the sanitizer keeps elsewhere.
 bool sanitizer_holds_local(const void *address);

@@ -70,8 +70,6 @@ static void check_timers(void) {
 }
 
 void sim_finish(void) {
-    if (!subject.waits_for_goroutines)
-        sim_stop();
     int leaked = count_leakable();
     if (leaked > 0)
         sim_fail_overall(VERDICT_LEAK, "goroutine", "%d goroutine%s still there after %s", leaked,

@@ -23,9 +23,8 @@ typedef struct {
     void (*main)(void *);
     const void *entry; // the program's function that `main` calls
     bool is_test;
-    bool waits_for_goroutines; // after a program's main returns, to see which of them leak
-    bool must_free;            // memory left allocated is a leak
-    bool switch_at_access;     // plain reads and writes are scheduling points too
+    bool must_free;        // memory left allocated is a leak
+    bool switch_at_access; // plain reads and writes are scheduling points too
     Limits limits;
 } Subject;
 
@@ -127,6 +126,7 @@ void watchdog_reset(void);
 bool watchdog_check(void); // returns whether the running actor should give way
 void watchdog_new_instant(void);
 uint64_t watchdog_blocks(void);
+void watchdog_at_next_block(void (*fn)(void)); // of the program's code
 
 // ---- access.c ----
 

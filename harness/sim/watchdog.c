@@ -27,6 +27,7 @@ static uint32_t main_last_ran;
 static int64_t push;
 static uint64_t blocks;
 static bool clock_was_read;
+static void (*at_next_block)(void);
 
 void watchdog_reset(void) {
     sim.check_at = LONG_TURN < subject.limits.steps ? LONG_TURN : subject.limits.steps;
@@ -115,7 +116,18 @@ bool watchdog_check(void) {
     return true;
 }
 
+void watchdog_at_next_block(void (*fn)(void)) {
+    at_next_block = fn;
+    sim.fuel = 1;
+}
+
 static __attribute__((noinline)) void refuel(const void *site) {
+    if (at_next_block) {
+        at_next_block();
+        at_next_block = NULL;
+        sim.fuel = FUEL;
+        return;
+    }
     blocks += FUEL;
     sim.fuel = FUEL;
     if (!sim.current)
