@@ -1,29 +1,40 @@
-// Partial-order sampling (Yuan, Yang and Gu, 2018). Each pending operation has a random priority,
-// drawn again whenever another one uses the same object. So an operation can be held back for long,
-// and orders that differ only in steps that commute are not favoured.
+// Partial-order sampling (after Yuan, Yang and Gu, 2018). Each pending operation has a random
+// priority, drawn again whenever another one uses the same object. So an operation can be held back
+// for long, and orders that differ only in steps that commute are not favoured.
+//
+// Between two draws, an actor has the same priority each time that it comes to the same line. A
+// loop that disturbs nobody is then one toss of the coin, however often it goes round.
 #include "sim/search/strategies.h"
 
 enum { MOST_TO_REDRAW = 16 }; // with more runnable than this, a step's cost would grow with them
 
-static void add(Actor *actor) {
-    heap_add(actor, random_next(&sampling.random));
+static uint64_t rank_of(Actor *actor) {
+    return scramble((uint64_t)sampling_priority(actor) << 32 | sampling_site(actor)) >> 32;
 }
 
-static Actor *next(Actor *current, bool yielding) {
-    Actor *chosen = heap_next(current, random_next(&sampling.random));
-    if (!chosen->object || ready.count > MOST_TO_REDRAW)
-        return chosen;
+static void add(Actor *actor) {
+    heap_add(actor, rank_of(actor));
+}
+
+static void redraw_conflicts(const Actor *chosen) {
     bool writes = op_access[chosen->op] == ACCESS_WRITE;
     bool redrawn = false;
     for (Ranked *item = ready.items; item < ready.items + ready.count; item++) {
         if (item->actor->object == chosen->object &&
             (writes || op_access[item->actor->op] == ACCESS_WRITE)) {
-            item->rank = random_next(&sampling.random);
+            item->actor->memo = 0;
+            item->rank = rank_of(item->actor);
             redrawn = true;
         }
     }
     if (redrawn)
         heap_rebuild();
+}
+
+static Actor *next(Actor *current, bool yielding) {
+    Actor *chosen = sampling_next(current, yielding, rank_of);
+    if (chosen->object && ready.count <= MOST_TO_REDRAW)
+        redraw_conflicts(chosen);
     return chosen;
 }
 

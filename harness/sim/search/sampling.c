@@ -1,4 +1,4 @@
-// What the samplers share: their random numbers, and how they make choices.
+// What the samplers share: their random numbers, how they make choices, and when they yield.
 #include "sim/search/strategies.h"
 
 Sampling sampling;
@@ -9,10 +9,24 @@ Sampling sampling;
 static enum { EVEN, LEAN_FIRST, LEAN_LAST } leaning;
 static bool wakes_spuriously;
 
+// What looks like spinning may be work that only reads, and a yield promises nothing. So in one
+// schedule in four, an actor that is asked to give way does so only once in this many times.
+enum { STALLS_IGNORED = 128, YIELDS_IGNORED = 16 };
+static bool stubborn;
+
 void sampling_begin(void) {
     uint32_t bits = random_next(&sampling.random);
     leaning = bits % 8 == 0 ? LEAN_FIRST : bits % 8 == 1 ? LEAN_LAST : EVEN;
     wakes_spuriously = bits & 8;
+    stubborn = (bits & 48) == 0;
+}
+
+bool sampling_gives_way(const Actor *actor) {
+    if (stubborn && actor->op == OP_YIELD)
+        return random_below(&sampling.random, YIELDS_IGNORED) == 0;
+    if (stubborn && sim.stalled >= SUSPICIOUS_STALL)
+        return random_below(&sampling.random, STALLS_IGNORED) == 0;
+    return true; // the end of a long turn comes too seldom to be passed over
 }
 
 int sampling_choose(Choice choice, int count) {

@@ -7,11 +7,12 @@
 #include "sim/search/strategies.h"
 
 static const Strategy *const samplers[] = {&walk_strategy, &pct_strategy, &pos_strategy,
-                                           &sites_strategy, &surw_strategy};
-enum { SAMPLERS = sizeof samplers / sizeof(Strategy *) };
+                                           &sites_strategy};
+enum { WALK, PCT, POS, SITES, SAMPLERS };
 
-// Indexes into samplers. docs/search.md has the measurements behind the shares.
-static const int turns[] = {0, 1, 3, 2, 1, 4, 3, 1};
+// docs/search.md has the measurements behind the shares.
+static const int turns[] = {WALK,  SITES, POS,   PCT, SITES, POS,   SITES, POS,
+                            SITES, POS,   SITES, PCT, POS,   SITES, POS,   SITES};
 
 // The race detector remembers only four accesses to a word, so it gets several looks at even the
 // smallest program.
@@ -49,7 +50,6 @@ bool search(const Budget *budget, Tally *tally) {
     uint32_t uses[SAMPLERS] = {0};
     int only = find_sampler(budget->strategy);
     uint64_t work = 0;
-    sampling.length = 0;
     for (uint64_t index = 0; index < budget->schedules && work < budget->work; index++) {
         if (index == BEFORE_ENUMERATING && only < 0 &&
             try_to_enumerate(budget, work / index, tally))
@@ -61,7 +61,6 @@ bool search(const Budget *budget, Tally *tally) {
         tally->schedules++;
         if (!sim_run(samplers[turn], random_next(&sampling.random)))
             return false;
-        sampling.length = sim.steps < HORIZON ? sim.steps : HORIZON;
         tally->steps += sim.steps;
         work += sim_work();
     }

@@ -1,25 +1,47 @@
 // Priorities for places in the code, not for goroutines: all who reach a low-ranked line wait there
 // until nobody else can run. Its odds depend on the number of lines, not of goroutines or steps, so
 // it finds the bug that hides among a hundred workers, or on a line that runs once in a long test.
-#include "debug/symbols.h"
+//
+// In every other schedule the priorities shift, for the bug that needs a line held back on one
+// visit and not on the others. A line's is drawn again about twice in the course of its visits,
+// and at its last two, going by how many it had in the latest schedule that reached it.
 #include "sim/search/strategies.h"
 
-static uint64_t salt;
-static bool ranks_all; // otherwise a few lines come last, and the rest take random turns
+enum { LINE_BITS = 12, SHIFTS = 2, LAST_VISITS = 2 };
+
+// Lines that fall in one slot shift together, but still have priorities of their own.
+typedef struct {
+    uint32_t schedule; // that `visits` and `salt` belong to
+    uint32_t visits, expected, salt;
+} Line;
+
+static Line lines[1 << LINE_BITS];
+static uint32_t schedule, salt;
+static bool shifting;
 
 static void begin(void) {
     sampling_begin();
-    salt = (uint64_t)random_next(&sampling.random) << 32;
-    ranks_all = sampling.variant % 2 == 0;
+    salt = random_next(&sampling.random);
+    shifting = sampling.variant % 2;
+    schedule++;
 }
 
-static uint64_t rank_of(const Actor *actor) {
-    uint64_t site =
-        symbols_in_program(actor->site) ? (const char *)actor->site - program_image.code : 0;
-    uint64_t line = scramble(salt + 32 * site + actor->op) >> 48;
-    if (!ranks_all && line % 4 != 0)
-        line = 0;
-    return line << 16 | random_next(&sampling.random) >> 16;
+static uint32_t visit(uint32_t site) {
+    Line *line = &lines[site * 0x9E3779B1U >> (32 - LINE_BITS)];
+    if (line->schedule != schedule)
+        *line = (Line){.schedule = schedule, .expected = line->visits, .salt = salt};
+    if (++line->visits + LAST_VISITS > line->expected ||
+        random_below(&sampling.random, line->expected + SHIFTS) < SHIFTS)
+        line->salt = random_next(&sampling.random);
+    return line->salt;
+}
+
+// Those who wait at one line go at random if priorities shift, and otherwise in a fixed order.
+static uint64_t rank_of(Actor *actor) {
+    uint32_t site = sampling_site(actor);
+    uint64_t line = scramble((uint64_t)(shifting ? visit(site) : salt) << 32 | site) >> 48;
+    uint32_t turn = shifting ? random_next(&sampling.random) : sampling_priority(actor);
+    return line << 16 | turn >> 16;
 }
 
 static void add(Actor *actor) {
@@ -27,7 +49,7 @@ static void add(Actor *actor) {
 }
 
 static Actor *next(Actor *current, bool yielding) {
-    return heap_next(current, !current ? 0 : yielding ? sampling_last_rank() : rank_of(current));
+    return sampling_next(current, yielding, rank_of);
 }
 
 const Strategy sites_strategy = {
