@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CHANLAB := $(BIN)/chanlab
 
-.PHONY: start help setup check test verify lint format bench tools
+.PHONY: start help setup check test verify lint format bench corpus tools
 .NOTPARALLEL:
 
 start: setup ## set everything up, and check the first unsolved step
@@ -32,6 +32,9 @@ format: tools ## lay out all code as lint wants it
 bench: setup ## measure speed beside Go and shuttle
 	@scripts/install-packages bench
 	$(BIN)/python harness/bench/compare.py
+
+corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedules a twin
+	$(BIN)/python harness/bench/corpus.py
 
 help: ## list these targets
 	@sed -nE 's/^([a-z-]+):.*## (.*)/  make \1|\2/p' Makefile | awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'

@@ -1,0 +1,25 @@
+// A query answers on an unbuffered channel at the very instant that its caller times out, after
+// the caller's last look for a late answer.
+// Kind: abandoned sender
+// Verdict: leak
+#include "go.h"
+
+static chan(int) answer;
+
+static void query(void *unused) {
+    time_sleep(10 * MILLISECOND);
+    chan_send(answer, 42);
+}
+
+int main(void) {
+#ifdef FIXED
+    answer = chan_make(int, 1);
+#else
+    answer = chan_make(int, 0);
+#endif
+    go(query, NULL);
+    Timer *timeout = timer_new(10 * MILLISECOND);
+    if (chan_select(on_recv(answer, NULL), on_recv(timeout->c, NULL)) == 1)
+        chan_select(on_recv(answer, NULL), on_default);
+    timer_free(timeout);
+}
