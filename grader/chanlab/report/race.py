@@ -51,7 +51,7 @@ def _likely_cause(failure: Failure) -> str:
     sleeps = (
         e for e in failure.events if e.detail == "sleep" and e.goroutine == racing[1].goroutine
     )
-    if (sleep := next(sleeps, None)) and sleep.stack and sleep.stack[0].own:
+    if sleep := next((e for e in sleeps if e.stack and e.stack[0].own), None):
         return (
             f"The sleep at {text.where(sleep.stack[0])} does not order them: on a busy machine the "
             "other goroutine may take longer. Wait for it with a channel or a WaitGroup."

@@ -29,7 +29,7 @@ typedef struct {
 // A decision, and the step that follows it in the current schedule.
 typedef struct {
     Actors enabled, to_try, asleep;
-    int tried; // actors that are finished with
+    int tried;                      // actors that are finished with
     Footprint sleepers[MAX_ACTORS]; // what the next step of each sleeping actor would touch
 
     int actor;
