@@ -22,7 +22,8 @@ from chanlab.search import Budget, search
 SAMPLERS = ("walk", "pct", "pos", "sites")
 PARTS = ("search", "samplers", "twins", "native")
 LAB_SCHEDULES = 2000
-HANG_SECONDS = 5  # a native run needs a few hundredths
+LOOK_SECONDS = 0.5
+LOOKS_ASLEEP = 3  # in a row, to call it a hang; no native program of the corpus sleeps
 
 
 def row(cells: Iterable[object]) -> None:
@@ -108,32 +109,49 @@ def measure_twins(bugs: Sequence[Bug], schedules: int) -> bool:
     return passed
 
 
-def first_native_failure(bug: Bug, runs: int) -> str | None:
-    """Runs the program on real threads, until it fails an assertion, races or hangs."""
+def is_asleep(pid: int) -> bool:
+    """Whether every thread is. A process that waits for a busy processor is not."""
+    try:
+        stats = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/stat")]
+    except OSError:  # a thread has just ended
+        return False
+    return all(stat.rpartition(") ")[2].startswith("S") for stat in stats)
+
+
+def run_natively(program: Path) -> str | None:
+    """How one run fails, if it does."""
     environment = os.environ | {"TSAN_OPTIONS": "atexit_sleep_ms=0 halt_on_error=1 symbolize=0"}
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        program = Path(scratch, bug.name)
-        flags = [*toolchain.flags("LANGUAGE"), "-O0", "-fsanitize=thread", "-pthread"]
-        toolchain.tool_output([toolchain.clang(), *flags, bug.path, "-o", program])
-        for run in range(1, runs + 1):
+    with subprocess.Popen([program], env=environment, stderr=subprocess.PIPE, text=True) as process:
+        asleep = 0
+        while asleep < LOOKS_ASLEEP:
             try:
-                done = subprocess.run(
-                    [program], env=environment, capture_output=True, timeout=HANG_SECONDS
-                )
+                said = process.communicate(timeout=LOOK_SECONDS)[1]
+                return None if process.returncode == 0 else name_failure(said)
             except subprocess.TimeoutExpired:
-                return f"run {run}: hang"
-            if done.returncode != 0:
-                return f"run {run}: {native_failure(done.stderr.decode(errors='replace'))}"
-    return None
+                asleep = asleep + 1 if is_asleep(process.pid) else 0
+        process.kill()
+    return "hang"
 
 
-def native_failure(said: str) -> str:
+def name_failure(said: str) -> str:
     if "Assertion" in said:
         return "assertion"
     _, warned, warning = said.partition("WARNING: ThreadSanitizer: ")
     if not warned:
         sys.exit(f"A native run failed, and not by its bug:\n{said}")
     return warning.partition(" (")[0]
+
+
+def first_native_failure(bug: Bug, runs: int) -> str | None:
+    """Runs the program on real threads, until it fails an assertion, races or hangs."""
+    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
+        program = Path(scratch, bug.name)
+        flags = [*toolchain.flags("LANGUAGE"), "-O0", "-fsanitize=thread", "-pthread"]
+        toolchain.tool_output([toolchain.clang(), *flags, bug.path, "-o", program])
+        for run in range(1, runs + 1):
+            if failure := run_natively(program):
+                return f"run {run}: {failure}"
+    return None
 
 
 def measure_native(bugs: Sequence[Bug], runs: int) -> None:

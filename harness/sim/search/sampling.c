@@ -3,10 +3,12 @@
 
 Sampling sampling;
 
-// Some bugs need a select, or a test, to choose the same way many times over. So one schedule in
-// four leans towards the first or the last option. Half have no spurious wake-up, which could hide
-// a lost signal.
-static enum { EVEN, LEAN_FIRST, LEAN_LAST } leaning;
+// Some bugs need a select, or a test, to choose the same way many times over. So three schedules
+// in eight lean: to the first option, to the last, or at each line to a favourite of its own. One
+// choice in four stays even, so that a right loop round a select still gets to its other cases.
+// Half the schedules have no spurious wake-up, which could hide a lost signal.
+static enum { LEAN_FIRST, LEAN_LAST, LEAN_BY_LINE, EVEN } leaning;
+static uint32_t favourites;
 static bool wakes_spuriously;
 
 // What looks like spinning may be work that only reads, and a yield promises nothing. So in one
@@ -16,7 +18,8 @@ static bool stubborn;
 
 void sampling_begin(void) {
     uint32_t bits = random_next(&sampling.random);
-    leaning = bits % 8 == 0 ? LEAN_FIRST : bits % 8 == 1 ? LEAN_LAST : EVEN;
+    leaning = bits % 8 < EVEN ? bits % 8 : EVEN;
+    favourites = bits >> 6;
     wakes_spuriously = bits & 8;
     stubborn = (bits & 48) == 0;
 }
@@ -32,7 +35,9 @@ bool sampling_gives_way(const Actor *actor) {
 int sampling_choose(Choice choice, int count) {
     if (choice == CHOICE_SPURIOUS)
         return wakes_spuriously && random_below(&sampling.random, 3) == 0;
-    if (leaning != EVEN && random_below(&sampling.random, 4) != 0)
-        return leaning == LEAN_FIRST ? 0 : count - 1;
-    return (int)random_below(&sampling.random, count);
+    if (leaning == EVEN || random_below(&sampling.random, 4) == 0)
+        return (int)random_below(&sampling.random, count);
+    if (leaning == LEAN_BY_LINE)
+        return (int)(scramble((uint64_t)favourites << 32 | sampling_site(sim.last)) % count);
+    return leaning == LEAN_FIRST ? 0 : count - 1;
 }
