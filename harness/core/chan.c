@@ -94,7 +94,7 @@ ChanResult chan_try_send(Chan *c, const void *value) {
         return CHAN_WOULD_BLOCK;
 
     sched_progress();
-    if (c->capacity == 0)
+    if (receiver && c->capacity == 0)
         race_meet(sched_fiber(receiver->g));
     else if (!c->timer)
         race_relay(slot(c, c->length));

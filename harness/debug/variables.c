@@ -93,9 +93,9 @@ static bool visit_element(const Quest *quest, Value first, size_t index, int hop
 
 static bool visit_array(const Quest *quest, Value value, Dwarf_Die *type, int hops) {
     Value first = value;
-    if (!type_of(type, &first.type) || size_of(&first.type) == 0)
+    size_t stride = type_of(type, &first.type) ? size_of(&first.type) : 0;
+    if (stride == 0)
         return false;
-    size_t stride = size_of(&first.type);
     if (hops == 0)
         return visit_element(quest, first, (size_t)(quest->target - value.address) / stride, 0);
     for (size_t i = 0; i < size_of(type) / stride && i < MAX_ELEMENTS; i++)
@@ -106,11 +106,10 @@ static bool visit_array(const Quest *quest, Value value, Dwarf_Die *type, int ho
 
 static bool visit_pointee(const Quest *quest, Value value, Dwarf_Die *type, int hops) {
     Value pointee = {.path = value.path, .pointee = true};
-    if (value.pointee || !type_of(type, &pointee.type) || size_of(&pointee.type) == 0 ||
-        !readable(value.address))
+    size_t stride = type_of(type, &pointee.type) ? size_of(&pointee.type) : 0;
+    if (value.pointee || stride == 0 || !readable(value.address))
         return false;
     memcpy((void *)&pointee.address, value.address, sizeof pointee.address);
-    size_t stride = size_of(&pointee.type);
     if (hops == 1 && quest->block && pointee.address == quest->block &&
         quest->target >= pointee.address + stride)
         return visit_element(quest, pointee, (size_t)(quest->target - pointee.address) / stride, 0);

@@ -160,7 +160,7 @@ static int choose(Choice choice, int count) {
 }
 
 static bool has(const Steps *steps, int step) {
-    return steps->words[step / 64] >> step % 64 & 1;
+    return steps->words[step / 64] >> (step & 63) & 1;
 }
 
 static void include(Steps *steps, int step) {
@@ -240,7 +240,7 @@ static bool backtrack(void) {
 // A rough forecast, to give up early. Being wrong costs only the claim to have seen everything.
 // It takes the branches of a node to be equal; the later ones are in fact smaller, hence the slack.
 static bool hopeless(uint64_t runs, uint64_t most) {
-    enum { EVERY = 16, SLACK = 16 };
+    enum { EVERY = 16, SLACK = 4 };
     if (!reducing || runs % EVERY != 0)
         return false;
     double done = 0;

@@ -18,6 +18,9 @@ static const int turns[] = {WALK,  SITES, POS,   PCT, SITES, POS,   SITES, POS,
 // smallest program.
 enum { BEFORE_ENUMERATING = 100 };
 
+// An attempt to enumerate gets about this many schedules, and a little more from a large budget.
+enum { ENUMERATED = 1000 };
+
 static int find_sampler(const char *name) {
     for (int i = 0; name && i < SAMPLERS; i++)
         if (strcmp(samplers[i]->name, name) == 0)
@@ -32,11 +35,14 @@ bool search_knows(const char *strategy) {
 // Returns whether the search is over.
 static bool try_to_enumerate(const Budget *budget, uint64_t work_each, Tally *tally) {
     uint64_t sampled = tally->schedules;
-    uint64_t most = budget->work / work_each;
-    if (most > budget->schedules)
-        most = budget->schedules;
+    uint64_t affordable = budget->work / work_each;
+    if (affordable > budget->schedules)
+        affordable = budget->schedules;
+    uint64_t most = ENUMERATED + affordable / 32;
+    if (most > affordable / 2)
+        most = affordable / 2;
     tally->strategy = "enumerate";
-    Enumeration result = enumerate(most / 2, true, &tally->schedules);
+    Enumeration result = enumerate(most, true, &tally->schedules);
     tally->exhausted = result == ENUMERATION_COMPLETE;
     if (tally->exhausted)
         tally->schedules -= sampled;
