@@ -66,7 +66,7 @@ void sim_make_runnable(Actor *actor) {
     sim.strategy->add(actor);
 }
 
-inline void sim_switch(G *to) {
+void sim_switch(G *to) {
     G *from = sim.current ? sim.current : &root;
     sim.current = to;
     if (!to)
@@ -81,7 +81,7 @@ inline void sim_switch(G *to) {
 }
 
 // Decides one step. `current` is the running actor if it can go on.
-static inline Actor *decide(Actor *current, bool yielding) {
+static inline __attribute__((always_inline)) Actor *decide(Actor *current, bool yielding) {
     if (UNLIKELY(sim.steps >= sim.check_at || sim.stalled >= SUSPICIOUS_STALL))
         yielding |= watchdog_check();
     while (UNLIKELY(!current && sim.runnable == 0))
@@ -101,7 +101,8 @@ static inline Actor *decide(Actor *current, bool yielding) {
     return next;
 }
 
-// Runs `next` and whoever follows, and returns when the current goroutine has been chosen.
+// Runs `next` and whoever follows, and returns when the current goroutine has been chosen. Every
+// return after a switch is mispredicted, so the switch is a tail call all the way from core/.
 static inline void run(Actor *next) {
     while (UNLIKELY(!next->goroutine)) {
         if (sim.explaining)
@@ -109,6 +110,7 @@ static inline void run(Actor *next) {
         timer_alarm(next);
         next = decide(NULL, false);
     }
+    next->goroutine->parked = false;
     if (next->goroutine != sim.current)
         sim_switch(next->goroutine);
 }
@@ -117,26 +119,34 @@ void sim_run_others(void) {
     run(decide(NULL, false));
 }
 
+static inline __attribute__((always_inline)) void offer_switch(G *g, Op op) {
+    bool same_step = (g->fresh && op != OP_YIELD) || g->indivisible;
+    g->fresh = false;
+    if (same_step)
+        return;
+    Actor *next = decide(&g->actor, op == OP_YIELD);
+    if (next != &g->actor)
+        run(next);
+}
+
+static __attribute__((noinline)) void observed_point(G *g, Op op, const void *object) {
+    offer_switch(g, op);
+    if (object || op == OP_EXIT)
+        sim_touch(object, op_access[op] == ACCESS_WRITE);
+    if (sim.explaining)
+        journal_operation(op, object);
+}
+
 void sim_point(Op op, const void *object, const void *site) {
     G *g = sim.current;
     g->actor.op = op;
     g->actor.object = object;
     g->actor.site = site;
     sim.stalled += op_access[op] == ACCESS_POLL ? POLL_WEIGHT : 1;
-    if (g->fresh && op != OP_YIELD) {
-        g->fresh = false;
-    } else if (!g->indivisible) {
-        g->fresh = false;
-        Actor *next = decide(&g->actor, op == OP_YIELD);
-        if (next != &g->actor)
-            run(next);
-    }
-    if (UNLIKELY(sim.observed)) {
-        if (object || op == OP_EXIT)
-            sim_touch(object, op_access[op] == ACCESS_WRITE);
-        if (sim.explaining)
-            journal_operation(op, object);
-    }
+    if (UNLIKELY(sim.observed))
+        observed_point(g, op, object);
+    else
+        offer_switch(g, op);
 }
 
 void sim_touch(const void *object, bool write) {
@@ -159,9 +169,8 @@ void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
         journal_park(g, deadline);
     if (deadline != NEVER)
         clock_set(&g->actor, deadline);
-    sim_run_others();
-    g->parked = false;
     g->fresh = !sim.split;
+    sim_run_others();
 }
 
 void sched_ready(G *g) {
