@@ -127,7 +127,7 @@ static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role r
     if (sim.current) // the new goroutine may run before its parent's next operation
         sim.current->fresh = false;
     g->actor = (Actor){.goroutine = g, .site = entry};
-    g->fresh = !sim.split;
+    g->fresh = true;
     g->indivisible = g->saved_errno = 0;
     g->alive = true;
     g->started = g->parked = false;

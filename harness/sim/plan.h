@@ -20,7 +20,6 @@ typedef struct {
 } Pick;
 
 typedef struct {
-    bool split;    // see Strategy
     uint32_t seed; // for fairness; 0 if that never took over
     int segment_count, pick_count;
     Segment segments[HORIZON + 1];
@@ -29,7 +28,7 @@ typedef struct {
 
 void plan_copy(Plan *to, const Plan *from);
 
-// The text form is numbers with commas between: split, seed, the number of segments, an actor and
+// The text form is numbers with commas between: the seed, the number of segments, an actor and
 // its steps for each segment (0 steps: until it blocks), then an actor and a value for each pick.
 void plan_print(FILE *out, const Plan *plan);
 bool plan_parse(Plan *plan, const char *text);

@@ -67,7 +67,6 @@ typedef struct {
     const Actor *last; // who made the latest step
     bool observed;     // a strategy or the journal wants to hear of each operation
     bool explaining;   // the journal is on
-    bool split;        // waking up is a step of its own
     bool watching;     // plain reads and writes need sim_access's attention
     bool recording;    // decisions are still the strategy's, and go in the trace
 

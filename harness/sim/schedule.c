@@ -21,9 +21,7 @@ void schedule_begin(const Strategy *strategy, uint64_t seed) {
                 .observed = sim.explaining || strategy->touch,
                 .explaining = sim.explaining,
                 .watching = sim.explaining || subject.switch_at_access,
-                .split = strategy->split,
                 .recording = true};
-    trace.split = strategy->split;
     trace.seed = 0;
     trace.segment_count = trace.pick_count = 0;
     fair_seed = (uint32_t)seed ? (uint32_t)seed : 1;
@@ -169,7 +167,7 @@ void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
         journal_park(g, deadline);
     if (deadline != NEVER)
         clock_set(&g->actor, deadline);
-    g->fresh = !sim.split;
+    g->fresh = true;
     sim_run_others();
 }
 

@@ -33,7 +33,6 @@ extern Subject subject;
 // Whoever makes the decisions. It keeps the runnable actors in sim/search/ready.h's set.
 typedef struct Strategy {
     const char *name;
-    bool split; // it needs to know each operation before it is chosen
     void (*begin)(void);
     void (*add)(Actor *actor);
     // Takes the next actor out of the set. `current`, if it can go on, is a candidate too, and

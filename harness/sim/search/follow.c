@@ -77,9 +77,8 @@ static int choose(Choice choice, int count) {
 }
 
 bool follow(const Plan *to_follow) {
-    static Strategy strategy = {
+    static const Strategy strategy = {
         .name = "follow", .begin = begin, .add = bag_add, .next = next, .choose = choose};
     plan = to_follow;
-    strategy.split = plan->split;
     return sim_run(&strategy, plan->seed);
 }
