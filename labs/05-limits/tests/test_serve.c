@@ -1,0 +1,63 @@
+// Steps 1 and 2.
+#include "server.h"
+
+static void run(Rig *rig) {
+    serve(rig->jobs, rig->load->limit, handle_job);
+}
+
+TEST(keeps_limit, "jobs run `limit` at a time, and serve returns when the last is over") {
+    int limit = choose(1, 3);
+    check_rounds(run, limit, choose(0, 4), 0);
+}
+
+TEST(refills, "as soon as any job finishes, one that waits starts") {
+    int limit = choose(2, 3);
+    check_refills(run, limit, limit + 2);
+}
+
+TEST(tidies_up, "each job runs once, and serve frees what it made", .must_free = true) {
+    check_quick_jobs(run);
+}
+
+TEST(burst, "a thousand jobs, fifty at a time", .schedules = 2) {
+    check_rounds(run, 50, 1000, 16);
+}
+
+// ---- Step 2 ----
+
+TEST(few_goroutines, "a job that cannot start yet has no goroutine") {
+    int limit = choose(1, 2), count = limit + 3;
+    Rig *rig = start_held(run, limit, count);
+    expect_busy(rig->load, count);
+    expect_le(goroutines_alive(), limit + 1,
+              "goroutines, with %d slow jobs and a limit of %d (start one only when it can work)",
+              count, limit);
+    let_all_finish(rig->load);
+    finish(rig);
+}
+
+TEST(pushes_back, "a job that cannot start yet stays in the channel") {
+    int limit = choose(1, 2), count = limit + 4;
+    Rig *rig = start_held(run, limit, count);
+    for (int finished = 0; finished < 2; finished++) {
+        expect_busy(rig->load, count - finished);
+        expect_le(count - finished - chan_len(rig->jobs), limit + 1,
+                  "unfinished jobs taken from the channel, with a limit of %d", limit);
+        let_one_finish(rig->load, 0);
+    }
+    let_all_finish(rig->load);
+    finish(rig);
+}
+
+TEST(long_burst, "the goroutines stay few all through a thousand jobs", .schedules = 2) {
+    enum { LIMIT = 100, JOBS = 1000 };
+    Rig *rig = rig_new(load_new(LIMIT, JOBS, SECOND), JOBS);
+    send_jobs(rig);
+    rig->task = task_start(run, rig);
+    for (int left = JOBS; left > 0; left -= LIMIT) {
+        expect_busy(rig->load, left);
+        expect_le(goroutines_alive(), LIMIT + 1, "goroutines, with %d jobs to go", left);
+        time_sleep(SECOND);
+    }
+    finish(rig);
+}
