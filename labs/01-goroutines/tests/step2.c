@@ -1,5 +1,5 @@
 // Step 2.
-#include "copier.h"
+#include "step2.h"
 
 TEST(in_step, "with room for two pages, one is scanned while the one before is printed") {
     set_speeds(quick, slow);

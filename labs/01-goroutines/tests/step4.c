@@ -1,5 +1,5 @@
 // Step 4.
-#include "quotes.h"
+#include "step4.h"
 
 // Not a round number, so that a loop that sleeps and looks again is late.
 #define INTERVAL (30 * MILLISECOND + NANOSECOND)

@@ -1,5 +1,5 @@
 // Step 1.
-#include "background.h"
+#include "step1.h"
 
 TEST(slow_sort, "the window is drawn during the sort, and the list is sorted on return") {
     check_background(300 * MILLISECOND, 200 * MILLISECOND);

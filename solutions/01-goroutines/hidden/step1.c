@@ -1,5 +1,5 @@
 // Step 1.
-#include "background.h"
+#include "step1.h"
 
 TEST(two_lists, "two goroutines may each sort a list of their own at once") {
     static int first[] = {9, 8, 7}, second[] = {5, -5};

@@ -1,5 +1,5 @@
 // Step 3.
-#include "readings.h"
+#include "step3.h"
 
 static const int readings[] = {12, 0, -1, 7};
 

@@ -1,7 +1,7 @@
 // Step 3.
 #include <limits.h>
 
-#include "readings.h"
+#include "step3.h"
 
 TEST(any_int, "no value is special, and the sum may be larger than an int") {
     static const int extremes[] = {INT_MAX, INT_MAX, -999, INT_MIN, INT_MAX};

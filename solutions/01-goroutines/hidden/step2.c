@@ -1,5 +1,5 @@
 // Step 2.
-#include "copier.h"
+#include "step2.h"
 
 static void copy_three(const int *limit) {
     int64_t start = time_now();

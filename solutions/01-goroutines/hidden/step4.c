@@ -1,5 +1,5 @@
 // Step 4.
-#include "quotes.h"
+#include "step4.h"
 
 typedef struct {
     chan(int) quotes;
