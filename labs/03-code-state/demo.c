@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *input;
-    Status expected;
     const char *meaning;
+    Status expected;
     Text text;
     Parser *parser;
 } Connection;
@@ -27,10 +27,10 @@ static bool report(const Connection *c, Status status, int round) {
 int main(void) {
     enum { COUNT = 4 };
     Connection all[COUNT] = {
-        {"\"she said \\\"go\\\"\"", ACCEPTED, "she said \"go\""},
-        {"\"\\x47\\x6f!\"", ACCEPTED, "Go!"},
-        {"\"bad \\xZZ escape\"", REJECTED},
-        {"\"never finis", NEED_MORE},
+        {"\"she said \\\"go\\\"\"", "she said \"go\"", ACCEPTED},
+        {"\"\\x47\\x6f!\"", "Go!", ACCEPTED},
+        {"\"bad \\xZZ escape\"", NULL, REJECTED},
+        {"\"never finis", NULL, NEED_MORE},
     };
     for (Connection *c = all; c < all + COUNT; c++)
         c->parser = parser_new(read_quoted, &c->text);
