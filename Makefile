@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CHANLAB := $(BIN)/chanlab
+export PREFIX ?= /usr/local
 
-.PHONY: start help setup check test verify lint format bench corpus tools
+.PHONY: start help setup check test verify lint format bench corpus tools install
 .NOTPARALLEL:
 
 start: setup ## set everything up, and check the first unsolved step
@@ -35,6 +36,12 @@ bench: setup ## measure speed beside Go and shuttle
 
 corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedules a twin
 	$(BIN)/python harness/bench/corpus.py
+
+install: ## install the live runtime and its pkg-config file under PREFIX (/usr/local)
+	@scripts/install-packages run
+	@case "$$PREFIX" in /*) ;; *) PREFIX="$$PWD/$$PREFIX" ;; esac; \
+		$(MAKE) -s -C harness -f live/Makefile install PREFIX="$$PREFIX" && \
+		echo "Installed in $$PREFIX. pkg-config finds it as chanlab, in $$PREFIX/lib/pkgconfig."
 
 help: ## list these targets
 	@sed -nE 's/^([a-z-]+):.*## (.*)/  make \1|\2/p' Makefile | awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'

@@ -40,3 +40,19 @@ PROGRAM_none = -O2 $(HOOKS) -mllvm -tsan-instrument-memory-accesses=0
 EVERY_ACCESS = -mllvm -tsan-instrument-read-before-write
 
 PROGRAM_LINK = -shared -Bsymbolic -z now -z noexecstack --eh-frame-hdr
+
+# ---- The live scheduler, and the programs that run on it. ----
+
+HARNESS_LIVE = $(HARNESS) -fPIE -gdwarf-4 -I. -Iinclude -Ilive
+HARNESS_LIVE_tsan = $(HARNESS_tsan) -include sanitizer/unchecked.h
+HARNESS_LIVE_none =
+
+# What any compiler needs, for whole stacks in dumps and so that no frame can step over a guard.
+LIVE_FRAMES = -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
+LIVE_CFLAGS = -g -pthread $(LIVE_FRAMES) -fstack-clash-protection
+LIVE_LIBS = -Wl,-u,chanlab_start -Wl,-z,now -pthread -ldw
+
+LIVE_PROGRAM = $(LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Qunused-arguments
+LIVE_PROGRAM_none = -O2
+LIVE_PROGRAM_tsan = -O0 -fsanitize=thread
+LIVE_LINK = $(LIVE_LIBS) -no-pie -lm

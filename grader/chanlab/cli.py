@@ -13,7 +13,7 @@ from chanlab.report.terminal import show
 from chanlab.report.text import Line, short_paths
 
 # Each is a function of the same name in a module of chanlab.commands.
-COMMANDS = ("check", "explore", "replay", "verify")
+COMMANDS = ("check", "explore", "replay", "run", "verify")
 
 
 class _Commands(click.Group):

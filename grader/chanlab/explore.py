@@ -34,11 +34,14 @@ class Recipe:
     strategy: str | None = None
 
 
-def _check_files(recipe: Recipe) -> None:
-    for file in [*recipe.files, *filter(None, [recipe.stdin])]:
-        if not os.path.isfile(file):
-            raise ChanlabError(f"There is no file {file}.")
-    for file in recipe.files:
+def _check_exists(file: str) -> None:
+    if not os.path.isfile(file):
+        raise ChanlabError(f"There is no file {file}.")
+
+
+def check_c_files(files: list[str]) -> None:
+    for file in files:
+        _check_exists(file)
         if not file.endswith(".c"):
             raise ChanlabError(
                 f"{file} is not a .c file. The program's own arguments go after `--`."
@@ -47,7 +50,9 @@ def _check_files(recipe: Recipe) -> None:
 
 @contextmanager
 def main_subject(recipe: Recipe) -> Iterator[Subject]:
-    _check_files(recipe)
+    check_c_files(recipe.files)
+    if recipe.stdin:
+        _check_exists(recipe.stdin)
     flags = [f"-I{folder}" for folder in recipe.include_folders]
     flags += [f"-D{definition}" for definition in recipe.definitions]
     options = [

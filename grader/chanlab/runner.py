@@ -33,7 +33,7 @@ _STARTS = 300
 _BAD_LAYOUT = ("unexpected memory mapping", "incompatible memory layout", "ASLR", "personality")
 
 
-def _fix_addresses() -> None:
+def fix_addresses() -> None:
     """Asks for no address randomisation in this thread's children. Containers may refuse."""
     libc = ctypes.CDLL(None)
     libc.personality(libc.personality(_QUERY_PERSONALITY) | _ADDR_NO_RANDOMIZE)
@@ -65,7 +65,7 @@ def run(
     cwd: Path | None = None,
 ) -> list[TestResult]:
     """`names` are tests, or with the option --main the program's argv."""
-    _fix_addresses()
+    fix_addresses()
     for _ in range(_STARTS):
         done = processes.run(command(program, sanitizer, options, names), cwd)
         started = done.stdout.startswith("ready\n")

@@ -66,14 +66,14 @@ def flags(*names: str) -> list[str]:
 def _harness_files() -> list[Path]:
     files: list[Path] = []
     for folder, below, names in os.walk(HARNESS):
-        below[:] = sorted(set(below) - {"tests", "bench", "build"})
+        below[:] = sorted(set(below) - {"tests", "bench", "build", "live"})
         files += [Path(folder, name) for name in sorted(names)]
     return files
 
 
 @once
 def identity() -> str:
-    """Changes whenever the compiler or the harness does."""
+    """Changes whenever the compiler or the harness does, leaving the live scheduler aside."""
     compiler = os.stat(clang())
     parts = [os.path.realpath(clang()), f"{compiler.st_size} {compiler.st_mtime_ns}"]
     return cache.digest([*parts, *(path.read_bytes() for path in _harness_files())])

@@ -1,21 +1,60 @@
-// Mutex. Unlock hands the lock straight to the oldest waiter, so nobody starves.
-// Any goroutine may unlock. Each unlock happens before the next lock.
+// Mutex. Any goroutine may unlock. Each unlock happens before the next lock.
+//
+// Unlock hands the lock straight to the oldest waiter, so nobody starves. With threads that would
+// make every lock wait for a switch, so there the waiter is first only woken to try again. If a
+// running goroutine has beaten it to the lock, the next unlock does hand it over.
 #include "core/sync.h"
 #include "sanitizer/race.h"
 
-enum { UNLOCKED, LOCKED };
+// Bits of the state. Without threads only the first is used.
+enum {
+    LOCKED = 1,
+    WOKEN = 2,  // a waiter is on its way to try again
+    BEATEN = 4, // the first waiter has tried, and lost
+};
+
+// Unlocks the guard. Returns true with the mutex locked, or false at the deadline.
+static __attribute__((noinline)) bool wait_for_lock(Mutex *mu, int64_t deadline) {
+    Waiter w = {.g = sched_current(), .object = mu};
+    for (bool beaten = false;; beaten = true) {
+        waitq_push(&mu->waiters, &w);
+        if (beaten) {
+            mu->waiters = &w; // the list is circular, so this puts it first again
+            mu->state |= BEATEN;
+        }
+        guard_unlock(&mu->guard);
+        if (!waitq_park(&mu->waiters, &mu->guard, &w, WAIT_MUTEX, deadline))
+            return false;
+        if (w.delivered)
+            return true;
+        guard_lock(&mu->guard);
+        mu->state &= ~WOKEN;
+        if (!(mu->state & LOCKED)) {
+            mu->state |= LOCKED;
+            guard_unlock(&mu->guard);
+            return true;
+        }
+    }
+}
+
+static void pass_on(Mutex *mu) {
+    bool hand_over = !SCHED_HAS_THREADS || mu->state & BEATEN;
+    mu->waiters->delivered = hand_over;
+    mu->state = hand_over ? LOCKED : WOKEN;
+    waitq_wake(&mu->waiters);
+}
 
 bool mutex_acquire(Mutex *mu, int64_t deadline) {
     sync_check(mu, "Mutex");
     guard_lock(&mu->guard);
-    if (mu->state == UNLOCKED) {
-        mu->state = LOCKED;
+    if (!(mu->state & LOCKED)) {
+        mu->state |= LOCKED;
         guard_unlock(&mu->guard);
     } else if (deadline == DO_NOT_WAIT) {
         guard_unlock(&mu->guard);
         sched_note(NOTE_REFUSED, mu, 0);
         return false;
-    } else if (!waitq_wait(&mu->waiters, &mu->guard, mu, WAIT_MUTEX, deadline)) {
+    } else if (!wait_for_lock(mu, deadline)) {
         return false;
     }
     race_acquire(mu);
@@ -26,12 +65,14 @@ bool mutex_acquire(Mutex *mu, int64_t deadline) {
 void mutex_release(Mutex *mu) {
     sync_check(mu, "Mutex");
     guard_lock(&mu->guard);
-    if (mu->state == UNLOCKED)
+    if (!(mu->state & LOCKED))
         sched_fail(FAULT_FATAL, "sync: unlock of unlocked mutex");
     race_release(mu);
     sched_note(NOTE_UNLOCKED, mu, 0);
-    if (!waitq_wake(&mu->waiters))
-        mu->state = UNLOCKED;
+    if (mu->waiters && !(mu->state & WOKEN))
+        pass_on(mu);
+    else
+        mu->state &= ~LOCKED;
     guard_unlock(&mu->guard);
 }
 

@@ -8,6 +8,7 @@
 //   void *sched_fiber(G *)               the race detector's handle for a goroutine
 //   guard_lock(unsigned *), guard_unlock(unsigned *)
 //                                        protect an object's fields; never held across a park
+//   sched_will_park()                    the goroutine has joined a wait queue, and will park next
 //   sched_point(Op, const void *object)  a macro, first in each public operation: another
 //                                        goroutine may run here
 //   sched_touch(const void *object)      the operation also depends on this object
@@ -33,7 +34,8 @@ void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const
 
 // Stops the current goroutine until sched_ready, or until the deadline if that is not NEVER.
 // `waiters` (may be NULL) says what for. Guards are unlocked first, so with several threads the
-// sched_ready may come before the park, which must then return at once.
+// sched_ready may come before the park, which must then return at once. sched_ready is called
+// under a guard, and the goroutine does not run before that is unlocked.
 void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline);
 void sched_ready(G *g);
 void sched_give_way(void);

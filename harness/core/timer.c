@@ -15,7 +15,7 @@ static int64_t next_tick(const TimerState *t) {
 }
 
 void timer_catch_up(TimerState *t) {
-    if (t->when > sched_now() || t->channel->length > 0)
+    if (t->when == NEVER || t->channel->length > 0 || t->when > sched_now())
         return;
     int64_t due = t->when;
     t->when = t->period ? next_tick(t) : NEVER;
@@ -88,8 +88,10 @@ static void destroy(TimerState *t, const void *site) {
     set(t, NEVER, 0);
     t->freed = true;
     Chan *c = t->channel;
+    guard_lock(&c->guard); // a receiver that has retained the channel may be looking at the timer
     c->timer = NULL;
     c->released_at = site;
+    guard_unlock(&c->guard);
     sched_free(t, site);
     chan_drop(c, site);
 }

@@ -12,13 +12,16 @@ struct chanlab_waiter {
     const void *object; // what it waits for
     Waiter *also;       // the same goroutine's next waiter, in a select
 
+    bool delivered; // false if the channel was closed instead, or the mutex must be tried again
+
     // For channels only.
     void *element;   // the value to send, or where to receive
     Waiter **winner; // in a select: set once, by whoever completes one of its cases
-    bool delivered;  // false if the channel was closed instead
 };
 
+// For the current goroutine, which must go on to park.
 static inline void waitq_push(Waiter **queue, Waiter *w) {
+    sched_will_park();
     Waiter *first = *queue;
     if (!first) {
         *queue = w->next = w->prev = w;

@@ -43,6 +43,7 @@
     X(WAIT_SELECT, "select")                                                                       \
     X(WAIT_NO_CASES, "select (no cases)")                                                          \
     X(WAIT_SLEEP, "sleep")                                                                         \
+    X(WAIT_IO, "IO wait")                                                                          \
     X(WAIT_MUTEX, "sync.Mutex.Lock")                                                               \
     X(WAIT_WRITER, "sync.RWMutex.Lock")                                                            \
     X(WAIT_READER, "sync.RWMutex.RLock")                                                           \

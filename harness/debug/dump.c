@@ -39,10 +39,11 @@ static void print_frames(FILE *out, const GoroutineView *view) {
         fprintf(out, "%s(...)\n\t%s:%d\n", place.function, place.file, place.line);
     }
     for (int i = 0; i < stack->depth; i++) {
-        SourcePlace place = symbols_place(stack->pc[i]);
-        fprintf(out, "%s(...)\n\t%s:%d\n", place.function, place.file, place.line);
+        SourcePlace places[MAX_INLINED];
+        for (int j = 0, count = symbols_places(stack->pc[i], places); j < count; j++)
+            fprintf(out, "%s(...)\n\t%s:%d\n", places[j].function, places[j].file, places[j].line);
         int first = i;
-        while (i + 1 < stack->depth && same_line(symbols_place(stack->pc[i + 1]), place))
+        while (i + 1 < stack->depth && same_line(symbols_place(stack->pc[i + 1]), places[0]))
             i++;
         if (i > first)
             fprintf(out, "...the same frame %d more time%s...\n", i - first,

@@ -21,7 +21,15 @@ static Dwarf_Addr file_address(const void *pc) {
 }
 
 static bool find_unit(const void *pc, Dwarf_Die *unit) {
-    return symbols_in_program(pc) && dwarf_addrdie(program_dwarf(), file_address(pc), unit);
+    if (!symbols_in_program(pc))
+        return false;
+    if (dwarf_addrdie(program_dwarf(), file_address(pc), unit))
+        return true;
+    // clang writes no index of addresses unless it is asked to.
+    for (Dwarf_CU *at = NULL; dwarf_get_units(program_dwarf(), at, &at, 0, 0, unit, NULL) == 0;)
+        if (dwarf_haspc(unit, file_address(pc)) == 1)
+            return true;
+    return false;
 }
 
 int program_scopes(const void *pc, Dwarf_Die **scopes) {
@@ -54,6 +62,47 @@ SourcePlace symbols_place(const void *return_address) {
         dwarf_linecol(line, &place.column);
     }
     return place;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+// The place that an inlined function was called from, but for its function.
+static SourcePlace call_site(Dwarf_Die *inlined) {
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    const char *file = NULL;
+    if (dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL) == 0)
+        file = dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL);
+    return (SourcePlace){"?", file ? file : "?", (int)number_of(inlined, DW_AT_call_line),
+                         (int)number_of(inlined, DW_AT_call_column)};
+}
+
+int symbols_places(const void *return_address, SourcePlace places[MAX_INLINED]) {
+    places[0] = symbols_place(return_address);
+    // These scopes lead to where an inlined function was written, the next to where it was put.
+    Dwarf_Die *written = NULL;
+    Dwarf_Die *scopes = NULL;
+    int depth = program_scopes((const char *)return_address - 1, &written);
+    depth = depth > 0 ? dwarf_getscopes_die(written, &scopes) : 0;
+    int count = 1;
+    for (int i = 0; i < depth; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        const char *name = dwarf_diename(&scopes[i]);
+        if (name && (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_subprogram))
+            places[count - 1].function = name;
+        if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && count == MAX_INLINED))
+            break;
+        if (tag == DW_TAG_inlined_subroutine)
+            places[count++] = call_site(&scopes[i]);
+    }
+    free(written);
+    free(scopes);
+    return count;
 }
 
 void symbols_assigned_name(const void *made_at, char *name, size_t size) {

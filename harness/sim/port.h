@@ -101,6 +101,7 @@ static inline void *sched_fiber(G *g) {
 
 static inline void guard_lock(const unsigned *guard) {}
 static inline void guard_unlock(const unsigned *guard) {}
+static inline void sched_will_park(void) {}
 
 static inline void sched_touch(const void *object) {
     if (UNLIKELY(sim.observed))

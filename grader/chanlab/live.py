@@ -1,0 +1,72 @@
+"""Building a program for the live scheduler."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import cache as once
+from pathlib import Path
+
+from chanlab import cache, processes, toolchain
+from chanlab.errors import ChanlabError
+from chanlab.lab import Lab
+from chanlab.toolchain import HARNESS, INCLUDE, Sanitizer
+
+_LIVE = HARNESS / "live"
+_LIBRARY = "libchanlab.a"
+
+
+class DoesNotCompile(Exception):  # noqa: N818 (it is the program's fault, not an error of ours)
+    """The message is the compiler's."""
+
+
+def _build_library(sanitizer: Sanitizer, into: Path) -> None:
+    sys.stderr.write("Building the live runtime. This happens once.\n")
+    # make cannot take paths with spaces, so it works on a copy, with relative paths.
+    source = into / "harness"
+    shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns("tests", "bench", "build"))
+    settings = [f"SANITIZER={sanitizer}", f'CLANG="{toolchain.clang()}"', "OUT=../objects"]
+    make = ["make", "-s", f"-j{processes.PROCESSORS}", "-f", "live/Makefile"]
+    toolchain.tool_output([*make, *settings], cwd=source)
+    (into / "objects" / _LIBRARY).rename(into / _LIBRARY)
+    shutil.rmtree(into / "objects")
+    shutil.rmtree(source)
+
+
+@once
+def library(sanitizer: Sanitizer) -> Path:
+    own = [path.read_bytes() for path in sorted(_LIVE.rglob("*")) if path.is_file()]
+    key = f"{cache.digest([toolchain.identity(), *own])}-{sanitizer}"
+    return cache.made_once("live", key, lambda into: _build_library(sanitizer, into)) / _LIBRARY
+
+
+def build(
+    files: Sequence[Path], output: Path, options: Sequence[str] = (), race: bool = False
+) -> str:
+    """Writes the executable, whole or not at all, and returns the compiler's warnings."""
+    sanitizer: Sanitizer = "tsan" if race else "none"
+    compiler = [
+        toolchain.clang(),
+        *toolchain.flags("LIVE_PROGRAM", f"LIVE_PROGRAM_{sanitizer}"),
+        *options,
+        f"-I{INCLUDE}",
+        f"-I{_LIVE / 'include'}",
+    ]
+    with tempfile.TemporaryDirectory(prefix=".chanlab-", dir=output.parent) as scratch:
+        built = Path(scratch, "program")
+        done = processes.run(
+            [*compiler, *files, library(sanitizer), *toolchain.flags("LIVE_LINK"), "-o", built]
+        )
+        if done.returncode != 0:
+            raise DoesNotCompile(done.stderr)
+        os.replace(built, output)
+    return done.stderr
+
+
+def demo(lab: Lab, source: Path | None) -> tuple[list[Path], list[str]]:
+    """The files and options of a lab's demo, with the solution from `source` or the lab itself."""
+    files = lab.demo_files(source.absolute() / lab.name if source else lab.folder)
+    if not files[0].is_file():
+        raise ChanlabError(f"{lab.name} has no demo.")
+    return files, [f"-iquote{lab.folder}"]

@@ -1,0 +1,12 @@
+// Ending the program with a report.
+#pragma once
+
+#include "debug/dump.h"
+
+// Both are for signal handlers, and leave the printing to a thread of its own.
+void fatal_quit(void); // dumps all goroutines
+
+// `view` (may be NULL) is the goroutine at fault. The process ends by the signal, or with status 2
+// if that is 0.
+__attribute__((noreturn)) void fatal_crash(const char *headline, const GoroutineView *view,
+                                           int signal_number);

@@ -1,0 +1,156 @@
+// The live scheduler's state, and what its files offer each other. docs/live.md has the overview.
+#pragma once
+
+#include "core/scheduler.h"
+#include "go.h"
+#include "live/os.h"
+
+#define TIME_SLICE (10 * MILLISECOND)
+#define RUNTIME_SIGNAL SIGURG // as in Go: few programs use it, and debuggers pass it on quietly
+
+// Goroutines that enter the runtime more often than this do little but talk to each other, and
+// usually do that faster on one core than on two.
+#define CHATTY_NANOSECONDS 150
+
+enum { MAX_PROCS = 1024, STACKS_CACHED = 32 };
+
+typedef struct AlarmHeap {
+    unsigned guard;
+    uint32_t count, room;
+    struct Due *entries;
+    int64_t earliest; // or NEVER
+} AlarmHeap;
+
+struct P {
+    _Alignas(128) unsigned guard; // protects the next two
+    G *run_next;                  // woken by the running goroutine, and so likely to be cached
+    Queue queue;
+
+    // Its M's own.
+    uint32_t switches;
+    int budget;  // switches until the next chores
+    bool nudged; // by the monitor: do the chores at the next switch
+    int next_number, numbers_left;
+    G *free_goroutines;
+    int free_count;
+    int stack_count;
+    char *stacks[STACKS_CACHED];
+
+    _Alignas(64) AlarmHeap alarms;
+
+    // Under live.lock.
+    _Alignas(64) M *m; // NULL while it is idle
+    P *next_idle;
+};
+
+typedef struct {
+    // Fixed at the start.
+    P *procs;
+    int proc_count;
+    bool thread_each; // the program has native thread-locals, so no goroutine may change threads
+
+    // Read without the lock, as hints.
+    bool eager;    // whether new work wakes an idle P; if not, the monitor watches for the need
+    int searching; // Ms that are looking for work to steal, or have been woken to
+    int active;    // Ps that have an M
+    bool dying;
+
+    _Alignas(64) unsigned lock; // protects `active` and all below
+    Queue queue;                // the global run queue
+    P *idle_procs;
+    M *idle_threads, *all_threads;
+    M *solo;     // the M of the only active P, if that leaves its guards unlocked
+    int strays;  // goroutines that have lost their P, and run or block without one
+    int threads; // that the runtime knows of
+    M *poller;   // the idle M that waits for the network and the next alarm
+    int64_t poll_until;
+} Live;
+
+extern Live live; // start.c
+
+// ---- procs.c: who has which P. All but the first four need live.lock. ----
+
+void live_lock(void);
+void live_unlock(void);
+void procs_wake(void);      // starts an idle P, to search for work
+void procs_await(M *m);     // sleeps until m has been given a P
+bool procs_take_idle(M *m); // false if there is none
+bool procs_start_idle(void);
+void procs_release(M *m);
+void procs_pass(M *from, M *to);
+void procs_hand_off(M *m); // to whichever thread is free
+
+static inline void procs_work_added(void) {
+    if (UNLIKELY(PEEK(live.eager) && PEEK(live.active) < live.proc_count && !PEEK(live.searching)))
+        procs_wake();
+}
+
+// ---- gate.c. The first two need live.lock. ----
+
+void gate_share(void);  // makes live.solo lock its guards
+bool gate_revoke(M *m); // returns true if m is outside, and its P may be taken
+void gate_regain(M *m); // waits for a P, for a goroutine that has lost its own
+void gate_add_friction(M *m, int64_t nanoseconds);
+void gate_lock_shared(M *m, unsigned *guard);
+
+// ---- threads.c ----
+
+extern M stranger;                // what this_m() gives in a thread that the runtime has not met
+M *thread_adopt(void);            // makes the calling thread a goroutine, without a P
+M *thread_spare(void);            // an idle or new M, or NULL; needs live.lock
+void thread_pin(G *g);            // gives a new goroutine a thread of its own
+void thread_chase(M *m, bool on); // whether m is interrupted whenever it uses the processor
+void thread_start_helper(void *(*fn)(void *));
+M *threads_init(void); // returns the M of the calling thread
+
+// ---- goroutines.c ----
+
+G *goroutine_for_thread(void);      // for code that is running already
+void goroutine_run(G *g);           // calls its function, and frees what that leaves
+void goroutine_recycle(P *p, G *g); // p may be NULL
+size_t goroutines_made(void);       // dead ones too
+G *goroutine_at(size_t index);
+void locals_free(G *g);
+
+// ---- switch.c ----
+
+void switch_init(M *first);
+void switch_from_scheduler(M *m, G *g);
+void switch_step_aside(M *m); // sends the running goroutine to the global queue
+
+// ---- schedule.c ----
+
+__attribute__((noreturn)) void schedule(void);
+
+// ---- stacks.c ----
+
+#define STACK_SIZE ((size_t)256 << 10)
+#define STACK_GUARD ((size_t)64 << 10)
+
+void stack_give(P *p, G *g);
+void stack_take_back(P *p, G *g);
+void stack_set_guard(const G *g, bool on); // for one that is `unguarded`
+int64_t stacks_sweep(int64_t now);         // returns when it is next due
+
+// ---- alarms.c ----
+
+void alarm_settle(Alarm *alarm); // waits until a cancelled alarm has stopped ringing
+void alarms_ring(AlarmHeap *heap);
+int64_t alarms_earliest(void);
+
+// ---- poller.c ----
+
+void poller_init(void);
+bool poller_awaited(void);        // whether any goroutine waits for the network
+bool poller_has_news(void);       // without taking it
+Queue poller_wait(int64_t until); // returns the goroutines that can go on; 0 does not wait
+void poller_interrupt(void);
+
+// ---- monitor.c, signals.c, fatal.c ----
+
+void fatal_init(void);
+void monitor_start(void);
+void monitor_wake(void); // needs live.lock
+void signals_init(void);
+__attribute__((noreturn)) void fatal_deadlock(void);
+__attribute__((noreturn)) void fatal_resources(const char *what);

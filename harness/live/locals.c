@@ -1,0 +1,51 @@
+// What each goroutine has for itself: errno, and _Thread_local variables, which programs are
+// compiled to reach through a call (-femulated-tls).
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "live/live.h"
+#include "sanitizer/sanitizer.h"
+
+// The compiler's record of a variable.
+typedef struct {
+    size_t size, alignment;
+    void *unused;
+    const void *initial;
+} Variable;
+
+typedef struct Local {
+    const Variable *variable;
+    void *value;
+    struct Local *next;
+} Local;
+
+EXPORT __attribute__((noinline)) int *chanlab_errno(void) {
+    __asm__ volatile(""); // so that a compiler cannot conclude that the result never changes
+    return &errno;
+}
+
+EXPORT void *__emutls_get_address(const Variable *variable) {
+    G *g = sched_current();
+    for (const Local *local = g->locals; local; local = local->next)
+        if (local->variable == variable)
+            return local->value;
+
+    Local *local = malloc(sizeof *local);
+    size_t alignment = variable->alignment < 16 ? 16 : variable->alignment;
+    if (!local || posix_memalign(&local->value, alignment, variable->size + 1) != 0)
+        fatal_resources("memory for a thread-local variable");
+    local->variable = variable;
+    local->next = g->locals;
+    g->locals = local;
+    return variable->initial ? memcpy(local->value, variable->initial, variable->size)
+                             : memset(local->value, 0, variable->size);
+}
+
+void locals_free(G *g) {
+    for (Local *local; (local = g->locals);) {
+        g->locals = local->next;
+        free(local->value);
+        free(local);
+    }
+}

@@ -1,0 +1,127 @@
+#include "live/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "port.h"
+
+#define QUIETLY(...)                                                                               \
+    ({                                                                                             \
+        int before = errno;                                                                        \
+        long result = syscall(__VA_ARGS__);                                                        \
+        errno = before;                                                                            \
+        result;                                                                                    \
+    })
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+enum { SPINS_BEFORE_SLEEP = 64 };
+
+void os_lock(unsigned *lock) {
+    for (int round = 0; round < SPINS_BEFORE_SLEEP; round++) {
+        unsigned expected = UNLOCKED;
+        if (PEEK(*lock) == UNLOCKED &&
+            __atomic_compare_exchange_n(lock, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
+                                        __ATOMIC_RELAXED))
+            return;
+        CPU_RELAX();
+    }
+    while (__atomic_exchange_n(lock, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
+        os_wait(lock, CONTENDED, NEVER);
+}
+
+void os_unlock(unsigned *lock) {
+    if (__atomic_exchange_n(lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        QUIETLY(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void os_wait(unsigned *word, unsigned value, int64_t duration) {
+    struct timespec limit = os_timespec(duration < 0 ? 0 : duration);
+    QUIETLY(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, duration == NEVER ? NULL : &limit);
+}
+
+void os_wake(unsigned *word) {
+    QUIETLY(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void os_sleep_for_ever(void) {
+    for (unsigned word = 0;;)
+        os_wait(&word, 0, NEVER);
+}
+
+void os_spin(int round) {
+    if (round < SPINS_BEFORE_SLEEP)
+        CPU_RELAX();
+    else
+        QUIETLY(SYS_sched_yield);
+}
+
+// Where membarrier is refused, taking a page's protection away also interrupts every thread.
+static char *fence_page;
+
+void os_fence_init(void) {
+    if (QUIETLY(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0)
+        fence_page = os_map(1);
+}
+
+void os_fence_all(void) {
+    if (!fence_page) {
+        QUIETLY(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
+        return;
+    }
+    QUIETLY(SYS_mprotect, fence_page, 1, PROT_READ | PROT_WRITE);
+    __atomic_fetch_add(fence_page, 1, __ATOMIC_SEQ_CST);
+    QUIETLY(SYS_mprotect, fence_page, 1, PROT_NONE);
+}
+
+int64_t os_clock(clockid_t clock) {
+    struct timespec now = {0};
+    QUIETLY(SYS_clock_gettime, clock, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+enum { STAT_SIZE = 512, FIELD_STATE = 3, FIELD_THREADS = 20 };
+
+// A field of a stat file, numbered as in proc(5), or "".
+static const char *stat_field(const char *path, int field, char text[STAT_SIZE]) {
+    long file = QUIETLY(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return "";
+    long length = QUIETLY(SYS_read, file, text, STAT_SIZE - 1);
+    QUIETLY(SYS_close, file);
+    text[length < 0 ? 0 : length] = '\0';
+    const char *at = strrchr(text, ')'); // the second field is a name, which may hold spaces
+    for (int i = 2; at && i < field; i++)
+        at = strchr(at + 1, ' ');
+    return at ? at + 1 : "";
+}
+
+bool os_thread_blocked(pid_t tid) {
+    char path[48];
+    char text[STAT_SIZE] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
+    return *stat_field(path, FIELD_STATE, text) != 'R';
+}
+
+int os_thread_count(void) {
+    char text[STAT_SIZE] = "";
+    return (int)strtol(stat_field("/proc/self/stat", FIELD_THREADS, text), NULL, 10);
+}
+
+void *os_map(size_t size) {
+    int before = errno;
+    race_look_away();
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    race_look_back();
+    errno = before;
+    return pages == MAP_FAILED ? NULL : pages;
+}

@@ -1,0 +1,82 @@
+// Signal handlers. They run on the thread's signal stack, never on a goroutine's.
+#include <errno.h>
+#include <signal.h>
+
+#include "debug/symbols.h"
+#include "live/fatal.h"
+#include "live/inspect.h"
+#include "live/live.h"
+
+// The C library's own name for it. Given to the race detector's sigaction, a signal would be held
+// back for as long as its thread spins or blocks.
+int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
+
+// A stray is stopped only in the program's own code, where it holds no lock of a library's.
+static void stop_stray(const ucontext_t *context) {
+    M *m = this_m();
+    if (m == &stranger || PEEK(m->p) || INSIDE(m->activity) ||
+        !symbols_in_program(SIGNAL_PC(context)))
+        return;
+    gate_step_in(m);
+    gate_regain(m);
+    gate_leave(m);
+}
+
+static void on_runtime_signal(int number, siginfo_t *info, void *context) {
+    int before = errno;
+    inspect_answer(context);
+    if (info->si_code == SI_TIMER)
+        stop_stray(context);
+    errno = before;
+}
+
+static void on_quit(int number, siginfo_t *info, void *context) {
+    fatal_quit();
+}
+
+// A frame may be larger than the guard, so the stack pointer is asked too.
+static bool overflowed(const G *g, const char *address, const char *pointer) {
+    const size_t page = 4096;
+    return g && g->stack && address < g->stack + page &&
+           (address + STACK_GUARD >= g->stack || (pointer < g->stack && address + page >= pointer));
+}
+
+static const char *describe(int number, const void *address) {
+    switch (number) {
+    case SIGABRT:
+        return "SIGABRT: abort\n";
+    case SIGFPE:
+        return "panic: runtime error: integer divide by zero\n";
+    case SIGILL:
+        return "SIGILL: illegal instruction\n";
+    default:
+        return (uintptr_t)address < 4096
+                   ? "panic: runtime error: invalid memory address or nil pointer dereference\n"
+                   : "panic: runtime error: invalid memory address\n";
+    }
+}
+
+static void on_fault(int number, siginfo_t *info, void *argument) {
+    const ucontext_t *context = argument;
+    GoroutineView view;
+    const GoroutineView *culprit = inspect_interrupted(&view, context) ? &view : NULL;
+    if (number == SIGSEGV && overflowed(this_m()->g, info->si_addr, SIGNAL_SP(context)))
+        fatal_crash("fatal error: stack overflow\n\ta goroutine has 256 KB of stack: look for "
+                    "endless recursion, or a large local array\n",
+                    culprit, 0);
+    fatal_crash(describe(number, info->si_addr), culprit, number);
+}
+
+static void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | flags};
+    __sigaction(number, &action, NULL);
+}
+
+void signals_init(void) {
+    handle(RUNTIME_SIGNAL, on_runtime_signal, SA_NODEFER); // a stopped stray must still answer
+    handle(SIGQUIT, on_quit, 0);
+    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        handle(faults[i], on_fault, 0);
+}

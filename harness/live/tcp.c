@@ -1,0 +1,280 @@
+// TCP sockets. Each call tries the system call, and waits in the poller if that would block.
+//
+// The descriptor is closed only by tcp_free, so a call that is under way never finds its number in
+// use for another file.
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "gonet.h"
+#include "live/include/errno.h"
+#include "live/poller.h"
+
+struct chanlab_socket {
+    Pollable pollable;
+    int fd; // -1 once it is freed
+    bool closed;
+    int64_t deadline;
+    Mutex reading, writing; // accepting counts as reading
+    bool drained;           // the last read emptied it, so the next waits for an event first
+    Socket *next_free;
+};
+
+// Sockets are used again, oldest first so that a use after tcp_free is likely to be noticed.
+static unsigned lock;
+static Socket *oldest_free, *newest_free;
+
+static void check(const Socket *s) {
+    if (!s)
+        sched_fail(FAULT_MEMORY, "this Socket is NULL: did the call that made it fail?");
+    if (PEEK(s->fd) < 0)
+        sched_fail(FAULT_MEMORY, "use of a Socket after tcp_free");
+}
+
+// Keeps errno, and keeps the race detector from taking this for a write.
+static void close_quietly(int fd) {
+    int before = errno;
+    race_look_away();
+    close(fd);
+    race_look_back();
+    errno = before;
+}
+
+// Takes the descriptor over, even if it fails.
+static Socket *wrap(int fd) {
+    os_lock(&lock);
+    Socket *s = oldest_free != newest_free ? oldest_free : NULL;
+    if (s)
+        oldest_free = s->next_free;
+    os_unlock(&lock);
+    race_look_away();
+    s = s ? s : calloc(1, sizeof *s);
+    race_look_back();
+    if (!s) {
+        close_quietly(fd);
+        return NULL;
+    }
+    s->fd = fd;
+    s->closed = s->drained = false;
+    s->deadline = NEVER;
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (poller_add(fd, &s->pollable))
+        return s;
+    tcp_free(s);
+    return NULL;
+}
+
+// Returns false, with errno set, if calls on s must now fail.
+static bool usable(const Socket *s) {
+    int64_t deadline = PEEK(s->deadline);
+    if (PEEK(s->closed))
+        errno = ECANCELED;
+    else if (deadline != NEVER && deadline <= sched_now())
+        errno = ETIMEDOUT;
+    else
+        return true;
+    return false;
+}
+
+// After a system call has failed: waits if that may help, and returns whether to try again.
+static bool retry(Socket *s, Readiness *side) {
+    if (errno == EAGAIN)
+        readiness_wait(side, PEEK(s->deadline));
+    else if (errno != EINTR && !PEEK(s->closed))
+        return false;
+    return usable(s);
+}
+
+// Returns a list for freeaddrinfo, or NULL with errno set.
+static struct addrinfo *resolve(const char *address) {
+    const char *colon = address ? strrchr(address, ':') : NULL;
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    char host[NI_MAXHOST] = "127.0.0.1";
+    if (!digits || colon[1 + digits] || strtoul(colon + 1, NULL, 10) > UINT16_MAX ||
+        colon - address >= NI_MAXHOST) {
+        errno = EINVAL;
+        return NULL;
+    }
+    size_t length = colon - address;
+    if (length > 2 && address[0] == '[' && colon[-1] == ']') {
+        address++;
+        length -= 2;
+    }
+    if (length > 0)
+        *(char *)mempcpy(host, address, length) = '\0';
+
+    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found = NULL;
+    int problem = getaddrinfo(host, colon + 1, &wanted, &found);
+    if (problem && problem != EAI_SYSTEM)
+        errno = problem == EAI_MEMORY ? ENOMEM : EHOSTUNREACH;
+    return problem ? NULL : found;
+}
+
+static Socket *listen_at(int fd, const struct addrinfo *at, int64_t unused) {
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (bind(fd, at->ai_addr, at->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return wrap(fd);
+    close_quietly(fd);
+    return NULL;
+}
+
+// Asking again says how the first attempt is getting on.
+static bool try_connect(int fd, const struct addrinfo *at) {
+    if (connect(fd, at->ai_addr, at->ai_addrlen) == 0 || errno == EISCONN)
+        return true;
+    if (errno == EINPROGRESS || errno == EALREADY)
+        errno = EAGAIN;
+    return false;
+}
+
+static Socket *connect_to(int fd, const struct addrinfo *at, int64_t deadline) {
+    // Before it is watched, because a socket that is not connecting counts as hung up.
+    if (!try_connect(fd, at) && errno != EAGAIN) {
+        close_quietly(fd);
+        return NULL;
+    }
+    Socket *s = wrap(fd);
+    if (!s)
+        return NULL;
+    s->deadline = deadline;
+    while (!try_connect(fd, at)) {
+        if (!retry(s, &s->pollable.write)) {
+            tcp_free(s);
+            return NULL;
+        }
+    }
+    s->deadline = NEVER;
+    return s;
+}
+
+// Tries each of the host's addresses. `start` takes the descriptor over.
+static Socket *open_socket(const char *address, int64_t deadline,
+                           Socket *(*start)(int, const struct addrinfo *, int64_t)) {
+    struct addrinfo *found = resolve(address);
+    Socket *s = NULL;
+    for (const struct addrinfo *at = found; at && !s; at = at->ai_next) {
+        int fd = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        s = fd < 0 ? NULL : start(fd, at, deadline);
+    }
+    if (found)
+        freeaddrinfo(found);
+    return s;
+}
+
+Socket *tcp_listen(const char *address) {
+    return open_socket(address, NEVER, listen_at);
+}
+
+Socket *tcp_dial(const char *address) {
+    return open_socket(address, NEVER, connect_to);
+}
+
+Socket *tcp_dial_timeout(const char *address, int64_t duration) {
+    return open_socket(address, deadline_after(duration), connect_to);
+}
+
+Socket *tcp_accept(Socket *listener) {
+    check(listener);
+    mutex_lock(&listener->reading);
+    int fd = -1;
+    for (bool go_on = usable(listener); go_on;) {
+        fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        go_on = fd < 0 && (errno == ECONNABORTED || retry(listener, &listener->pollable.read));
+    }
+    mutex_unlock(&listener->reading);
+    return fd < 0 ? NULL : wrap(fd);
+}
+
+int tcp_port(Socket *s) {
+    check(s);
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    } own = {0};
+    if (getsockname(s->fd, &own.any, &(socklen_t){sizeof own}) != 0)
+        return -1;
+    return ntohs(own.any.sa_family == AF_INET6 ? own.v6.sin6_port : own.v4.sin_port);
+}
+
+long tcp_read(Socket *s, void *buffer, size_t size) {
+    check(s);
+    mutex_lock(&s->reading);
+    if (s->drained && size > 0 && usable(s) && !PEEK(s->pollable.hung_up))
+        readiness_wait(&s->pollable.read, PEEK(s->deadline));
+    long count = -1;
+    for (bool go_on = usable(s); go_on;) {
+        count = size ? recv(s->fd, buffer, size, 0) : 0;
+        go_on = count < 0 && retry(s, &s->pollable.read);
+    }
+    if (count == 0 && PEEK(s->closed)) { // our own shutdown, and not the peer's
+        count = -1;
+        errno = ECANCELED;
+    }
+    s->drained = count > 0 && (size_t)count < size;
+    mutex_unlock(&s->reading);
+    return count;
+}
+
+long tcp_write(Socket *s, const void *bytes, size_t size) {
+    check(s);
+    mutex_lock(&s->writing);
+    bool ok = usable(s);
+    for (size_t done = 0; ok && done < size;) {
+        long count = send(s->fd, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (count >= 0)
+            done += count;
+        else
+            ok = retry(s, &s->pollable.write);
+    }
+    mutex_unlock(&s->writing);
+    return ok ? (long)size : -1;
+}
+
+static void notify_both(Socket *s) {
+    readiness_notify(&s->pollable.read);
+    readiness_notify(&s->pollable.write);
+}
+
+void tcp_set_deadline(Socket *s, int64_t when) {
+    check(s);
+    POKE(s->deadline, when ? when : NEVER);
+    notify_both(s);
+}
+
+void tcp_close_write(Socket *s) {
+    check(s);
+    shutdown(s->fd, SHUT_WR);
+}
+
+void tcp_close(Socket *s) {
+    check(s);
+    int before = errno;
+    if (!__atomic_exchange_n(&s->closed, true, __ATOMIC_SEQ_CST)) {
+        shutdown(s->fd, SHUT_RDWR);
+        notify_both(s);
+    }
+    errno = before;
+}
+
+void tcp_free(Socket *s) {
+    if (!s)
+        return;
+    tcp_close(s);
+    mutex_lock(&s->reading); // lets the calls that were waiting leave
+    mutex_lock(&s->writing);
+    close_quietly(s->fd);
+    POKE(s->fd, -1);
+    mutex_unlock(&s->writing);
+    mutex_unlock(&s->reading);
+
+    os_lock(&lock);
+    *(oldest_free ? &newest_free->next_free : &oldest_free) = s;
+    newest_free = s;
+    os_unlock(&lock);
+}

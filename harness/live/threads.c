@@ -1,0 +1,238 @@
+// Threads. Most are workers, which run whatever goroutines their P has. The others are pinned to
+// one goroutine: a thread that the program made and that then used go.h, or a thread made for a
+// goroutine of a program with native thread-locals. An M is never freed, only used again.
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "live/inspect.h"
+#include "live/live.h"
+
+enum { MAX_WORKERS = 10000, SIGNAL_STACK = 128 << 10, NO_TIMER = -1 };
+
+// Its caches look full and its mode asks for attention, so a new thread soon gets an M of its own.
+M stranger = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
+__attribute__((used)) __thread M *chanlab_this_m = &stranger;
+
+static pthread_key_t at_thread_exit;
+static sigset_t program_mask;
+static M *unused_threads; // under live.lock
+static int workers;
+
+// Needs live.lock.
+static M *make_m(void) {
+    M *m = unused_threads;
+    if (m) {
+        unused_threads = m->next_idle;
+    } else {
+        char *pages = os_map(SIGNAL_STACK + sizeof(M));
+        if (!pages)
+            return NULL;
+        m = (M *)(pages + SIGNAL_STACK);
+        m->signal_stack = pages;
+        m->next_of_all = live.all_threads;
+        PUBLISH(live.all_threads, m);
+    }
+    m->activity = 0;
+    m->g = NULL;
+    m->cpu_timer = NO_TIMER;
+    m->random = (uint64_t)sched_now() * 0x9E3779B97F4A7C15U ^ (uintptr_t)m;
+    live.threads++;
+    return m;
+}
+
+static void drop_m(M *m) {
+    m->next_idle = unused_threads;
+    unused_threads = m;
+    live.threads--;
+}
+
+static M *must_make_m(void) {
+    live_lock();
+    M *m = make_m();
+    live_unlock();
+    if (!m)
+        fatal_resources("memory for another thread");
+    return m;
+}
+
+static void become(M *m) {
+    chanlab_this_m = m;
+    m->errno_place = &errno;
+    pthread_getcpuclockid(pthread_self(), &m->cpu_clock);
+    sigaltstack(&(stack_t){.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK}, NULL);
+    pthread_setspecific(at_thread_exit, m);
+    __atomic_store_n(&m->tid, gettid(), __ATOMIC_SEQ_CST);
+    inspect_wait();
+}
+
+// Makes g stand for the code that this thread is running.
+static void carry(M *m, G *g) {
+    pthread_attr_t attributes;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, (void **)&g->stack, &size);
+        pthread_attr_destroy(&attributes);
+    } else { // it needs /proc for the first thread
+        size = (size_t)8 << 20;
+        g->stack = (char *)__builtin_frame_address(0) + 4096 - size;
+    }
+    g->stack_size = size < INT32_MAX ? size : INT32_MAX;
+    g->stack += size - g->stack_size;
+    m->g = g;
+    m->fiber = detector_new_fiber(0, NULL);
+}
+
+static bool create(void *(*fn)(void *), void *argument, size_t stack_size) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    pthread_attr_setguardsize(&attributes, STACK_GUARD);
+    pthread_t thread;
+    int before = errno;
+    bool created = pthread_create(&thread, &attributes, fn, argument) == 0;
+    errno = before;
+    pthread_attr_destroy(&attributes);
+    return created;
+}
+
+static void *work(void *argument) {
+    M *m = argument;
+    m->fiber = race_fiber();
+    become(m);
+    pthread_sigmask(SIG_SETMASK, &program_mask, NULL);
+    procs_await(m);
+    schedule();
+}
+
+M *thread_spare(void) {
+    M *m = live.idle_threads;
+    if (m) {
+        live.idle_threads = m->next_idle;
+        return m;
+    }
+    if (workers == MAX_WORKERS || !(m = make_m()))
+        return NULL;
+    m->activity = 1; // a scheduler is inside
+    if (!create(work, m, STACK_SIZE)) {
+        drop_m(m);
+        return NULL;
+    }
+    workers++;
+    return m;
+}
+
+static void *run_pinned(void *argument) {
+    G *g = argument;
+    M *m = g->thread;
+    become(m);
+    carry(m, g);
+    procs_await(m);
+    g->on_cpu = true;
+    errno = 0;
+    gate_leave(m);
+    goroutine_run(g);
+    return NULL;
+}
+
+void thread_pin(G *g) {
+    g->thread = must_make_m();
+    g->thread->activity = 1;
+    g->pinned = true;
+    if (!create(run_pinned, g, STACK_SIZE + STACK_GUARD))
+        fatal_resources("threads: with native thread-local variables, each goroutine needs one");
+}
+
+static G *adopt_as(M *m, bool pinned) {
+    become(m);
+    G *g = goroutine_for_thread();
+    carry(m, g);
+    g->pinned = pinned;
+    g->thread = pinned ? m : NULL;
+    g->on_cpu = true;
+    PUBLISH(g->alive, true);
+    return g;
+}
+
+M *thread_adopt(void) {
+    int before = errno;
+    live_lock();
+    live.strays++;
+    live_unlock();
+    M *m = must_make_m();
+    m->mode = MODE_ATTENTION;
+    adopt_as(m, true);
+    errno = before;
+    return m;
+}
+
+G *thread_adopt_goroutine(void) {
+    M *m = this_m();
+    return (m == &stranger ? thread_adopt() : m)->g;
+}
+
+// A thread is ending, and takes the goroutine that it was running with it.
+static void leave(void *argument) {
+    M *m = argument;
+    G *g = m->g;
+    locals_free(g);
+    live_lock();
+    g->alive = false;
+    m->g = NULL;
+    POKE(m->tid, 0);
+    if (m->p)
+        procs_hand_off(m);
+    else
+        live.strays--;
+    if (m->cpu_timer != NO_TIMER)
+        syscall(SYS_timer_delete, m->cpu_timer);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    if (g->pinned)
+        detector_end_fiber(m->fiber);
+    chanlab_this_m = &stranger;
+    drop_m(m);
+    monitor_wake(); // the others may now be in a deadlock
+    live_unlock();
+    goroutine_recycle(NULL, g);
+}
+
+// A timer on the thread's processor time signals only a thread that is computing, and so never
+// interrupts a system call. Its handler is in signals.c.
+void thread_chase(M *m, bool on) {
+    int before = errno;
+    if (on && m->cpu_timer == NO_TIMER && !DETECTS_RACES) {
+        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = RUNTIME_SIGNAL};
+        event._sigev_un._tid = m->tid;
+        syscall(SYS_timer_create, m->cpu_clock, &event, &m->cpu_timer);
+    }
+    struct timespec period = os_timespec(on ? 100 * MICROSECOND : 0);
+    if (m->cpu_timer != NO_TIMER)
+        syscall(SYS_timer_settime, m->cpu_timer, 0, &(struct itimerspec){period, period}, NULL);
+    errno = before;
+}
+
+void thread_start_helper(void *(*fn)(void *)) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (!create(fn, NULL, 4 * STACK_SIZE))
+        fatal_resources("threads");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+M *threads_init(void) {
+    pthread_key_create(&at_thread_exit, leave);
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, RUNTIME_SIGNAL);
+    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+    pthread_sigmask(SIG_SETMASK, NULL, &program_mask);
+    M *m = must_make_m();
+    adopt_as(m, live.thread_each);
+    return m;
+}
