@@ -17,6 +17,7 @@ typedef struct {
 static inline bool wait_until(Arrivals *a, int64_t when) {
     if (when <= time_now())
         return true;
+    expect(wait_blocked(), "while it waits for a server the scheduler must block, but it spins");
     Timer *timer = timer_new(when - time_now());
     defer(timer_free, timer);
     return chan_select(on_recv(timer->c, NULL), on_recv(a->job_over, NULL)) == 0;
@@ -36,6 +37,8 @@ static inline void send_servers(Arrivals *a) {
     if (a->closing == CLOSE_AFTER_LAST_SERVER) {
         chan_close(a->servers);
         a->closed = true;
+        expect(wait_blocked(),
+               "the scheduler spins once `servers` is closed. A closed channel is always ready");
     }
 }
 

@@ -32,7 +32,7 @@ TEST(little_to_do, "there may be no tasks, or more servers than tasks") {
     run_arrivals(c);
 }
 
-TEST(waits_quietly, "tasks that wait for a server cost no goroutines and no processor time") {
+TEST(waits_quietly, "waiting costs no processor time, and a waiting task has no goroutine") {
     expect_quiet_wait(run_arrivals);
 }
 

@@ -126,16 +126,17 @@ static inline void expect_finished(Cluster *c) {
         expect(c->results[task], "the caller sees what the call of task %d wrote", task);
 }
 
-// Holds two servers in their first calls, and looks at what the scheduler does meanwhile.
+// Holds the servers in their first calls, and looks at what the scheduler does meanwhile: with
+// tasks waiting, and with all of them handed out.
 static inline void expect_quiet_wait(void (*run)(Cluster *)) {
     static Gate gate;
-    Cluster *c = cluster_new(10);
+    Cluster *c = cluster_new(choose(0, 1) == 0 ? 10 : 1);
     add_server(c, 101, 0)->mock.gate = &gate;
     add_server(c, 102, 0)->mock.gate = &gate;
     Task *job = task_start(run, c);
-    expect(wait_blocked(), "while every server is busy the scheduler must block, but it spins");
+    expect(wait_blocked(), "while calls are under way the scheduler must block, but it spins");
     expect_le(goroutines_alive(), 2 + SPARE_GOROUTINES,
-              "goroutines while 2 servers are busy and 8 tasks wait for their turn");
+              "goroutines during the first calls of %d task(s) on 2 servers", c->tasks);
     gate_open(&gate);
     task_wait(job);
 }

@@ -17,7 +17,7 @@ TEST(idle_any_size, "there may be no tasks, one server, or more servers than tas
     run(any_size());
 }
 
-TEST(idle_waits_quietly, "tasks that wait for a server cost no goroutines and no processor time") {
+TEST(idle_waits_quietly, "waiting costs no processor time, and a waiting task has no goroutine") {
     expect_quiet_wait(run);
 }
 

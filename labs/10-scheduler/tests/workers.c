@@ -18,7 +18,7 @@ TEST(workers_any_size, "there may be no tasks, one server, or more servers than 
 }
 
 TEST(workers_waits_quietly,
-     "tasks that wait for a server cost no goroutines and no processor time") {
+     "waiting costs no processor time, and a waiting task has no goroutine") {
     expect_quiet_wait(run);
 }
 
