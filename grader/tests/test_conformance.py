@@ -30,7 +30,7 @@ def test_races_at_scale(test: Stated) -> None:
     if test.name == "no_false_report":
         assert result.schedules == 50_000
     if test.name == "a_race_after_thousands_of_schedules":
-        assert result.schedules > 1000
+        assert result.schedules > 40_000
 
 
 @pytest.mark.parametrize("test", stated.under("testing/*.c"), ids=str)

@@ -120,6 +120,8 @@ void heap_free(Block *block, const void *site) {
 }
 
 void *sched_alloc(size_t size, Made made, const void *site) {
+    if (made == MADE_TIMER) // timers_running may see it before its maker's next operation
+        sim.current->fresh = false;
     return heap_alloc(size, 16, made, site);
 }
 

@@ -69,6 +69,7 @@ typedef struct {
     bool explaining;   // the journal is on
     bool watching;     // plain reads and writes need sim_access's attention
     bool recording;    // decisions are still the strategy's, and go in the trace
+    bool clock_read;   // since the watchdog last looked
 
     uint32_t steps;
     uint32_t check_at; // the step at which the watchdog next looks

@@ -141,6 +141,7 @@ void sim_point(Op op, const void *object, const void *site) {
     g->actor.object = object;
     g->actor.site = site;
     sim.stalled += op_access[op] == ACCESS_POLL ? POLL_WEIGHT : 1;
+    sim.clock_read |= op == OP_NOW;
     if (UNLIKELY(sim.observed))
         observed_point(g, op, object);
     else

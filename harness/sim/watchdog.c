@@ -25,7 +25,7 @@ static uint32_t steps_at_refuel;
 static uint32_t pushed_at_stall;
 static uint32_t main_last_ran;
 static int64_t push;
-static uint64_t blocks;
+static uint64_t blocks, blocks_at_instant, block_allowance;
 static bool clock_was_read;
 static void (*at_next_block)(void);
 
@@ -35,12 +35,15 @@ void watchdog_reset(void) {
     instant_began = steps_at_refuel = pushed_at_stall = main_last_ran = 0;
     instant_allowance = BUSY_INSTANT;
     push = 1000;
-    blocks = 0;
+    blocks = blocks_at_instant = 0;
+    block_allowance = subject.limits.blocks / 2;
     clock_was_read = false;
 }
 
 void watchdog_new_instant(void) {
     instant_began = sim.steps;
+    if (clock_next() <= sim.now) // a push that wakes nobody has changed nothing
+        blocks_at_instant = blocks;
 }
 
 uint64_t watchdog_blocks(void) {
@@ -85,6 +88,21 @@ static void push_clock(void) {
     clock_advance(to < next ? to : next);
 }
 
+// There is progress, but it may be a loop that works until a sleeper wakes or a time comes.
+static void end_busy_instant(void) {
+    int64_t to = clock_next();
+    if (sim.clock_read && deadline_after(push) < to) {
+        to = deadline_after(push);
+        push *= push < LONGEST_PUSH ? 2 : 1;
+    }
+    if (to == NEVER)
+        return;
+    sim_hand_over_to_fairness();
+    instant_allowance = BUSY_INSTANT_AGAIN;
+    block_allowance = FUEL;
+    clock_advance(to);
+}
+
 static bool check_stall(void) {
     uint32_t share = STALL_EACH * (uint32_t)sim.alive;
     clock_was_read |= sim.last->op == OP_NOW;
@@ -109,10 +127,9 @@ bool watchdog_check(void) {
     sim.check_at = sim.steps + (left < LONG_TURN ? left : LONG_TURN);
     if (sim.check_at >= HORIZON)
         sim_hand_over_to_fairness();
-    if (sim.steps - instant_began >= instant_allowance && clock_next() != NEVER) {
-        instant_allowance = BUSY_INSTANT_AGAIN;
-        clock_advance(clock_next());
-    }
+    if (sim.steps - instant_began >= instant_allowance)
+        end_busy_instant();
+    sim.clock_read = false;
     return true;
 }
 
@@ -136,6 +153,8 @@ static __attribute__((noinline)) void refuel(const void *site) {
         main_last_ran = sim.steps;
         fail_endless(subject.limits.blocks, "turns of a loop or branches");
     }
+    if (blocks - blocks_at_instant >= block_allowance)
+        end_busy_instant();
     if (sim.steps == steps_at_refuel)
         sim_point(OP_YIELD, NULL, site);
     steps_at_refuel = sim.steps;

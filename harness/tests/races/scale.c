@@ -1,5 +1,6 @@
 // The race detector among many goroutines, and after many schedules in one process.
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "gotest.h"
 
@@ -84,6 +85,8 @@ TEST(no_false_report, "pass", .schedules = 50000) {
     shared++;
 }
 
+// optopt is the C library's, so it is not put back, and can count the schedules.
 TEST(a_race_after_thousands_of_schedules, "race: data-race", .schedules = 50000) {
-    crowd_with_two(3, 0, choose(0, 1 << 30) % 9000 == 4321);
+    choose(0, 1 << 30);
+    crowd_with_two(3, 0, ++optopt > 45000);
 }
