@@ -19,23 +19,38 @@ _UNSIMULATED = {
     ),
     "signals are not simulated": (
         "signal __sysv_signal sigaction sigwait* sigtimedwait sigsuspend sigprocmask sigaltstack "
-        "signalfd kill killpg tgkill raise alarm ualarm setitimer timer_create pause"
+        "signalfd kill killpg tgkill raise alarm ualarm setitimer timer_create pause "
+        "pthread_kill pthread_sig*"
     ),
     "it waits for the outside world, which a schedule cannot control": (
         "socket socketpair accept accept4 connect getaddrinfo gethostbyname pipe pipe2 mkfifo poll "
         "ppoll select pselect epoll_* eventfd* timerfd_* inotify_* mq_* aio_* msg[gsr][enc][tdv] "
         "semget semop shmget shm_open flock lockf"
     ),
-    "it gives a different answer in each run": ("getrandom getentropy arc4random* getrusage times"),
+    "it gives a different answer in each run": (
+        "getrandom getentropy arc4random* getrusage times sched_getcpu getcpu getloadavg"
+    ),
     "it takes over the stack or calls the kernel directly": (
         "*setjmp *longjmp* getcontext setcontext makecontext swapcontext syscall sbrk brk dlopen"
     ),
-    "cleanup handlers (pthread_cleanup_push) are not simulated": "__pthread_*_cancel*",
+    "cleanup handlers are not simulated": "__pthread_*_cancel*",
     "atomics wider than 8 bytes are not simulated": "__tsan_atomic128_* __atomic_*",
-    "it is not simulated": "pthread_* sem_* thrd_* mtx_* cnd_* tss_* flockfile freopen dup2",
+    "it is not simulated": (
+        "pthread_* sem_* thrd_* mtx_* cnd_* tss_* freopen* dup[23] fchdir clearenv mremap on_exit "
+        "verr verrx error_at_line initstate setstate seed48 lcong48"
+    ),
 }
-# These only fill in a struct.
-_HARMLESS = ("pthread_*attr_*",)
+# These only fill in a struct. Robust mutexes would need more than that.
+_HARMLESS = re.compile(r"pthread_(|mutex|cond|rwlock|barrier)attr_(?!setrobust).*")
+
+# Names that the C library's headers and the compiler put in place of the program's.
+_RENAMED = (
+    (r"__tsan_atomic\d*_(.*?)(_val)?", r"atomic_\1"),
+    (r"__pthread_.*_cancel.*", "pthread_cleanup_push"),
+    (r"__(isoc\d\d|sysv)_(.*)", r"\2"),
+    (r"_+(atomic_.*|setjmp|sigsetjmp)", r"\1"),
+    (rf"({_PREFIX}|__emutls_v\.)(.*)", r"\2"),
+)
 
 _TEST_ONLY = Ban(
     calls=tuple(
@@ -75,9 +90,10 @@ def parse_symbols(listing: str) -> Symbols:
 
 def source_name(symbol: str) -> str:
     """The name by which the program knows a symbol."""
-    if symbol.startswith("__tsan_atomic"):
-        return "atomic_" + symbol.split("_", 4)[-1]
-    return symbol.removeprefix(_PREFIX).removeprefix("__emutls_v.")
+    for pattern, name in _RENAMED:
+        if found := re.fullmatch(pattern, symbol):
+            return found.expand(name)
+    return symbol
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:
@@ -86,15 +102,17 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 def unsimulated(symbols: Symbols, runner: toolchain.Runner) -> list[tuple[str, str]]:
     """The functions that cannot be simulated, each with the reason."""
-    refused = []
+    refused = {}
     for name in sorted(symbols.used - symbols.defined - runner.wrapped):
-        if (name in runner.symbols or name.startswith("__")) and not _matches(name, _HARMLESS):
+        if (name in runner.symbols or name.startswith("__")) and not _HARMLESS.fullmatch(name):
             why = next(
                 (w for w, names in _UNSIMULATED.items() if _matches(name, names.split())), ""
             )
             if why:
-                refused.append((source_name(name), why))
-    return refused
+                refused[source_name(name)] = why
+    if "pthread_cleanup_push" in refused:
+        refused.pop("sigsetjmp", None)  # part of that macro
+    return list(refused.items())
 
 
 def banned(symbols: Symbols, bans: Iterable[Ban]) -> list[tuple[str, str]]:

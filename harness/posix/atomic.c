@@ -3,24 +3,30 @@
 // Each is one step on real memory, so the values seen are those of sequential consistency. The
 // memory order decides only what the race detector counts as ordered.
 #include "posix/posix.h"
-#include "sim/heap.h"
 #include "sim/journal.h"
 
-enum { REMEMBERED_LOADS = 8 };
-
-// TSan has no fences. After a release fence, a goroutine's writes count as releases; an acquire
-// fence acquires from the last few places that it has read.
+// TSan has no fences, so two fibres that never run hold a goroutine's order for it. One knows what
+// the goroutine knew at its last release fence, and releases that with its relaxed writes. The
+// other acquires at its relaxed reads, and hands that over at the next acquire fence.
 typedef struct Fences {
-    bool released;
-    unsigned loads;
-    const void *loaded[REMEMBERED_LOADS];
+    Fiber releaser, acquirer;
+    bool released, loaded; // by this goroutine; the fibres are kept for the next in its slot
 } Fences;
 
 static Fences *own_fences(void) {
+    static Fences by_slot[MAX_GOROUTINES];
     G *g = sim.current;
-    if (!g->fences)
-        g->fences = heap_alloc_zeroed(sizeof *g->fences);
+    if (!g->fences) {
+        g->fences = &by_slot[g - goroutine_at(0)];
+        g->fences->released = g->fences->loaded = false;
+    }
     return g->fences;
+}
+
+static void act_as(Fiber *holder, void (*edge)(const void *), const void *place) {
+    if (!holder->thread)
+        fiber_create(holder, &root.fiber);
+    race_as(holder->handle, edge, place);
 }
 
 static bool acquires(int order) {
@@ -32,15 +38,22 @@ static bool releases(int order) {
 }
 
 static void tell(void *address, size_t size, AtomicAccess access, int order, const void *site) {
+    Fences *fences = own_fences();
     if (access != ATOMIC_WRITE && !acquires(order)) {
-        Fences *fences = own_fences();
-        fences->loaded[fences->loads++ % REMEMBERED_LOADS] = address;
+        act_as(&fences->acquirer, race_acquire, address);
+        fences->loaded = true;
     }
-    if (access != ATOMIC_READ && !releases(order) && own_fences()->released)
-        order = acquires(order) ? __ATOMIC_ACQ_REL : __ATOMIC_RELEASE;
     if (sim.explaining)
         sim_watched_access(address, size, access != ATOMIC_READ, site);
+    if (access == ATOMIC_READ || releases(order) || !fences->released) {
+        sanitizer_atomic(address, size, access, order, site);
+        return;
+    }
+    // The write comes after its fence, yet whoever sees it may free it, so it goes unchecked.
+    race_look_away();
     sanitizer_atomic(address, size, access, order, site);
+    race_look_back();
+    act_as(&fences->releaser, race_release, address);
 }
 
 static void begin(Op op, void *address, size_t size, const void *site) {
@@ -109,9 +122,15 @@ ATOMICS(64)
 
 EXPORT void WRAP(__tsan_atomic_thread_fence)(int order) {
     Fences *fences = own_fences();
-    fences->released |= releases(order);
-    for (unsigned i = 0; acquires(order) && i < fences->loads && i < REMEMBERED_LOADS; i++)
-        race_acquire(fences->loaded[i]);
+    if (acquires(order) && fences->loaded) {
+        act_as(&fences->acquirer, race_release, &fences->acquirer);
+        race_acquire(&fences->acquirer);
+    }
+    if (releases(order)) {
+        race_release(&fences->releaser);
+        act_as(&fences->releaser, race_acquire, &fences->releaser);
+        fences->released = true;
+    }
 }
 
 EXPORT void WRAP(__tsan_atomic_signal_fence)(int order) {}

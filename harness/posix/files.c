@@ -1,55 +1,71 @@
-// Files are real, but each schedule starts with none open and with stdin at its beginning.
+// Files are real, but each schedule starts with none open and none mapped.
+#include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "posix/posix.h"
+#include "sim/heap.h"
 
 enum { MAX_OPEN = 1024, COST_OF_OPENING = 200 };
 
-// By descriptor. A stream owns its descriptor.
-static FILE *streams[MAX_OPEN];
-static bool opened[MAX_OPEN];
+// A stream or a folder owns its descriptor.
+typedef struct {
+    bool open;
+    FILE *stream;
+    DIR *folder;
+} Descriptor;
+
+static Descriptor descriptors[MAX_OPEN];
 
 static void close_all(void) {
     for (int fd = 0; fd < MAX_OPEN; fd++) {
-        if (streams[fd])
-            fclose(streams[fd]);
-        else if (opened[fd])
+        if (descriptors[fd].stream)
+            fclose(descriptors[fd].stream);
+        else if (descriptors[fd].folder)
+            closedir(descriptors[fd].folder);
+        else if (descriptors[fd].open)
             close(fd);
-        streams[fd] = NULL;
-        opened[fd] = false;
+        descriptors[fd] = (Descriptor){0};
     }
 }
 
-static void remember(int fd, FILE *stream) {
+static int remember_as(int fd, FILE *stream, DIR *folder) {
     if (fd >= MAX_OPEN)
         sim_fail(VERDICT_LIMIT, "files", "more than %d files are open at once", MAX_OPEN);
-    if (fd <= STDERR_FILENO)
-        return;
-    streams[fd] = stream;
-    opened[fd] = true;
-    sim_charge(COST_OF_OPENING);
-    sim_at_end(close_all);
+    if (fd > STDERR_FILENO) {
+        descriptors[fd] = (Descriptor){true, stream, folder};
+        sim_charge(COST_OF_OPENING);
+        sim_at_end(close_all);
+    }
+    return fd;
+}
+
+static int remember(int fd) {
+    return remember_as(fd, NULL, NULL);
 }
 
 static FILE *remember_stream(FILE *stream) {
     if (stream)
-        remember(fileno(stream), stream);
+        remember_as(fileno(stream), stream, NULL);
     return stream;
 }
 
+static DIR *remember_folder(DIR *folder) {
+    if (folder)
+        remember_as(dirfd(folder), NULL, folder);
+    return folder;
+}
+
 static void forget(int fd) {
-    if (fd >= 0 && fd < MAX_OPEN) {
-        streams[fd] = NULL;
-        opened[fd] = false;
-    }
+    if (fd >= 0 && fd < MAX_OPEN)
+        descriptors[fd] = (Descriptor){0};
 }
 
 EXPORT FILE *WRAP(fopen)(const char *path, const char *mode) {
     return remember_stream(fopen(path, mode));
 }
-
-SAME_AS(fopen64, fopen);
 
 EXPORT FILE *WRAP(fdopen)(int fd, const char *mode) {
     return fd == STDOUT_FILENO || fd == STDERR_FILENO ? stdout : remember_stream(fdopen(fd, mode));
@@ -66,13 +82,38 @@ EXPORT int WRAP(fclose)(FILE *stream) {
     return fclose(stream);
 }
 
-EXPORT int WRAP(open)(const char *path, int flags, mode_t mode) {
-    int fd = open(path, flags, mode);
-    remember(fd, NULL);
-    return fd;
+EXPORT DIR *WRAP(opendir)(const char *path) {
+    return remember_folder(opendir(path));
 }
 
-SAME_AS(open64, open);
+EXPORT DIR *WRAP(fdopendir)(int fd) {
+    return remember_folder(fdopendir(fd));
+}
+
+EXPORT int WRAP(closedir)(DIR *folder) {
+    forget(dirfd(folder));
+    return closedir(folder);
+}
+
+EXPORT int WRAP(open)(const char *path, int flags, mode_t mode) {
+    return remember(open(path, flags, mode));
+}
+
+EXPORT int WRAP(openat)(int folder, const char *path, int flags, mode_t mode) {
+    return remember(openat(folder, path, flags, mode));
+}
+
+EXPORT int WRAP(creat)(const char *path, mode_t mode) {
+    return remember(creat(path, mode));
+}
+
+EXPORT int WRAP(mkstemp)(char *pattern) {
+    return remember(mkstemp(pattern));
+}
+
+EXPORT int WRAP(dup)(int fd) {
+    return remember(dup(fd));
+}
 
 EXPORT int WRAP(close)(int fd) {
     if (fd >= 0 && fd <= STDERR_FILENO)
@@ -81,19 +122,46 @@ EXPORT int WRAP(close)(int fd) {
     return close(fd);
 }
 
-EXPORT ssize_t WRAP(write)(int fd, const void *bytes, size_t size) {
-    if (fd != STDOUT_FILENO && fd != STDERR_FILENO)
-        return write(fd, bytes, size);
-    if (size > 0)
-        sim_access(bytes, size, false, CALLER);
-    output_write(bytes, size);
-    return (ssize_t)size;
+typedef struct Mapping {
+    char *start;
+    size_t size;
+    struct Mapping *next;
+} Mapping;
+
+static Mapping *mappings;
+
+static void unmap_all(void) {
+    for (; mappings; mappings = mappings->next)
+        munmap(mappings->start, mappings->size);
 }
 
-// A buffer would carry one schedule's bytes into the next, and changes nothing that is checked.
-EXPORT int WRAP(setvbuf)(void) {
-    return 0;
+EXPORT void *WRAP(mmap)(void *hint, size_t size, int protection, int flags, int fd, off_t offset) {
+    Mapping *mapping = heap_alloc_zeroed(sizeof *mapping);
+    *mapping = (Mapping){mmap(hint, size, protection, flags, fd, offset), size, mappings};
+    if (mapping->start != MAP_FAILED && !(flags & MAP_FIXED)) {
+        mappings = mapping;
+        sim_charge(COST_OF_OPENING);
+        sim_at_end(unmap_all);
+    }
+    return mapping->start;
 }
 
-SAME_AS(setbuf, setvbuf);
-SAME_AS(setlinebuf, setvbuf);
+// A mapping that has lost a part is left to the program: the hole may soon be someone else's.
+EXPORT int WRAP(munmap)(char *start, size_t size) {
+    for (Mapping **link = &mappings; *link;) {
+        if ((*link)->start < start + size && start < (*link)->start + (*link)->size)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+    }
+    return munmap(start, size);
+}
+
+// Their names under _FILE_OFFSET_BITS=64.
+SAME_AS(fopen64, fopen);
+SAME_AS(tmpfile64, tmpfile);
+SAME_AS(open64, open);
+SAME_AS(openat64, openat);
+SAME_AS(creat64, creat);
+SAME_AS(mkstemp64, mkstemp);
+SAME_AS(mmap64, mmap);

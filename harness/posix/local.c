@@ -13,8 +13,8 @@ typedef struct Private {
     struct Private *next;
 } Private;
 
+// Each is new memory, so a key that takes a deleted one's number has none of its values.
 typedef struct {
-    bool in_use;
     void (*destructor)(void *);
 } Key;
 
@@ -25,7 +25,7 @@ typedef struct {
     const void *initial;
 } Variable;
 
-static Key keys[PTHREAD_KEYS_MAX];
+static Key *keys[PTHREAD_KEYS_MAX]; // NULL once deleted
 static unsigned key_count;
 
 static Private *private_for(const void *owner) {
@@ -57,42 +57,47 @@ static void forget_keys(void) {
 }
 
 int key_create(pthread_key_t *key, void (*destructor)(void *)) {
-    if (key_count == PTHREAD_KEYS_MAX)
+    pthread_key_t unused = 0;
+    while (unused < key_count && keys[unused])
+        unused++;
+    if (unused == PTHREAD_KEYS_MAX)
         return EAGAIN;
     sim_at_end(forget_keys);
-    keys[key_count] = (Key){true, destructor};
-    *key = key_count++;
+    keys[unused] = heap_alloc_zeroed(sizeof(Key));
+    keys[unused]->destructor = destructor;
+    key_count += unused == key_count;
+    *key = unused;
     return 0;
 }
 
 static bool is_key(pthread_key_t key) {
-    return key < key_count && keys[key].in_use;
+    return key < key_count && keys[key];
 }
 
 int key_delete(pthread_key_t key) {
     if (!is_key(key))
         return EINVAL;
-    keys[key].in_use = false;
+    keys[key] = NULL;
     return 0;
 }
 
 void *key_get(pthread_key_t key) {
-    return is_key(key) ? private_for(&keys[key])->value : NULL;
+    return is_key(key) ? private_for(keys[key])->value : NULL;
 }
 
 int key_set(pthread_key_t key, const void *value) {
     if (!is_key(key))
         return EINVAL;
-    private_for(&keys[key])->value = (void *)value;
+    private_for(keys[key])->value = (void *)value;
     return 0;
 }
 
 void keys_run_destructors(void) {
     for (int round = 0; sim.current->privates && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
         for (pthread_key_t key = 0; key < key_count; key++) {
-            void *value = keys[key].destructor ? key_get(key) : NULL;
+            void *value = keys[key] && keys[key]->destructor ? key_get(key) : NULL;
             if (value && key_set(key, NULL) == 0)
-                keys[key].destructor(value);
+                keys[key]->destructor(value);
         }
     }
 }

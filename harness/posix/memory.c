@@ -3,6 +3,7 @@
 // New memory holds a fixed pattern, so reading it before it is set goes wrong the same way in every
 // run. Memory that the C library allocated by itself is given back to the library.
 #include <errno.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,11 @@ EXPORT void WRAP(free)(void *pointer) {
         free(pointer);
 }
 
+EXPORT size_t WRAP(malloc_usable_size)(void *pointer) {
+    const Block *block = heap_block_at(pointer);
+    return block ? block->size : malloc_usable_size(pointer);
+}
+
 static char *copy_string(const char *text, size_t length, const void *site) {
     return memcpy(allocate(length + 1, USUAL_ALIGNMENT, 0, site), text, length);
 }
@@ -129,7 +135,7 @@ EXPORT __attribute__((format(printf, 2, 3))) int WRAP(asprintf)(char **result, c
 static ssize_t read_until(char **line, size_t *room, int delimiter, FILE *file, const void *site) {
     char *text = NULL;
     size_t size = 0;
-    sim_point(OP_MOCK, file, site);
+    stream_about_to_read(file, site);
     ssize_t length = getdelim(&text, &size, delimiter, file);
     if (length >= 0) {
         if (!*line || *room <= (size_t)length) {

@@ -39,14 +39,35 @@ void *key_get(pthread_key_t key);
 int key_set(pthread_key_t key, const void *value);
 void keys_run_destructors(void);
 
+// Puts back what the C library keeps for a program's main. `has_input` says that stdin is a file.
+void process_begin(bool has_input);
+
+// The program's destructors, which run after its atexit functions.
+typedef void (*ExitFunction)(void);
+extern const ExitFunction *process_destructors, *process_destructors_end;
+
+// The main thread may end before the others, and the last of them then does what exit does.
+void process_thread_ends(void);
+
 // Runs atexit functions and ends the schedule as exit(status) would.
 __attribute__((noreturn)) void process_exit(int status, const void *site);
 
 // The main goroutine's last act, with what main returned.
 void process_main_returned(int status);
 
+// A scheduling point before a read from the stream, or from a descriptor if it is NULL.
+void stream_about_to_read(FILE *stream, const void *site);
+
 // Sets an object from a library's *_init, as a write by the program.
 void posix_clear(void *object, size_t size, const void *site);
+
+// Stores a library function's result, as a write by the program at the function's call.
+#define STORE_RESULT(pointer, value)                                                               \
+    do {                                                                                           \
+        __typeof__(*(pointer)) stored = (value);                                                   \
+        sim_access(pointer, sizeof stored, true, CALLER);                                          \
+        *(pointer) = stored;                                                                       \
+    } while (0)
 
 // Undefined behaviour that the C library would let pass, or turn into a hang.
 #define posix_misuse(...) sched_fail(FAULT_FATAL, __VA_ARGS__)

@@ -7,24 +7,61 @@
 
 enum { MAX_EXIT_FUNCTIONS = 64 };
 
-static void (*exit_functions[MAX_EXIT_FUNCTIONS])(void);
-static int exit_function_count;
+typedef struct {
+    ExitFunction functions[MAX_EXIT_FUNCTIONS];
+    int count;
+} ExitList;
+
+const ExitFunction *process_destructors, *process_destructors_end;
+
+static ExitList on_any_exit, on_quick_exit;
+static int destructors_run;
 
 static void forget_exit_functions(void) {
-    exit_function_count = 0;
+    on_any_exit.count = on_quick_exit.count = destructors_run = 0;
 }
 
-EXPORT int WRAP(atexit)(void (*fn)(void)) {
-    if (exit_function_count == MAX_EXIT_FUNCTIONS)
+static int add_to(ExitList *list, ExitFunction fn) {
+    if (list->count == MAX_EXIT_FUNCTIONS)
         return -1;
     sim_at_end(forget_exit_functions);
-    exit_functions[exit_function_count++] = fn;
+    list->functions[list->count++] = fn;
+    race_release(list);
     return 0;
 }
 
+static void run_list(ExitList *list) {
+    while (list->count > 0) {
+        race_acquire(list);
+        list->functions[--list->count]();
+    }
+}
+
+EXPORT int WRAP(atexit)(ExitFunction fn) {
+    return add_to(&on_any_exit, fn);
+}
+
+EXPORT int WRAP(at_quick_exit)(ExitFunction fn) {
+    return add_to(&on_quick_exit, fn);
+}
+
 static void run_exit_functions(void) {
-    while (exit_function_count > 0)
-        exit_functions[--exit_function_count]();
+    run_list(&on_any_exit);
+    while (destructors_run < process_destructors_end - process_destructors) {
+        sim_at_end(forget_exit_functions);
+        process_destructors_end[-++destructors_run]();
+    }
+}
+
+void process_thread_ends(void) {
+    static char threads_ended;
+    if (subject.is_test)
+        return;
+    race_release(&threads_ended);
+    if (sim.alive > 1 || sim_is_draining())
+        return;
+    race_acquire(&threads_ended);
+    run_exit_functions();
 }
 
 // Other threads may run until the very moment that the process ends.
@@ -71,7 +108,11 @@ EXPORT void WRAP(_exit)(int status) {
 }
 
 SAME_AS(_Exit, _exit);
-SAME_AS(quick_exit, _exit);
+
+EXPORT void WRAP(quick_exit)(int status) {
+    run_list(&on_quick_exit);
+    end_process(status, CALLER);
+}
 
 static __attribute__((format(printf, 2, 0))) void complain(int error, const char *format,
                                                            va_list arguments) {
@@ -92,6 +133,16 @@ static __attribute__((format(printf, 2, 0))) void complain(int error, const char
 
 COMPLAIN_AND_EXIT(err, errno)
 COMPLAIN_AND_EXIT(errx, 0)
+
+EXPORT __attribute__((format(printf, 3, 4))) void WRAP(error)(int status, int number,
+                                                              const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(number, format, arguments);
+    va_end(arguments);
+    if (status != 0)
+        process_exit(status, CALLER);
+}
 
 EXPORT void WRAP(abort)(void) {
     sim_fail(VERDICT_CRASH, "abort", "the program calls abort()");

@@ -12,10 +12,18 @@ typedef struct {
 _Static_assert(sizeof(RWLock) <= offsetof(pthread_rwlock_t, __data.__flags),
                "an RWLock must leave glibc's static initialisers their flags");
 
-static int acquire(pthread_rwlock_t *rwlock, bool write, int64_t deadline, const void *site) {
+static RWLock *enter(Op op, pthread_rwlock_t *rwlock, const void *site) {
     RWLock *lock = (RWLock *)rwlock;
-    sim_point(write ? OP_LOCK : OP_RLOCK, lock, site);
+    sim_point(op, lock, site);
+    if (lock && lock->rw.guard == UNSET_WORD)
+        sched_fail(FAULT_MEMORY,
+                   "this pthread_rwlock_t was never initialised: call pthread_rwlock_init");
     sync_check(lock, "pthread_rwlock_t");
+    return lock;
+}
+
+static int acquire(pthread_rwlock_t *rwlock, bool write, int64_t deadline, const void *site) {
+    RWLock *lock = enter(write ? OP_LOCK : OP_RLOCK, rwlock, site);
     if (lock->writer == sim.current->number && deadline != DO_NOT_WAIT)
         return EDEADLK;
     bool overtake = rwlock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
@@ -45,8 +53,7 @@ EXPORT int WRAP(pthread_rwlock_init)(pthread_rwlock_t *rwlock,
 }
 
 EXPORT int WRAP(pthread_rwlock_destroy)(pthread_rwlock_t *rwlock) {
-    sched_point(OP_CALL, rwlock);
-    return ((RWLock *)rwlock)->rw.holders ? EBUSY : 0;
+    return enter(OP_CALL, rwlock, CALLER)->rw.holders ? EBUSY : 0;
 }
 
 EXPORT int WRAP(pthread_rwlock_rdlock)(pthread_rwlock_t *rwlock) {
@@ -74,9 +81,7 @@ EXPORT int WRAP(pthread_rwlock_timedwrlock)(pthread_rwlock_t *rwlock, const stru
 }
 
 EXPORT int WRAP(pthread_rwlock_unlock)(pthread_rwlock_t *rwlock) {
-    RWLock *lock = (RWLock *)rwlock;
-    sched_point(OP_UNLOCK, lock);
-    sync_check(lock, "pthread_rwlock_t");
+    RWLock *lock = enter(OP_UNLOCK, rwlock, CALLER);
     if (lock->writer == sim.current->number) {
         lock->writer = 0;
         rwmutex_release_write(&lock->rw);

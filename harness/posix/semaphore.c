@@ -87,6 +87,6 @@ EXPORT int WRAP(sem_post)(sem_t *sem) {
 }
 
 EXPORT int WRAP(sem_getvalue)(sem_t *sem, int *value) {
-    *value = enter(OP_LEN, sem, CALLER)->value;
+    STORE_RESULT(value, enter(OP_LEN, sem, CALLER)->value);
     return 0;
 }

@@ -35,6 +35,7 @@ static void finish(Thread *thread, void *result) {
     thread->finished = true;
     race_release(thread);
     waitq_wake_all(&thread->joiner);
+    process_thread_ends();
 }
 
 static void run(void *argument) {

@@ -28,10 +28,26 @@ bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadl
     return true;
 }
 
+// A loop that polls with tiny sleeps would need millions of steps to get through a second. So after
+// many of them, each takes as long as Linux's shortest.
+enum { EXACT_TINY_SLEEPS = 1000, SHORTEST_SLEEP = 50000 };
+static int tiny_sleeps;
+
+static void forget_tiny_sleeps(void) {
+    tiny_sleeps = 0;
+}
+
+static int64_t with_slack(int64_t duration) {
+    if (duration >= SHORTEST_SLEEP)
+        return duration;
+    sim_at_end(forget_tiny_sleeps);
+    return ++tiny_sleeps > EXACT_TINY_SLEEPS ? SHORTEST_SLEEP : duration;
+}
+
 static int sleep_for(int64_t duration, const void *site) {
     sim_point(duration > 0 ? OP_SLEEP : OP_YIELD, NULL, site);
     if (duration > 0)
-        sched_park(WAIT_SLEEP, NULL, deadline_after(duration));
+        sched_park(WAIT_SLEEP, NULL, deadline_after(with_slack(duration)));
     return 0;
 }
 
@@ -59,7 +75,10 @@ EXPORT int WRAP(nanosleep)(const struct timespec *time) {
     return -1;
 }
 
-SAME_AS(thrd_sleep, nanosleep);
+EXPORT int WRAP(thrd_sleep)(const struct timespec *time) {
+    enum { FAILED = -2 }; // -1 would mean a signal
+    return WRAP(clock_nanosleep)(CLOCK_MONOTONIC, 0, time) ? FAILED : 0;
+}
 
 static struct timespec read_clock(clockid_t clock, const void *site) {
     sim_point(OP_NOW, NULL, site);
@@ -70,26 +89,26 @@ static struct timespec read_clock(clockid_t clock, const void *site) {
 }
 
 EXPORT int WRAP(clock_gettime)(clockid_t clock, struct timespec *time) {
-    *time = read_clock(clock, CALLER);
+    STORE_RESULT(time, read_clock(clock, CALLER));
     return 0;
 }
 
 EXPORT int WRAP(timespec_get)(struct timespec *time, int base) {
-    *time = read_clock(CLOCK_REALTIME, CALLER);
+    STORE_RESULT(time, read_clock(CLOCK_REALTIME, CALLER));
     return base;
 }
 
 EXPORT int WRAP(gettimeofday)(struct timeval *time) {
     struct timespec now = read_clock(CLOCK_REALTIME, CALLER);
     if (time)
-        *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+        STORE_RESULT(time, ((struct timeval){now.tv_sec, now.tv_nsec / 1000}));
     return 0;
 }
 
 EXPORT time_t WRAP(time)(time_t *result) {
     time_t now = read_clock(CLOCK_REALTIME, CALLER).tv_sec;
     if (result)
-        *result = now;
+        STORE_RESULT(result, now);
     return now;
 }
 

@@ -9,7 +9,7 @@
 #include "posix/posix.h"
 #include "sim/heap.h"
 
-typedef void (*Constructor)(void);
+typedef void (*Constructor)(int, char **, char **);
 typedef int (*Main)(int, char **, char **);
 
 static const Constructor *constructors, *constructors_end;
@@ -22,13 +22,14 @@ static void find_constructors(void *program) {
     constructors_end = (const Constructor *)dlsym(program, "chanlab_constructors_end");
 }
 
-static void run_constructors(void) {
+// As in glibc, they get main's arguments.
+static void run_constructors(int argc, char **argv) {
     for (const Constructor *constructor = constructors; constructor < constructors_end;)
-        (*constructor++)();
+        (*constructor++)(argc, argv, environ);
 }
 
 static void run_test(void *unused) {
-    run_constructors();
+    run_constructors(0, (char *[]){NULL});
     ((void (*)(void))subject.entry)();
     if (may_leak) {
         sched_point(OP_EXIT, NULL);
@@ -68,24 +69,21 @@ static void check_returned_frames(void) {
 
 // Goroutines may still read main's locals after it has returned, and no real program would notice.
 // So main alone is not checked for that, and a gap keeps its locals clear of later frames.
-static __attribute__((noinline)) int call_main(void) {
+static __attribute__((noinline)) int call_main(char **argv) {
     enum { GAP = 1 << 16 };
     __asm__ volatile("" : : "r"(alloca(GAP)) : "memory");
     sanitizer_check_returned_frames(false);
     watchdog_at_next_block(check_returned_frames);
-    int status = ((Main)subject.entry)(main_options->name_count, copy_arguments(), environ);
+    int status = ((Main)subject.entry)(main_options->name_count, argv, environ);
     __asm__ volatile("" : : : "memory");
     return status;
 }
 
 static void run_main(void *unused) {
-    optind = 0; // makes getopt start again
-    if (main_options->input)
-        rewind(stdin);
-    else
-        clearerr(stdin);
-    run_constructors();
-    process_main_returned(call_main());
+    process_begin(main_options->input != NULL);
+    char **argv = copy_arguments();
+    run_constructors(main_options->name_count, argv);
+    process_main_returned(call_main(argv));
 }
 
 void subject_use_main(void *program, const Options *options) {
@@ -93,6 +91,8 @@ void subject_use_main(void *program, const Options *options) {
     if (!subject.entry)
         errx(EXIT_HARNESS, "the program has no main");
     find_constructors(program);
+    process_destructors = (const ExitFunction *)dlsym(program, "chanlab_destructors");
+    process_destructors_end = (const ExitFunction *)dlsym(program, "chanlab_destructors_end");
     main_options = options;
     subject.main = run_main;
 }

@@ -1,4 +1,5 @@
 // ThreadSanitizer: fibres, accesses made for the program, and race reports.
+#include <errno.h>
 #include <sanitizer/tsan_interface_atomic.h>
 #include <string.h>
 
@@ -14,6 +15,8 @@ void __tsan_write4_pc(const void *address, const void *site);
 void __tsan_write8_pc(const void *address, const void *site);
 void __tsan_read_range_pc(const void *address, size_t size, const void *site);
 void __tsan_write_range_pc(const void *address, size_t size, const void *site);
+void AnnotateBenignRaceSized(const char *file, int line, const volatile void *address, size_t size,
+                             const char *why);
 int __tsan_get_report_data(void *report, const char **kind, int *count, int *stacks, int *accesses,
                            int *locations, int *mutexes, int *threads, int *unique_threads,
                            void **sleep_trace, size_t trace_size);
@@ -31,6 +34,8 @@ EXPORT const char *__tsan_default_options(void) {
 
 void fiber_adopt(Fiber *root) {
     root->handle = race_fiber();
+    AnnotateBenignRaceSized(__FILE__, __LINE__, &errno, sizeof errno,
+                            "goroutines share its address, but each has its own value");
 }
 
 void fiber_create(Fiber *fiber, const Fiber *root) {

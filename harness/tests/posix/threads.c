@@ -1,0 +1,260 @@
+// Threads, and what each has for itself.
+#include <threads.h>
+
+#include "case.h"
+
+static int shared;
+static pthread_t main_thread;
+
+static void *add_one(void *result) {
+    shared++;
+    return result;
+}
+
+CASE(create_and_join_order_and_carry_values, "pass") {
+    shared = 1;
+    assert(join(start(add_one, 42)) == 42);
+    assert(shared == 2);
+}
+
+CASE(unordered_threads_race, "race: data-race") {
+    run(add_one, 2);
+}
+
+static void leave(void) {
+    pthread_exit((void *)7);
+}
+
+static void *exit_from_a_call(void *unused) {
+    assert(!pthread_equal(pthread_self(), main_thread));
+    assert(pthread_join(pthread_self(), NULL) == EDEADLK);
+    leave();
+    abort();
+}
+
+CASE(exit_and_self, "pass") {
+    main_thread = pthread_self();
+    assert(pthread_equal(pthread_self(), main_thread));
+    assert(run(exit_from_a_call, 2) == 14);
+}
+
+static void *sleep_for_ever(void *unused) {
+    for (;;)
+        sleep(1);
+}
+
+CASE(threads_end_with_main, "pass") {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    OK(pthread_attr_init(&attributes));
+    OK(pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED));
+    OK(pthread_attr_setstacksize(&attributes, 1 << 20));
+    OK(pthread_create(&thread, &attributes, sleep_for_ever, NULL));
+    OK(pthread_attr_destroy(&attributes));
+    assert(pthread_join(thread, NULL) == EINVAL);
+    thread = start(sleep_for_ever, 0);
+    OK(pthread_detach(thread));
+    assert(pthread_detach(thread) == EINVAL);
+    start(sleep_for_ever, 0);
+}
+
+static void *fail_at_once(void *unused) {
+    assert(!"reached");
+    return NULL;
+}
+
+CASE(a_thread_may_run_just_before_the_end, "wrong: reached") {
+    start(fail_at_once, 0);
+}
+
+static void *join_main(void *unused) {
+    assert(join(main_thread) == 7);
+    puts("after main");
+    return NULL;
+}
+
+static void say_goodbye(void) {
+    printf("goodbye %d\n", shared);
+}
+
+CASE(main_may_exit_first, "pass: after main\ngoodbye 1\n") {
+    main_thread = pthread_self();
+    atexit(say_goodbye);
+    OK(pthread_detach(start(join_main, 0)));
+    OK(pthread_detach(start(add_one, 0)));
+    leave();
+}
+
+CASE(join_twice, "panic: already been joined") {
+    pthread_t thread = start(add_one, 0);
+    join(thread);
+    join(thread);
+}
+
+CASE(join_of_nothing, "memory: does not come from pthread_create") {
+    join(0);
+}
+
+CASE(joins_in_a_circle, "deadlock: [join]") {
+    main_thread = pthread_self();
+    join(start(join_main, 0));
+}
+
+static void *use_a_large_frame(void *unused) {
+    volatile char frame[4 << 20];
+    frame[0] = 1;
+    return (void *)(intptr_t)frame[0];
+}
+
+CASE(a_thread_has_a_native_stack, "pass") {
+    assert(run(use_a_large_frame, 1) == 1);
+}
+
+static _Thread_local int own = 5;
+static __thread _Alignas(64) char own_zeros[100];
+
+static void *use_own(void *index) {
+    static _Thread_local int calls;
+    assert(own == 5 && calls++ == 0 && own_zeros[99]++ == 0 && (uintptr_t)own_zeros % 64 == 0);
+    own = (int)(intptr_t)index;
+    sched_yield();
+    return (void *)(intptr_t)own;
+}
+
+CASE(thread_local_variables, "pass") {
+    own++;
+    assert(run(use_own, 3) == 0 + 1 + 2);
+    assert(own == 6);
+}
+
+static void *use_errno(void *index) {
+    errno = 0;
+    sched_yield();
+    if (index)
+        strtol("99999999999999999999", NULL, 10);
+    else
+        close(-1);
+    sched_yield();
+    assert(errno == (index ? ERANGE : EBADF));
+    return NULL;
+}
+
+CASE(errno_is_each_threads_own, "pass") {
+    run(use_errno, 3);
+}
+
+static pthread_key_t key;
+static atomic_int destroyed;
+
+static void destroy_twice(void *value) {
+    assert(pthread_getspecific(key) == NULL);
+    destroyed++;
+    if (value != &shared)
+        OK(pthread_setspecific(key, &shared));
+}
+
+static void *use_key(void *value) {
+    assert(pthread_getspecific(key) == NULL);
+    OK(pthread_setspecific(key, value));
+    sched_yield();
+    assert(pthread_getspecific(key) == value);
+    if (value == (void *)2)
+        leave();
+    return NULL;
+}
+
+CASE(keys_and_their_destructors, "pass") {
+    OK(pthread_key_create(&key, destroy_twice));
+    run(use_key, 3);
+    assert(destroyed == 4); // a NULL value is not destroyed
+    OK(pthread_key_delete(key));
+    assert(pthread_setspecific(key, &key) == EINVAL);
+}
+
+CASE(a_deleted_key_makes_room, "pass") {
+    for (int i = 0; i < 1100; i++) {
+        OK(pthread_key_create(&key, NULL));
+        assert(pthread_getspecific(key) == NULL);
+        OK(pthread_setspecific(key, &key));
+        OK(pthread_key_delete(key));
+    }
+}
+
+static void initialise(void) {
+    sched_yield();
+    shared++;
+}
+
+static void *use_once(void *unused) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    OK(pthread_once(&once, initialise));
+    return (void *)(intptr_t)shared;
+}
+
+CASE(once, "pass") {
+    assert(run(use_once, 3) == 3);
+}
+
+static mtx_t mtx;
+static cnd_t cnd;
+static tss_t tss;
+static int turn;
+
+static void count_destruction(void *unused) {
+    destroyed++;
+}
+
+static int take_turn(void *index) {
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, initialise);
+    assert(tss_set(tss, &turn) == thrd_success && tss_get(tss) == &turn);
+    assert(mtx_lock(&mtx) == thrd_success);
+    while (turn != (intptr_t)index)
+        assert(cnd_wait(&cnd, &mtx) == thrd_success);
+    turn++;
+    assert((index ? cnd_signal : cnd_broadcast)(&cnd) == thrd_success);
+    assert(mtx_unlock(&mtx) == thrd_success);
+    thrd_yield();
+    if (index)
+        thrd_exit(-2);
+    return -1;
+}
+
+CASE(c11_threads, "pass") {
+    thrd_t threads[2];
+    assert(mtx_init(&mtx, mtx_plain) == thrd_success && cnd_init(&cnd) == thrd_success);
+    assert(tss_create(&tss, count_destruction) == thrd_success);
+    for (intptr_t i = 0; i < 2; i++)
+        assert(thrd_create(&threads[i], take_turn, (void *)i) == thrd_success);
+    assert(!thrd_equal(threads[0], thrd_current()));
+    for (int i = 0, result; i < 2; i++)
+        assert(thrd_join(threads[i], &result) == thrd_success && result == -1 - i);
+    assert(shared == 1 && turn == 2 && destroyed == 2);
+    tss_delete(tss);
+    cnd_destroy(&cnd);
+    mtx_destroy(&mtx);
+}
+
+static int find_it_held(void *unused) {
+    struct timespec soon = in_ms(CLOCK_REALTIME, 2);
+    return mtx_trylock(&mtx) == thrd_busy && mtx_timedlock(&mtx, &soon) == thrd_timedout;
+}
+
+CASE(c11_tries_and_timeouts, "pass") {
+    mtx_init(&mtx, mtx_timed | mtx_recursive);
+    cnd_init(&cnd);
+    assert(mtx_lock(&mtx) == thrd_success && mtx_trylock(&mtx) == thrd_success);
+    assert(mtx_unlock(&mtx) == thrd_success);
+    thrd_t thread;
+    int held = 0;
+    thrd_create(&thread, find_it_held, NULL);
+    thrd_join(thread, &held);
+    assert(held);
+    struct timespec soon = in_ms(CLOCK_REALTIME, 2);
+    while (cnd_timedwait(&cnd, &mtx, &soon) != thrd_timedout) {
+    }
+    assert(thrd_sleep(&(struct timespec){.tv_nsec = 1000}, NULL) == 0);
+    assert(thrd_sleep(&(struct timespec){.tv_nsec = -1}, NULL) < -1); // -1 is for a signal
+    thrd_create(&thread, find_it_held, NULL);
+    assert(thrd_detach(thread) == thrd_success);
+}
