@@ -79,7 +79,7 @@ COUNTER = """\
 
 
 def whole_story(result):
-    lines, left_out = story.tell(result.failure, None)
+    lines, left_out = story.tell(result.failure, most=1000)
     assert left_out == 0
     return [line.text for line in lines]
 

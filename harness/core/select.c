@@ -103,6 +103,8 @@ static int run_ready_case(SelectCase *cases, int count, bool *delivered) {
         if (c && (cases[i].kind == CASE_SEND ? chan_can_send(c) : chan_can_recv(c)))
             ready[n++] = i;
     }
+    if (n > 1)
+        sched_note(NOTE_SEVERAL_READY, NULL, n);
     while (n > 0) {
         int pick = n == 1 ? 0 : sched_choose(CHOICE_SELECT, n);
         SelectCase *one = &cases[ready[pick]];

@@ -53,6 +53,7 @@
     X(WAIT_JOIN, "join")                                                                           \
     X(WAIT_SEMAPHORE, "semacquire")                                                                \
     X(WAIT_BARRIER, "barrier")                                                                     \
+    X(WAIT_GATE, "held by the test")                                                               \
     X(WAIT_OTHERS, "wait_blocked")
 
 // What came of an operation.
@@ -64,6 +65,7 @@
     X(NOTE_RECEIVED, "received")                                                                   \
     X(NOTE_DRAINED, "drained")                                                                     \
     X(NOTE_REFUSED, "refused")                                                                     \
+    X(NOTE_SEVERAL_READY, "several-ready")                                                         \
     X(NOTE_COUNT, "count")                                                                         \
     X(NOTE_VALUE, "value")                                                                         \
     X(NOTE_SPURIOUS, "spurious")                                                                   \

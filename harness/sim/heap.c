@@ -165,13 +165,13 @@ void heap_mention(const Block *block) {
 }
 
 void heap_check_all_freed(void) {
-    static const char *const what[] = {[MADE_BY_MALLOC] = "memory that is never freed",
-                                       [MADE_CHANNEL] = "a channel that is never released",
-                                       [MADE_TIMER] = "a timer that is never freed"};
+    static const char *const what[] = {[MADE_BY_MALLOC] = "memory is never freed",
+                                       [MADE_CHANNEL] = "a channel is never released",
+                                       [MADE_TIMER] = "a timer is never freed"};
     for (const Block *block = blocks; block < blocks + count; block++) {
         if (block->freed_at || block->made == MADE_INTERNALLY)
             continue;
         heap_mention(block);
-        sim_fail_overall(VERDICT_LEAK, "memory", "the test leaves %s", what[block->made]);
+        sim_fail_overall(VERDICT_LEAK, "memory", "%s", what[block->made]);
     }
 }

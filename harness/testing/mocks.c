@@ -62,7 +62,7 @@ static void pass(Gate *gate) {
     if (gate->open)
         return;
     gate->waiting++;
-    waitq_wait(&gate->queue, NULL, gate, WAIT_SEMAPHORE, NEVER);
+    waitq_wait(&gate->queue, NULL, gate, WAIT_GATE, NEVER);
 }
 
 void gate_pass(Gate *gate) {

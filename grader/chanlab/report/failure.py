@@ -54,7 +54,8 @@ def _what_and_where(failure: Failure) -> list[Line]:
 
 
 def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
-    if len({event.goroutine for event in failure.events}) < 2 and not whole:
+    chose = any(event.kind == "several-ready" for event in failure.events)
+    if len({event.goroutine for event in failure.events}) < 2 and not chose and not whole:
         return []  # with one goroutine, the place says it all
     lines, left_out = story.tell(failure, None if whole else story.LINES)
     if not lines or result.verdict == "limit":
@@ -62,7 +63,23 @@ def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
     note = f" ({text.count(left_out, 'lesser line')} left out)" if left_out else ""
     if failure.events_lost:
         note = " (its end only)"
-    return [Line(), Line(f"How it happened{note}:", "heading"), *lines]
+    return [
+        Line(),
+        Line(f"How it happened{note}:", "heading"),
+        *lines,
+        *_latecomers(result, failure),
+    ]
+
+
+def _latecomers(result: TestResult, failure: Failure) -> list[Line]:
+    """A goroutine that has done nothing has no line in the story, but may be its cause."""
+    late = [g.number for g in failure.goroutines if g.state == "runnable" and not g.stack]
+    seen = {event.goroutine for event in failure.events}
+    late = [number for number in late if number not in seen]
+    if not late or result.verdict not in ("wrong", "panic", "crash") or failure.events_lost:
+        return []
+    more = f" and {len(late) - 1} more" if len(late) > 1 else ""
+    return [Line(f"By then {text.goroutine(failure, late[0])}{more} had not yet begun to run.")]
 
 
 def _dump(result: TestResult, failure: Failure, whole: bool) -> list[Line]:

@@ -5,9 +5,10 @@ that nobody interrupts becomes one beat, and repeats are counted. If the story i
 the beats that matter least are left out.
 """
 
-import os
+import re
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from pathlib import PurePath
 
 from chanlab.report import text
 from chanlab.report.text import Line
@@ -15,13 +16,15 @@ from chanlab.result import Event, Failure, Object, Place, blame
 
 LINES = 12
 _WIDTH = 100
+_FEW = 3  # goroutines; so few are all part of the story
 _LONGEST_SECTION = 6  # lines of source between a lock and its unlock
 
 # How much a beat matters.
 _ROUTINE, _NORMAL, _TELLING, _ESSENTIAL = range(4)
 _ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
 _OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
-_OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out"}
+_OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
+_BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
 _INTERRUPTED = "then is interrupted"
 _ACCESSES = {"read", "write", "load", "store"}
 
@@ -87,6 +90,8 @@ def _add_outcome(beat: _Beat, event: Event) -> None:
         beat.note("it is closed")
     elif event.kind == "refused":
         beat.note("nothing is ready" if beat.kind == "select" else "it is taken")
+    elif event.kind == "several-ready":
+        beat.note(f"{event.value} cases are ready")
     elif event.kind == "spurious":
         beat.note("wakes with no signal, as POSIX allows", _ESSENTIAL)
     elif event.kind == "timed-out":
@@ -167,13 +172,17 @@ def _section(failure: Failure, lock: _Beat, unlock: _Beat) -> str | None:
         return None
     inside = failure.sources[start.file][start.line : end.line - 1]
     work = [line for line in map(text.statement, inside) if line and "defer" not in line]
-    return " ".join(work) or lock.source
+    # The journal does not say which branches were taken, so only straight code is quoted.
+    if not work or any(_BRANCH.search(line) for line in work):
+        return f"{lock.source} ... {unlock.source if 'unlock' in unlock.source else ''}".rstrip()
+    return " ".join(work)
 
 
 def _absorbs(beat: _Beat, last: _Beat) -> bool:
     """Takes in the beat before it, if that is an earlier turn of the same line."""
     same = (last.goroutine, last.place, last.time) == (beat.goroutine, beat.place, beat.time)
-    if not same or last.weight >= _TELLING:
+    locks_another = beat.kind in ("lock", "rlock") and last.object is not beat.object
+    if not same or locks_another or last.weight >= _TELLING:
         return False
     if {last.kind, beat.kind} <= _ACCESSES and last.notes and beat.notes:
         gap = ["..."] if len(last.notes) > 1 else []
@@ -187,10 +196,10 @@ def _absorbs(beat: _Beat, last: _Beat) -> bool:
     return True
 
 
-def _fold(failure: Failure, beats: list[_Beat]) -> list[_Beat]:
+def _fold(failure: Failure, beats: list[_Beat], sections: bool) -> list[_Beat]:
     folded: list[_Beat] = []
     for beat in beats:
-        if folded and (inside := _section(failure, folded[-1], beat)) is not None:
+        if sections and folded and (inside := _section(failure, folded[-1], beat)) is not None:
             lock = folded.pop()
             beat.last_line = beat.place.line if beat.place else 0
             beat.place, beat.source, beat.kind = lock.place, inside, "section"
@@ -214,6 +223,8 @@ def _mark_ending(failure: Failure, beats: list[_Beat]) -> None:
             )
             if taken := next((b for b in takes if b.place == blame(hold.stack)), None):
                 taken.weight = max(taken.weight, _TELLING)
+                if all(g.number != hold.goroutine for g in failure.goroutines):
+                    taken.note("and ends without unlocking", _ESSENTIAL)
     for beat in beats:  # the test's own bookkeeping gives way to the learner's lines
         if beat.weight == _NORMAL and not (beat.place and beat.place.own):
             beat.weight = _ROUTINE
@@ -225,12 +236,19 @@ def _mark_ending(failure: Failure, beats: list[_Beat]) -> None:
         beats[-1].note("FAILS here", _ESSENTIAL)
 
 
-def _shorten(beats: list[_Beat], most: int) -> list[_Beat]:
-    """Keeps the weightiest. Among equals, the learner's own lines, then the later ones."""
+def _shorten(failure: Failure, beats: list[_Beat], most: int) -> list[_Beat]:
+    """Keeps the weightiest. Those of bystanders, who ran straight through and ended, go first.
+    Among equals, it keeps the learner's own lines, then the later ones."""
+    involved = {g.number for g in failure.goroutines}
+    involved |= {beat.goroutine for beat in beats if beat.weight >= _TELLING}
+    if len({beat.goroutine for beat in beats} - involved) <= _FEW:
+        involved = {beat.goroutine for beat in beats}
+    if failure.kind == "deadlock":
+        beats = [beat for beat in beats if beat.goroutine in involved]
 
-    def rank(index: int) -> tuple[int, bool, int]:
+    def rank(index: int) -> tuple[bool, int, bool, int]:
         beat = beats[index]
-        return beat.weight, bool(beat.place and beat.place.own), index
+        return beat.goroutine in involved, beat.weight, bool(beat.place and beat.place.own), index
 
     return [beats[index] for index in sorted(sorted(range(len(beats)), key=rank)[-most:])]
 
@@ -250,12 +268,18 @@ def _notes(beat: _Beat, earlier_time: int) -> str:
     return ", ".join(notes + late)
 
 
+def _file_name(place: Place) -> str:
+    """Short, but a test's file is not to be taken for the learner's of the same name."""
+    path = PurePath(place.file)
+    return f"tests/{path.name}" if path.parent.name in ("tests", "hidden") else path.name
+
+
 def _render(failure: Failure, beats: list[_Beat]) -> list[Line]:
     rows = []
     for beat, earlier in zip(beats, [0, *(beat.time for beat in beats)], strict=False):
         function = text.function_of(failure, beat.goroutine).removeprefix("the ")
         who = text.clip(f"g{beat.goroutine} {function}", 18) if beat.goroutine else "timer"
-        place = f"{os.path.basename(beat.place.file)}:{beat.place.line}" if beat.place else ""
+        place = f"{_file_name(beat.place)}:{beat.place.line}" if beat.place else ""
         place += f"-{beat.last_line}" if beat.place and beat.last_line > beat.place.line else ""
         rows.append((who, place, beat.source, _notes(beat, earlier), beat.weight))
     who_width = max(len(row[0]) for row in rows)
@@ -271,12 +295,12 @@ def _render(failure: Failure, beats: list[_Beat]) -> list[Line]:
 
 def tell(failure: Failure, most: int | None = LINES) -> tuple[list[Line], int]:
     """The story, and how many lines were left out to keep it within `most`."""
-    beats = _fold(failure, _gather(failure))
+    beats = _fold(failure, _gather(failure), sections=most is not None)
     if not beats:
         return [], 0
     if failure.kind == "goroutine":  # one that never stops would fill the story by itself
         ended = next((i for i, beat in enumerate(beats) if beat.kind == "main-returned"), 0)
         beats = beats[: ended + LINES] if most else beats
     _mark_ending(failure, beats)
-    kept = _shorten(beats, most) if most else beats
+    kept = _shorten(failure, beats, most) if most else beats
     return _render(failure, kept), len(beats) - len(kept)

@@ -90,7 +90,11 @@ class Names:
     @staticmethod
     def _plain(one: Object) -> str:
         if one.made_at:
-            return f"{one.kind} {one.name}" if one.name else f"a {one.kind}"
+            return (
+                f"{one.kind} {one.name}"
+                if one.name
+                else f"the {one.kind} made at {where(one.made_at)}"
+            )
         return one.name or "a lock"
 
     def __getitem__(self, one: Object) -> str:

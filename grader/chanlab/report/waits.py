@@ -24,6 +24,7 @@ _VERBS = {
     "join": "waits for another goroutine to end",
     "semacquire": "waits at {}",
     "barrier": "waits for the others at {}",
+    "held by the test": "is being held up by the test",
     "wait_blocked": "waits for the others to block",
 }
 

@@ -9,7 +9,7 @@
 #include "sim/search/search.h"
 #include "sim/search/strategies.h"
 
-enum { MOST_WORK = 400000, MOST_PROCESSES = 40 };
+enum { MOST_WORK = 400000, MOST_PROCESSES = 40, FURTHEST_MOVE = 128 };
 
 typedef enum {
     DROP,         // the segments
@@ -18,7 +18,7 @@ typedef enum {
     PULL_FORWARD, // the actor's next segment into this one
     PUSH_BACK,    // this segment into the actor's next
     SWAP,         // with the segment after it
-    LATER,        // interrupt one step later, and let all that follow run
+    LATER,        // interrupt some steps later, and let all that follow run
     SOONER,       // interrupt halfway, likewise
     LOWER_PICK,
     EDITS
@@ -31,6 +31,7 @@ struct Shrinker {
 
     Edit edit;
     int at, span;
+    int distance; // for LATER
     bool improved, running, finished;
     uint64_t work;
     int processes;
@@ -80,18 +81,19 @@ static bool merge(Plan *plan, int at, bool forward) {
     return false;
 }
 
-static bool move_interruption(Plan *plan, int at, bool later) {
+static bool move_interruption(Plan *plan, int at, int distance) {
     Segment *segment = &plan->segments[at];
-    if (at + 1 == plan->segment_count || !segment[1].interrupts || (!later && segment->steps == 1))
+    if (at + 1 == plan->segment_count || !segment[1].interrupts ||
+        (!distance && segment->steps == 1))
         return false;
-    segment->steps = later ? segment->steps + 1 : segment->steps / 2;
+    segment->steps = distance ? segment->steps + distance : segment->steps / 2;
     while (++segment < plan->segments + plan->segment_count)
         segment->steps = UNTIL_IT_BLOCKS;
     return true;
 }
 
 // Returns false if the edit would change nothing.
-static bool apply(Plan *plan, Edit edit, int at, int end) {
+static bool apply(Plan *plan, Edit edit, int at, int end, int distance) {
     bool changed = false;
     switch (edit) {
     case DROP:
@@ -111,7 +113,7 @@ static bool apply(Plan *plan, Edit edit, int at, int end) {
         return changed;
     case LATER:
     case SOONER:
-        return move_interruption(plan, at, edit == LATER);
+        return move_interruption(plan, at, edit == LATER ? distance : 0);
     case LOWER_PICK:
         return plan->picks[at].value-- > 1;
     case SWAP: {
@@ -134,8 +136,14 @@ static bool next_candidate(Shrinker *s) {
             s->at = at + s->span < length_for(s) ? at + s->span : length_for(s);
             plan_copy(&s->candidate, &s->best);
             s->work += s->best.segment_count / 16;
-            if (apply(&s->candidate, s->edit, at, s->at))
-                return true;
+            if (!apply(&s->candidate, s->edit, at, s->at, s->distance + 1)) {
+                s->distance = 0;
+                continue;
+            }
+            // An interruption inside a lock starts a convoy, which only a far move gets rid of.
+            if (s->edit == LATER && (s->distance = (s->distance + 1) % FURTHEST_MOVE) != 0)
+                s->at = at;
+            return true;
         } else if (s->span > 1) {
             s->span = (s->span + 1) / 2;
             s->at = 0;

@@ -199,6 +199,6 @@ TEST(calls_with_no_latency_can_overlap, "wrong: actual: 2") {
     expect_le(instant.calls.peak, 1, "calls at once");
 }
 
-TEST(a_closed_gate_is_a_deadlock, "deadlock: goroutine 1 [semacquire]:") {
+TEST(a_closed_gate_is_a_deadlock, "deadlock: goroutine 1 [held by the test]:") {
     gate_pass(&gate);
 }

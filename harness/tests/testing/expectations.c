@@ -104,15 +104,15 @@ TEST(unfreed_memory_passes_by_default, "pass") {
     chan_make(int, 0);
 }
 
-TEST(must_free_memory, "leak: memory that is never freed", .must_free = true) {
+TEST(must_free_memory, "leak: memory is never freed", .must_free = true) {
     kept = malloc(1);
 }
 
-TEST(must_free_a_channel, "leak: a channel that is never released", .must_free = true) {
+TEST(must_free_a_channel, "leak: a channel is never released", .must_free = true) {
     chan_make(int, 0);
 }
 
-TEST(must_free_a_timer, "leak: a timer that is never freed", .must_free = true) {
+TEST(must_free_a_timer, "leak: a timer is never freed", .must_free = true) {
     timer_stop(timer_new(SECOND));
 }
 
