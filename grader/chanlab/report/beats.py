@@ -1,0 +1,234 @@
+"""From the journal's events to beats: one for each thing that a reader would say was done.
+
+The journal has several events for one statement. They are gathered into a beat, a locked section
+that nobody interrupts becomes one beat, and repeats are counted.
+"""
+
+import re
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from chanlab.report import text
+from chanlab.result import Event, Failure, Object, Place, blame
+
+_LONGEST_LOOP = 4  # beats
+_LONGEST_SECTION = 6  # lines of source between a lock and its unlock
+
+# How much a beat matters.
+ROUTINE, NORMAL, TELLING, ESSENTIAL = range(4)
+_ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
+_OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
+_OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
+_BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
+_NOT_WORK = re.compile(r"^(#|$)|defer")
+_INTERRUPTED = "then is interrupted"
+_ACCESSES = {"read", "write", "load", "store"}
+
+
+@dataclass
+class Beat:
+    goroutine: int
+    place: Place | None
+    source: str
+    kind: str
+    time: int
+    object: Object | None = None
+    weight: int = NORMAL
+    notes: list[str] = field(default_factory=list)
+    woken: list[int] = field(default_factory=list)
+    started: list[int] = field(default_factory=list)
+    times: int = 1
+    last_line: int = 0
+    parked: bool = False
+
+    def note(self, words: str, weight: int = ROUTINE) -> None:
+        self.notes.append(words)
+        self.weight = max(self.weight, weight)
+
+
+def _begin(event: Event) -> Beat:
+    place = blame(event.stack)
+    weight = ROUTINE if event.kind in _ROUTINE_KINDS else NORMAL
+    source = text.statement(place.text) if place else ""
+    beat = Beat(event.goroutine, place, source, event.kind, event.time, event.object, weight)
+    verb = "writes" if event.kind.endswith(("write", "store")) else "reads"
+    name = event.object.name if event.object and event.object.name else "it"
+    if event.kind == "go":
+        beat.started.append(event.other)
+    elif event.kind == "choose":
+        is_time = event.value >= 10**6 - 1  # no test chooses so large a count
+        value = text.duration(event.value) if is_time else str(event.value)
+        beat.note(f"chooses {value}", TELLING)
+    elif event.kind == "fire" and event.object:
+        beat.place = event.object.made_at
+        beat.source = text.code(beat.place)
+        beat.note("fires", TELLING)
+    elif event.racing:
+        on_channel = event.object and event.object.made_at
+        beat.note("RACE" if on_channel else f"RACE: {verb} {name}", ESSENTIAL)
+    elif event.kind in _ACCESSES and event.detail == "value" and abs(event.value) < 2**31:
+        beat.note(f"{verb} {event.value}" if name == "it" else f"{verb} {name} = {event.value}")
+    return beat
+
+
+def _add_outcome(beat: Beat, event: Event) -> None:
+    if event.kind == "wake":
+        beat.woken.append(event.other)
+    elif event.kind == "park":
+        beat.parked = True
+        if event.detail == "sleep":
+            beat.note(f"sleeps {text.duration(event.value)}")
+        else:
+            beat.note("waits" if event.detail in ("wait_blocked", "join") else "blocks")
+        if event.detail in ("wait_blocked", "join", "sync.WaitGroup.Wait"):
+            beat.weight = ROUTINE
+    elif event.kind == "drained":
+        beat.note("it is closed")
+    elif event.kind == "refused":
+        beat.note("nothing is ready" if beat.kind == "select" else "it is taken")
+    elif event.kind == "several-ready":
+        beat.note(f"{event.value} cases are ready")
+    elif event.kind == "spurious":
+        beat.note("wakes with no signal, as POSIX allows", ESSENTIAL)
+    elif event.kind == "timed-out":
+        beat.note("times out", TELLING)
+    elif event.kind == "count" and beat.kind == "signal" and event.value == 0:
+        beat.note("nobody is waiting", TELLING)
+    elif event.kind in ("sent", "received") and beat.kind == "select" and event.object:
+        verb = "sends on" if event.kind == "sent" else "receives from"
+        beat.note(f"{verb} {event.object.name or 'a ' + event.object.kind}")
+
+
+def _contended(events: tuple[Event, ...]) -> set[Object | None]:
+    """Variables that one goroutine writes and another uses."""
+    users: dict[Object | None, set[int]] = {}
+    for event in events:
+        users.setdefault(event.object, set()).add(event.goroutine)
+    written = {event.object for event in events if event.kind == "write"}
+    return {one for one in written if len(users[one]) > 1}
+
+
+def _is_told(event: Event, contended: set[Object | None]) -> bool:
+    if event.kind in ("read", "write"):
+        return event.object in contended
+    return event.racing or not event.kind.startswith("racy-")
+
+
+def _resumes(beat: Beat, event: Event) -> bool:
+    """Whether a wait ended in a way that its first line does not tell."""
+    selected = beat.kind == "select" and event.kind in ("sent", "received")
+    return beat.parked and (selected or event.kind in ("drained", "timed-out"))
+
+
+def _gather(failure: Failure) -> list[Beat]:
+    beats: list[Beat] = []
+    latest: dict[int, Beat] = {}  # by goroutine
+    contended = _contended(failure.events)
+    for event, following in zip_longest(failure.events, failure.events[1:]):
+        beat = latest.get(event.goroutine)
+        if event.kind == "main-returned":
+            ending = (
+                "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
+            )
+            if failure.kind in ("goroutine", "timer"):
+                beats.append(Beat(1, None, ending, event.kind, event.time, weight=ESSENTIAL))
+        elif event.kind in _OUTCOMES:
+            if beat and _resumes(beat, event):
+                beat = Beat(beat.goroutine, beat.place, beat.source, beat.kind, event.time)
+                beats.append(beat)
+            if beat:
+                _add_outcome(beat, event)
+        elif _is_told(event, contended):
+            beat = _begin(event)
+            beats.append(beat)
+        if not beat:
+            continue
+        latest[event.goroutine] = beat
+        switches = following and following.goroutine != event.goroutine
+        if switches and event.goroutine and event.kind not in ("park", "end"):
+            _interrupt(beat)
+    return [b for b in beats if b.source and (b.kind != "mock" or b.notes or b.woken)]
+
+
+def _interrupt(beat: Beat) -> None:
+    if not beat.parked and _INTERRUPTED not in beat.notes:
+        own = beat.place and beat.place.own
+        beat.note(_INTERRUPTED, ESSENTIAL if own else TELLING)
+
+
+def _section(failure: Failure, lock: Beat, unlock: Beat) -> str | None:
+    """The source between a lock and its unlock, if the two can be told as one beat."""
+    if not (lock.kind in ("lock", "rlock") and unlock.kind == "unlock" and not lock.notes):
+        return None
+    start, end = lock.place, unlock.place
+    same = lock.goroutine == unlock.goroutine and lock.object is unlock.object
+    if not (same and start and end and start.function == end.function):
+        return None
+    if not 0 <= end.line - start.line <= _LONGEST_SECTION:
+        return None
+    inside = failure.sources[start.file][start.line : end.line - 1]
+    work = [line for line in map(text.statement, inside) if not _NOT_WORK.search(line)]
+    # The journal does not say which branches were taken, so only straight code is quoted.
+    if not work or any(_BRANCH.search(line) for line in work):
+        return f"{lock.source} ... {unlock.source if 'unlock' in unlock.source else ''}".rstrip()
+    return " ".join(work)
+
+
+def _absorbs(beat: Beat, last: Beat) -> bool:
+    """Takes in the beat before it, if that is an earlier turn of the same line."""
+    same = (last.goroutine, last.place, last.time) == (beat.goroutine, beat.place, beat.time)
+    locks_another = beat.kind in ("lock", "rlock") and last.object is not beat.object
+    if not same or locks_another or last.weight >= TELLING:
+        return False
+    if {last.kind, beat.kind} <= _ACCESSES and last.notes and beat.notes:
+        gap = ["..."] if len(last.notes) > 1 else []
+        beat.notes = [last.notes[0], *gap, *beat.notes]
+    elif last.notes == beat.notes[: len(last.notes)]:
+        beat.times += last.times if last.kind == beat.kind else 0
+    else:
+        return False
+    beat.started = last.started + beat.started
+    beat.woken = last.woken + beat.woken
+    return True
+
+
+def _fold(failure: Failure, beats: list[Beat], sections: bool) -> list[Beat]:
+    folded: list[Beat] = []
+    for beat in beats:
+        if sections and folded and (inside := _section(failure, folded[-1], beat)) is not None:
+            lock = folded.pop()
+            beat.last_line = beat.place.line if beat.place else 0
+            beat.place, beat.source, beat.kind = lock.place, inside, "section"
+            beat.notes.insert(0, "under the lock")
+        if folded and _absorbs(beat, folded[-1]):
+            folded.pop()
+        folded.append(beat)
+    return folded
+
+
+def _fold_loops(beats: list[Beat]) -> list[Beat]:
+    """Keeps one turn of a loop that a goroutine goes round undisturbed."""
+    shapes = [(b.goroutine, b.place, b.time, b.notes, b.woken, b.weight < TELLING) for b in beats]
+    kept: list[Beat] = []
+    at = 0
+    while at < len(beats):
+        length = turns = 1
+        for size in range(2, _LONGEST_LOOP + 1):
+            turn = shapes[at : at + size]
+            count = 1
+            while shapes[at + count * size : at + (count + 1) * size] == turn:
+                count += 1
+            if count > 1 and all(shape[-1] for shape in turn):
+                length, turns = size, count
+                break
+        kept += beats[at : at + length]
+        if turns > 1:
+            kept[-1].notes = [*kept[-1].notes, f"these {length} lines {turns} times"]
+        at += length * turns
+    return kept
+
+
+def beats_of(failure: Failure, brief: bool) -> list[Beat]:
+    """Without `brief`, locked sections and loops are told step by step."""
+    beats = _fold(failure, _gather(failure), sections=brief)
+    return _fold_loops(beats) if brief else beats
