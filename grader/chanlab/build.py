@@ -29,6 +29,7 @@ class Program:
     sources: Sources
     fingerprint: str  # of all the source that went into it
     warnings: tuple[Diagnostic, ...]
+    uses_files: bool
     copies: Mapping[str, str] = field(default_factory=dict)  # folder compiled from: real folder
 
 
@@ -218,6 +219,7 @@ def build_step(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Itera
             sources,
             step_fingerprint(step, solution),
             warnings,
+            rules.uses_files(_all_symbols(units["tsan"])),
             {scratch: str(folder)},
         )
 
@@ -264,4 +266,6 @@ def build_files(
             raise Rejected("compile-error", "missing", [problem])
         _check_complete([own], files, sources, runner)
         fingerprint = cache.digest(_included_files(work, sanitizers[0]))
-        yield Program(_link_all(units, work), sources, fingerprint, warnings)
+        yield Program(
+            _link_all(units, work), sources, fingerprint, warnings, rules.uses_files(own.symbols)
+        )

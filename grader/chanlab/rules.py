@@ -52,6 +52,8 @@ _RENAMED = (
     (rf"({_PREFIX}|__emutls_v\.)(.*)", r"\2"),
 )
 
+_FILE_CALLS = "fopen* open* creat* mkdir* rmdir rename* unlink* remove truncate*".split()
+
 _TEST_ONLY = Ban(
     calls=tuple(
         f"{_PREFIX}{name}"
@@ -123,6 +125,10 @@ def banned(symbols: Symbols, bans: Iterable[Ban]) -> list[tuple[str, str]]:
         for name in sorted(symbols.used - symbols.defined)
         if _matches(name, ban.calls) or _matches(source_name(name), ban.calls)
     ]
+
+
+def uses_files(symbols: Symbols) -> bool:
+    return any(_matches(name, _FILE_CALLS) for name in symbols.used - symbols.defined)
 
 
 def missing(symbols: Symbols, runner: toolchain.Runner) -> list[str]:

@@ -1,7 +1,9 @@
 """Searching a built program under both sanitizers, and making one verdict of the two."""
 
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from chanlab import processes, runner, tokens
@@ -31,6 +33,7 @@ class Subject:
     options: tuple[str, ...] = ()
     argv: tuple[str, ...] = ()  # if it has a main
     cwd: Path | None = None
+    _files: threading.Lock = field(default_factory=threading.Lock)
 
     def options_for(self, sanitizer: Sanitizer, budget: Budget) -> list[str]:
         share = _MEMORY_SHARE if sanitizer == "asan" and not self.argv else 1
@@ -43,7 +46,9 @@ class Subject:
     def run(
         self, sanitizer: Sanitizer, options: Sequence[str], names: Sequence[str]
     ) -> list[TestResult]:
-        return runner.run(self.program, sanitizer, options, self.argv or names, self.cwd)
+        # Two runs of a program that uses files would trip over each other's.
+        with self._files if self.program.uses_files else nullcontext():
+            return runner.run(self.program, sanitizer, options, self.argv or names, self.cwd)
 
 
 def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:

@@ -190,3 +190,18 @@ def test_the_last_watchdog_ends_a_library_call_that_never_returns(tmp_path):
     result = explore_text(tmp_path, source, steps=1000)
     assert (result.verdict, result.failure.kind) == ("livelock", "stuck")
     assert result.failure.place.line == 3
+
+
+def test_a_program_has_its_files_to_itself(tmp_path):
+    source = """\
+        #include <assert.h>
+        #include <fcntl.h>
+        #include <unistd.h>
+        #include "gotest.h"
+        int main(void) {
+            choose(0, 100000);
+            assert(open("mine", O_CREAT | O_EXCL, 0600) >= 0);
+            unlink("mine");
+        }
+    """
+    assert explore_text(tmp_path, source, schedules=5000).passed
