@@ -156,7 +156,8 @@ static inline void expect_same(Message got, Message sent) {
 
 static inline void expect_next(Pipe *p, Message sent) {
     Message got = {0};
-    doing("receiving a message with a body of %d bytes, which has arrived whole", sent.length);
+    doing("receiving a frame of %d bytes, on a stream that gives up to %d a read",
+          FRAME_HEADER + sent.length, p->in.piece);
     expect(framer_recv(p->framer, &got),
            "framer_recv returned false, but a whole frame had arrived");
     expect_same(got, sent);
