@@ -4,6 +4,8 @@ import pytest
 import stated
 from stated import Stated
 
+pytestmark = pytest.mark.usefixtures("harness")
+
 
 @pytest.mark.parametrize("test", stated.under("core/**/*.c"), ids=str)
 def test_go_h(test: Stated) -> None:

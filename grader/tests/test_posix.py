@@ -15,6 +15,8 @@ from chanlab import explore, search, toolchain
 from chanlab.errors import ChanlabError
 from chanlab.result import TestResult
 
+pytestmark = pytest.mark.usefixtures("harness")
+
 ARGUMENTS = ["-v", "rest", "-n", "5"]
 STEPS = explore.STEPS // 10  # loops must end well within the usual limit
 CASES = stated.under("posix/*.c")

@@ -168,7 +168,8 @@ void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
         journal_park(g, deadline);
     if (deadline != NEVER)
         clock_set(&g->actor, deadline);
-    g->fresh = true;
+    // Finding out whether a wait has timed out is a step's operation in itself.
+    g->fresh = deadline == NEVER || !waiters;
     sim_run_others();
 }
 

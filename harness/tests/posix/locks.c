@@ -318,6 +318,22 @@ CASE(no_unit, "deadlock: [semacquire]") {
     sem_wait(&sem);
 }
 
+static atomic_int posted;
+
+static void *post_and_say_so(void *unused) {
+    usleep(1000);
+    OK(sem_post(&sem));
+    posted = 1;
+    return NULL;
+}
+
+CASE(others_may_run_just_after_a_timeout, "wrong: !posted") {
+    struct timespec soon = in_ms(CLOCK_REALTIME, 1);
+    sem_init(&sem, 0, 0);
+    start(post_and_say_so, 0);
+    assert(sem_timedwait(&sem, &soon) == 0 || !posted);
+}
+
 static void *post(void *semaphore) {
     OK(sem_post(semaphore));
     return NULL;
