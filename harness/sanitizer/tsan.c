@@ -20,8 +20,8 @@ void AnnotateBenignRaceSized(const char *file, int line, const volatile void *ad
 int __tsan_get_report_data(void *report, const char **kind, int *count, int *stacks, int *accesses,
                            int *locations, int *mutexes, int *threads, int *unique_threads,
                            void **sleep_trace, size_t trace_size);
-int __tsan_get_report_mop(void *report, size_t index, int *thread, const void **address, int *size,
-                          int *write, int *atomic, const void **trace, size_t trace_size);
+int __tsan_get_report_mop(void *report, size_t index, int *thread, void **address, int *size,
+                          int *write, int *atomic, void **trace, size_t trace_size);
 
 // The harness names places itself, which is faster than TSan's symbolizer and starts no process.
 // Reading and writing files must not order goroutines.
@@ -96,8 +96,8 @@ static RacingAccess read_access(void *report, size_t index) {
     RacingAccess access = {0};
     int write = 0;
     int atomic = 0;
-    __tsan_get_report_mop(report, index, &access.thread, &access.address, &access.size, &write,
-                          &atomic, access.sites, 2);
+    __tsan_get_report_mop(report, index, &access.thread, (void **)&access.address, &access.size,
+                          &write, &atomic, (void **)access.sites, 2);
     access.write = write;
     return access;
 }
