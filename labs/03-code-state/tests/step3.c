@@ -28,6 +28,7 @@ TEST(reads_on, "parse may read several times after the end, and gets END each ti
     Parser *p = start(read_to_bracket, &text);
     feed_all(p, &text, "((", NEED_MORE);
     finish(p);
+    wait_blocked(); // a goroutine that outlives its Parser shows itself first
     expect_text(&text, "(($$$");
 }
 
