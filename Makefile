@@ -4,7 +4,7 @@ BIN := .venv/bin
 CHANLAB := $(BIN)/chanlab
 export PREFIX ?= /usr/local
 
-.PHONY: start help setup check test verify lint format bench corpus tools install
+.PHONY: start help setup check test verify lint format bench corpus tools install soak
 .NOTPARALLEL:
 
 start: setup ## set everything up, and check the first unsolved step
@@ -33,9 +33,13 @@ format: tools ## lay out all code as lint wants it
 bench: setup ## measure speed beside Go and shuttle
 	@scripts/install-packages bench
 	$(BIN)/python harness/bench/compare.py
+	$(BIN)/python harness/bench/live/beside_go.py
 
 corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedules a twin
 	$(BIN)/python harness/bench/corpus.py
+
+soak: setup ## run each lab's reference live for MINUTES (10), looking for hangs (LAB= for one)
+	$(BIN)/python -m chanlab.soak --minutes $(or $(MINUTES),10) $(LAB)
 
 install: ## install the live runtime and its pkg-config file under PREFIX (/usr/local)
 	@scripts/install-packages run

@@ -9,6 +9,8 @@
 // Exported by the runtime, but missing from its headers in some versions.
 void __tsan_func_entry(const void *site);
 void __tsan_func_exit(void);
+void AnnotateBenignRaceSized(const char *file, int line, void *address, size_t size,
+                             const char *why);
 void __tsan_read_range_pc(const void *address, size_t size, const void *site);
 void __tsan_write_range_pc(const void *address, size_t size, const void *site);
 
@@ -34,6 +36,10 @@ void detector_end_fiber(void *fiber) {
 
 void detector_access(const void *address, size_t size, bool write, const void *site) {
     (write ? __tsan_write_range_pc : __tsan_read_range_pc)(address, size, site);
+}
+
+void detector_excuse(void *address, size_t size) {
+    AnnotateBenignRaceSized(__FILE__, __LINE__, address, size, "");
 }
 
 void detector_forget(void *pages, size_t size) {

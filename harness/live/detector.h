@@ -12,7 +12,8 @@
 void *detector_new_fiber(int number, const void *site);
 void detector_end_fiber(void *fiber);
 void detector_access(const void *address, size_t size, bool write, const void *site);
-void detector_forget(void *pages, size_t size); // so that a stack's next user races with nothing
+void detector_excuse(void *address, size_t size); // no race is reported on this memory
+void detector_forget(void *pages, size_t size);   // so that a stack's next user races with nothing
 
 #else
 
@@ -24,6 +25,7 @@ static inline void *detector_new_fiber(int number, const void *site) {
 static inline void detector_end_fiber(void *fiber) {}
 static inline void detector_access(const void *address, size_t size, bool write, const void *site) {
 }
+static inline void detector_excuse(void *address, size_t size) {}
 static inline void detector_forget(void *pages, size_t size) {}
 
 #endif

@@ -84,15 +84,18 @@ M *gate_attend(M *m) {
     return m;
 }
 
+void gate_crowd(M *m) {
+    POKE(m->crowded, true);
+    set_mode(m, MODE_ATTENTION);
+}
+
 void gate_add_friction(M *m, int64_t nanoseconds) {
     m->friction += nanoseconds;
     if (m->friction < FRICTION_WINDOW)
         return;
     int64_t now = sched_now();
-    if (now - m->friction_since < 3 * m->friction && PEEK(live.active) > 1) {
-        m->crowded = true;
-        set_mode(m, MODE_ATTENTION);
-    }
+    if (now - m->friction_since < 3 * m->friction && PEEK(live.active) > 1)
+        gate_crowd(m);
     m->friction = 0;
     m->friction_since = now;
 }

@@ -90,6 +90,7 @@ static inline void procs_work_added(void) {
 void gate_share(void);  // makes live.solo lock its guards
 bool gate_revoke(M *m); // returns true if m is outside, and its P may be taken
 void gate_regain(M *m); // waits for a P, for a goroutine that has lost its own
+void gate_crowd(M *m);  // asks m to leave its goroutines to the other Ps
 void gate_add_friction(M *m, int64_t nanoseconds);
 void gate_lock_shared(M *m, unsigned *guard);
 

@@ -14,7 +14,9 @@
 
 #define SHORTEST_PAUSE (20 * MICROSECOND)
 #define LONGEST_PAUSE MILLISECOND
-#define TRIAL_PERIOD (20 * MILLISECOND)     // how often chatty goroutines may try more cores again
+#define OVERLAP_PERIOD (3 * MILLISECOND)
+#define SHORTEST_TRIAL_PERIOD (4 * MILLISECOND)
+#define LONGEST_TRIAL_PERIOD (128 * MILLISECOND)
 #define STRANGER_PERIOD (100 * MILLISECOND) // how often threads that we do not know are counted
 
 // A P as it was at the last look.
@@ -22,14 +24,15 @@ typedef struct {
     const M *m;
     uint32_t switches;
     uint64_t activity;
-    int64_t since;    // when its goroutine was first seen running
-    int64_t cpu_time; // of its thread, if that had not entered the runtime since the look before
+    int64_t since; // when its goroutine was first seen running
+    int64_t cpu_time;
+    bool chatty;
 } Sighting;
 
 static Sighting sightings[MAX_PROCS];
 static unsigned asleep; // set under live.lock
 static int outsiders;   // threads that were there from the start and have no M
-static int64_t last_look, last_eager;
+static int64_t last_look;
 
 void monitor_wake(void) {
     if (!asleep)
@@ -53,15 +56,10 @@ static bool take_p(P *p, M *m, const Sighting *seen) {
     return taken;
 }
 
-static bool is_blocked(const M *m, Sighting *seen, int64_t elapsed) {
-    int64_t before = seen->cpu_time;
-    seen->cpu_time = os_clock(m->cpu_clock);
-    return (!before || seen->cpu_time - before < elapsed / 2) && os_thread_blocked(PEEK(m->tid));
-}
-
 typedef struct {
-    bool chatty;  // some P is
-    bool backlog; // some P that is not has goroutines waiting
+    M *chatty;        // one that is
+    bool backlog;     // some P that is not has goroutines waiting
+    int64_t cpu_time; // that all used
     bool handed_off;
 } Findings;
 
@@ -74,24 +72,63 @@ static void look_at(P *p, int64_t now, bool others_wait, Findings *found) {
         return;
     seen->switches = PEEK(p->switches);
     seen->activity = PEEK(m->activity);
-    bool switched = m != before.m || seen->switches != before.switches;
-    int64_t entries = m == before.m ? (int64_t)((seen->activity - before.activity) / ONE_ENTRY) : 0;
+    seen->cpu_time = os_clock(m->cpu_clock);
     bool has_work = run_queue_has_work(p);
-    if (entries * CHATTY_NANOSECONDS > now - last_look)
-        found->chatty = true;
-    else if (m == before.m)
-        found->backlog |= has_work;
-
     if (others_wait || has_work)
         POKE(p->nudged, true);
+    bool switched = m != before.m || seen->switches != before.switches;
     if (switched)
         seen->since = now;
-    bool quiet = !switched && seen->activity == before.activity && !INSIDE(seen->activity);
-    if (!quiet)
-        seen->cpu_time = 0;
-    if ((quiet && is_blocked(m, seen, now - last_look)) ||
+
+    // By processor time, so that a thread is not misjudged while it waits for a core.
+    int64_t used = m == before.m ? seen->cpu_time - before.cpu_time : 0;
+    int64_t entries = (int64_t)((seen->activity - before.activity) / ONE_ENTRY);
+    if (used >= SHORTEST_PAUSE)
+        seen->chatty = entries * CHATTY_NANOSECONDS > used;
+    found->chatty = seen->chatty ? m : found->chatty;
+    found->cpu_time += used;
+    found->backlog |= !seen->chatty && has_work;
+
+    bool still = !switched && seen->activity == before.activity && !INSIDE(seen->activity);
+    if ((still && used < (now - last_look) / 2 && os_thread_blocked(PEEK(m->tid))) ||
         (now - seen->since >= TIME_SLICE && (others_wait || has_work)))
         found->handed_off |= take_p(p, m, seen);
+}
+
+// On a busy machine two Ps may only take turns on one core. They feel no friction then, but chatty
+// goroutines still pay for locking.
+static void check_overlap(int64_t now, const Findings *found) {
+    static int64_t since, cpu_time;
+    cpu_time += found->cpu_time;
+    if (now - since < OVERLAP_PERIOD && found->chatty)
+        return;
+    if (found->chatty && !found->backlog && live.proc_count > 1 &&
+        4 * cpu_time < 5 * (now - since)) {
+        POKE(live.eager, false);
+        live_lock();
+        if (live.active > 1 && found->chatty->p)
+            gate_crowd(found->chatty);
+        live_unlock();
+    }
+    since = now;
+    cpu_time = 0;
+}
+
+// Once a P has found that it only got in the way, idle Ps are left alone while goroutines stay
+// chatty. They are tried again now and then, less often after each try that ends soon.
+static void decide_eagerness(int64_t now, const Findings *found) {
+    static int64_t last_eager, tried_at, period = SHORTEST_TRIAL_PERIOD;
+    if (PEEK(live.eager)) {
+        last_eager = now;
+        if (now - tried_at > LONGEST_TRIAL_PERIOD)
+            period = SHORTEST_TRIAL_PERIOD;
+    } else if (!found->chatty || found->backlog) {
+        POKE(live.eager, true);
+    } else if (now - last_eager >= period) {
+        period = period < LONGEST_TRIAL_PERIOD ? 2 * period : period;
+        last_eager = tried_at = now;
+        POKE(live.eager, true);
+    }
 }
 
 // Returns whether a P changed hands, which is often followed by more of the same.
@@ -104,10 +141,8 @@ static bool look(int64_t now) {
         look_at(&live.procs[i], now, others_wait, &found);
     last_look = now;
 
-    if (PEEK(live.eager))
-        last_eager = now;
-    else if (!found.chatty || found.backlog || now - last_eager >= TRIAL_PERIOD)
-        POKE(live.eager, true);
+    check_overlap(now, &found);
+    decide_eagerness(now, &found);
     bool waiting = others_wait;
     for (int i = 0; i < live.proc_count && !waiting; i++)
         waiting = run_queue_has_work(&live.procs[i]);

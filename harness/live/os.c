@@ -113,7 +113,9 @@ bool os_thread_blocked(pid_t tid) {
 
 int os_thread_count(void) {
     char text[STAT_SIZE] = "";
-    return (int)strtol(stat_field("/proc/self/stat", FIELD_THREADS, text), NULL, 10);
+    int count = (int)strtol(stat_field("/proc/self/stat", FIELD_THREADS, text), NULL, 10);
+    // The first thread is still counted after it has ended.
+    return count - (*stat_field("/proc/self/stat", FIELD_STATE, text) == 'Z');
 }
 
 void *os_map(size_t size) {

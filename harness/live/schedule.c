@@ -166,7 +166,7 @@ static G *find_work(M *m) {
         idle(m);
         return NULL;
     }
-    if (m->crowded) {
+    if (PEEK(m->crowded)) {
         retire(m);
         return NULL;
     }

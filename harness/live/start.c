@@ -18,7 +18,7 @@ extern const char __executable_start[], __start_chanlab_text[];
 
 // Only the first object is looked at: the executable.
 static int describe_program(struct dl_phdr_info *info, size_t size, void *unused) {
-    program_image = (ProgramImage){.path = "/proc/self/exe",
+    program_image = (ProgramImage){.path = "/proc/thread-self/exe",
                                    .base = (const char *)info->dlpi_addr,
                                    .code = __executable_start,
                                    .code_end = __start_chanlab_text};

@@ -102,7 +102,7 @@ static __attribute__((noinline)) void wait_pinned(M *m, G *g) {
 // NULL if there is none, or if the scheduler has chores to do first.
 static inline G *take_next(M *m) {
     P *p = m->p;
-    if (UNLIKELY(--p->budget <= 0 || PEEK(p->nudged) || m->crowded))
+    if (UNLIKELY(--p->budget <= 0 || PEEK(p->nudged) || PEEK(m->crowded)))
         return NULL;
     return run_queue_pop(m);
 }

@@ -62,7 +62,10 @@ static M *must_make_m(void) {
 static void become(M *m) {
     chanlab_this_m = m;
     m->errno_place = &errno;
-    pthread_getcpuclockid(pthread_self(), &m->cpu_clock);
+    detector_excuse(&errno, sizeof errno); // goroutines take turns with it
+    clockid_t clock = 0;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    m->cpu_clock = clock;
     sigaltstack(&(stack_t){.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK}, NULL);
     pthread_setspecific(at_thread_exit, m);
     __atomic_store_n(&m->tid, gettid(), __ATOMIC_SEQ_CST);
@@ -73,6 +76,7 @@ static void become(M *m) {
 static void carry(M *m, G *g) {
     pthread_attr_t attributes;
     size_t size = 0;
+    race_look_away();
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, (void **)&g->stack, &size);
         pthread_attr_destroy(&attributes);
@@ -80,6 +84,7 @@ static void carry(M *m, G *g) {
         size = (size_t)8 << 20;
         g->stack = (char *)__builtin_frame_address(0) + 4096 - size;
     }
+    race_look_back();
     g->stack_size = size < INT32_MAX ? size : INT32_MAX;
     g->stack += size - g->stack_size;
     m->g = g;

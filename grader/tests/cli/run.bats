@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# `chanlab run` and `make install` as a shell sees them, in a folder whose path has spaces.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
+    PATH="$kit/.venv/bin:$PATH"
+    mkdir "$BATS_TEST_TMPDIR/my work"
+    cd "$BATS_TEST_TMPDIR/my work" || return
+}
+
+# Writes p.c from standard input, after the usual headers.
+program() { { printf '#include <%s.h>\n' errno stdio go gonet && cat; } >p.c; }
+
+@test "a program gets its arguments, input and macros, and its status is the command's" {
+    program <<<'int main(int c, char **v) { printf("%s|%s|%c", v[1], v[2], getchar()); return N; }'
+    run -7 --separate-stderr chanlab run p.c -D N=7 -- "a b" --race <<<x
+    [ "$output" = "a b|--race|x" ]
+}
+
+@test "a lab's demo runs with the learner's files, or with those of --from" {
+    mkdir labs solutions
+    cp -r "$kit/labs/10-scheduler" labs/
+    cp -r "$kit/solutions/10-scheduler" solutions/
+    cp labs/10-scheduler/.skeleton/* labs/10-scheduler/
+    run -2 chanlab run scheduler
+    [[ $output == *"TODO"*"labs/10-scheduler/schedule.c:"* ]]
+    run -0 chanlab run 10 --from solutions
+}
+
+@test "--race reports a race, and the status is 66" {
+    program <<'C'
+static int count;
+static WaitGroup wg;
+static void add(void *unused) { count++; wg_done(&wg); }
+int main(void) { wg_add(&wg, 1); go(add, NULL); count++; wg_wait(&wg); }
+C
+    run -66 chanlab run --race p.c
+    [[ ${output,,} == *"data race"*"p.c:7"* ]]
+}
+
+@test "Ctrl-\\ dumps a goroutine that spins" {
+    program <<'C'
+static void spin(void *unused) { puts("ready"); fflush(stdout); for (;;) {} }
+int main(void) { go(spin, NULL); time_sleep(HOUR); }
+C
+    mkfifo said
+    chanlab run p.c >said 2>dump 3>&- &
+    read -r <said
+    kill -QUIT $!
+    wait $! || [ $? -eq 2 ]
+    [[ $(<dump) == *"SIGQUIT: quit"*"goroutine 2 [r"*"created by main in goroutine 1"* ]]
+}
+
+@test "a program that does not compile gets the compiler's words and status 1" {
+    program <<<'int main(void) { return missing; }'
+    run -1 chanlab run p.c
+    [[ $output == *"p.c:5:25: error: use of undeclared identifier 'missing'"* ]]
+}
+
+@test "bad arguments get a clear error" {
+    program <<<'int main(void) {}'
+    run -2 chanlab run absent.c
+    [[ $output == *"There is no file absent.c."* ]]
+    run -2 chanlab run pubsub 3
+    [[ $output == *"arguments go after \`--\`"* ]]
+    run -2 chanlab run p.c --from .
+    [[ $output == *"--from is for a lab's demo"* ]]
+    GOMAXPROCS=none run -2 chanlab run p.c
+    [[ $output == *'GOMAXPROCS must be a number from 1 to 1024, not "none"'* ]]
+}
+
+@test "-o writes a program, and never over anything else" {
+    program <<<'int main(void) { puts("hello"); }'
+    run -2 chanlab run p.c -o p.c
+    [[ $output == *"p.c exists and is not a program"* ]]
+    chanlab run p.c -o p
+    chanlab run p.c -o p
+    [ "$(./p)" = hello ]
+}
+
+@test "the installed library works with gcc and clang, and takes none of a program's names" {
+    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_TEST_TMPDIR/objects"
+    symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix/lib/libchanlab.a")
+    run -1 grep -vE '^(chanlab_|__emutls_get_address$|$)|:$' <<<"$symbols"
+    program <<'C'
+int live, schedule, context_switch, timer_alarm;
+static _Thread_local int own = 1;
+static void other(chan(int) c) { errno = own = 5; chan_send(c, 2); }
+int main(void) {
+    chan(int) c = chan_make(int, 0);
+    go(other, c);
+    errno = 3;
+    chan_recv(c, &live);
+    printf("%d %d %d\n", own, live, errno);
+    chan_recv(c, NULL);
+}
+C
+    flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab)
+    for compiler in gcc "${CHANLAB_CLANG:-clang}"; do
+        eval "$compiler -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
+        run -2 ./p
+        [[ $output == "1 2 3"*"deadlock!"*"goroutine 1 [chan receive]:"*"main(...)"*"p.c:14"* ]]
+    done
+}

@@ -1,0 +1,3 @@
+module chanlab/bench/live
+
+go 1.25

@@ -1,0 +1,161 @@
+// Ways in which a program ends badly, and dumps.
+#include <assert.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "gotest.h"
+
+static volatile int never;
+
+static int recurse(int depth) {
+    volatile char frame[200];
+    frame[0] = (char)depth;
+    return never ? 0 : recurse(depth + 1) + frame[0];
+}
+
+static void overflow(void *unused) {
+    recurse(0);
+}
+
+static void wait_for_ever(void) {
+    chan_recv(chan_make(int, 0), NULL);
+}
+
+TEST(endless_recursion, "memory: stack overflow | goroutine 2 [running]:\nrecurse(...)") {
+    go(overflow, NULL);
+    wait_for_ever();
+}
+
+TEST(endless_recursion_in_main, "memory: stack overflow | goroutine 1 [running]:\nrecurse(...)") {
+    overflow(NULL);
+}
+
+static void use_a_huge_array(void *unused) {
+    volatile char array[400000 + never];
+    array[0] = 1;
+}
+
+static void block(void *unused) {
+    wait_for_ever();
+}
+
+// Unchecked, the array's first byte would land in the stack of a neighbour.
+TEST(a_frame_larger_than_the_guard, "memory: stack overflow | use_a_huge_array(...)") {
+    for (int i = 0; i < 8; i++)
+        go(block, NULL);
+    time_sleep(MILLISECOND);
+    go(use_a_huge_array, NULL);
+    wait_for_ever();
+}
+
+TEST(null_pointer, "crash: nil pointer dereference | goroutine 1 [running]:\ntest_null_pointer(") {
+    *(volatile int *)(intptr_t)never = 1; // NOLINT(clang-analyzer-core.NullDereference)
+}
+
+TEST(failed_assert, "crash: SIGABRT | test_failed_assert(...)") {
+    assert(never);
+}
+
+TEST(panic_keeps_what_was_printed, "panic: panic: late | unflushed") {
+    printf("unflushed");
+    panic("late");
+}
+
+TEST(panic_names_the_other_place, "panic: send on closed channel\n\tit was closed at ") {
+    chan(int) c = chan_make(int, 1);
+    chan_close(c);
+    chan_send(c, 1);
+}
+
+TEST(use_after_the_last_release, "memory: use of a channel after its last release") {
+    chan(int) c = chan_make(int, 1);
+    chan_release(c);
+    chan_send(c, 1);
+}
+
+static void wait_inlined(chan(int) c) {
+    chan_recv(c, NULL);
+}
+
+static void wait_in_a_helper(chan(int) c) {
+    wait_inlined(c);
+}
+
+TEST(a_deadlock_shows_every_goroutine,
+     "deadlock: goroutine 1 [sync.WaitGroup.Wait]: | [chan receive]:\nwait_inlined(...) | "
+     "\nwait_in_a_helper(...) | created by test_a_deadlock_shows_every_goroutine in goroutine 1 | "
+     "waits on channel orphan made in | and 2 more with this stack") {
+    chan(int) orphan = chan_make(int, 0);
+    WaitGroup wg = {0};
+    wg_add(&wg, 1);
+    for (int i = 0; i < 3 + never; i++)
+        go(wait_in_a_helper, orphan);
+    wg_wait(&wg);
+}
+
+static atomic_int in_place;
+
+static void spinner(void *unused) {
+    for (in_place++;;) {
+    }
+}
+
+static void reader(void *unused) {
+    int ends[2];
+    char byte = 0;
+    expect_eq(pipe(ends), 0, "pipe");
+    in_place++;
+    fail("read returned %d", (int)read(ends[0], &byte, 1));
+}
+
+static void start_nuisances(void) {
+    go(spinner, NULL);
+    go(reader, NULL);
+    while (in_place < 2)
+        time_sleep(MILLISECOND);
+}
+
+TEST(go_dump_shows_those_that_run_and_goes_on,
+     "pass: goroutine 1 [running]: | ]:\nspinner(...) | ]:\nreader(...) | went on") {
+    start_nuisances();
+    go_dump();
+    go_dump();
+    puts("went on");
+}
+
+static void quit(void) {
+    kill(getpid(), SIGQUIT);
+}
+
+TEST(quit_shows_those_that_run, "panic: SIGQUIT: quit | ]:\nspinner(...) | ]:\nreader(...)") {
+    start_nuisances();
+    quit();
+    wait_for_ever();
+}
+
+// The runtime's own lock, under the name that it links with.
+void chanlab__live_lock(void);
+
+TEST(quit_works_with_the_scheduler_and_stderr_locked,
+     "panic: SIGQUIT: quit | ]:\nspinner(...) | test_quit_works_with_the_scheduler") {
+    start_nuisances();
+    flockfile(stderr);
+    chanlab__live_lock();
+    quit();
+    for (;;)
+        pause();
+}
+
+static void say_goodbye(void *unused) {
+    time_sleep(MILLISECOND);
+    puts("goodbye");
+}
+
+TEST(main_may_leave_by_pthread_exit, "pass: goodbye") {
+    go(say_goodbye, NULL);
+    pthread_exit(NULL);
+}
