@@ -27,6 +27,7 @@ _UNSIMULATED = {
         "ppoll select pselect epoll_* eventfd* timerfd_* inotify_* mq_* aio_* msg[gsr][enc][tdv] "
         "semget semop shmget shm_open flock lockf"
     ),
+    "TCP works only on the live scheduler: use `chanlab run`": f"{_PREFIX}tcp_*",
     "it gives a different answer in each run": (
         "getrandom getentropy arc4random* getrusage times sched_getcpu getcpu getloadavg"
     ),
@@ -106,7 +107,8 @@ def unsimulated(symbols: Symbols, runner: toolchain.Runner) -> list[tuple[str, s
     """The functions that cannot be simulated, each with the reason."""
     refused = {}
     for name in sorted(symbols.used - symbols.defined - runner.wrapped):
-        if (name in runner.symbols or name.startswith("__")) and not _HARMLESS.fullmatch(name):
+        known = name in runner.symbols or name.startswith(("__", _PREFIX))
+        if known and not _HARMLESS.fullmatch(name):
             why = next(
                 (w for w, names in _UNSIMULATED.items() if _matches(name, names.split())), ""
             )

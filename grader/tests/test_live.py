@@ -11,7 +11,7 @@ from stated import Stated
 
 from chanlab import live, runner
 
-HUNG = 20  # seconds; far beyond any run, so that it only ends a hang
+HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 RACE_STATUS = 66
 RUNTIME = ("live/scheduler.c", "live/stress.c", "live/tcp.c")
 

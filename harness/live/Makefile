@@ -11,18 +11,19 @@ OBJCOPY ?= objcopy
 # Naming places needs libdw. A build without it gives its own SYMBOLS.
 SYMBOLS ?= debug/symbols.c
 
-SOURCES_tsan := live/detector.c sanitizer/unchecked.c
+SOURCES_tsan := live/detector.c live/race_report.c sanitizer/unchecked.c
 SOURCES := $(filter-out $(SOURCES_tsan),$(wildcard core/*.c live/*.c)) $(SOURCES_$(SANITIZER)) \
 	arch/context.S debug/dump.c debug/image.c debug/stack.c $(SYMBOLS)
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SOURCES))
 
-# Every symbol that does not start with chanlab_ or __ gets a prefix, so that none can clash with a
-# program's. The code goes in a section of its own, which is how stacks leave its frames out.
+# Every symbol that does not start with chanlab_, __ or _Z gets a prefix, so that none can clash
+# with a program's. The code goes in a section of its own,
+# which is how stacks leave its frames out.
 $(OUT)/libchanlab.a: $(OBJECTS) live/Makefile
 	rm -f $(OUT)/plain.a
 	$(AR) rcs $(OUT)/plain.a $(OBJECTS)
 	$(NM) --extern-only --defined-only --format=posix $(OBJECTS) | \
-		awk 'NF > 1 && $$1 !~ /^(chanlab_|__)/ { print $$1, "chanlab__" $$1 }' >$(OUT)/prefixes
+		awk 'NF > 1 && $$1 !~ /^(chanlab_|__|_Z)/ { print $$1, "chanlab__" $$1 }' >$(OUT)/prefixes
 	$(OBJCOPY) --redefine-syms=$(OUT)/prefixes --rename-section=.text=chanlab_text $(OUT)/plain.a $@
 
 $(OUT)/%.o: % flags.mk

@@ -14,6 +14,10 @@ void AnnotateBenignRaceSized(const char *file, int line, void *address, size_t s
 void __tsan_read_range_pc(const void *address, size_t size, const void *site);
 void __tsan_write_range_pc(const void *address, size_t size, const void *site);
 
+// The sanitizer has hooks of its own to fall back on, so nothing else would link ours in.
+extern int race_count;
+__attribute__((used)) static void *const link_race_report = &race_count;
+
 // As in Go, the program goes on after a report, and its exit status becomes 66.
 EXPORT const char *__tsan_default_options(void) {
     return "atexit_sleep_ms=0:report_thread_leaks=0:report_signal_unsafe=0:allow_addr2line=1:"

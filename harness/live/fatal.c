@@ -11,6 +11,7 @@
 #include "debug/symbols.h"
 #include "live/inspect.h"
 #include "live/live.h"
+#include "todo.h"
 
 enum { EXIT_FATAL = 2, MENTIONS = 2 };
 #define CRASH_PATIENCE (10 * SECOND)
@@ -134,6 +135,10 @@ void sched_fail(Fault fault, const char *format, ...) {
     }
     close_report(out);
     _exit(EXIT_FATAL);
+}
+
+void todo(const char *what) {
+    sched_fail(FAULT_PANIC, "TODO: %s", what);
 }
 
 // With memory gone, and perhaps a lock of the scheduler's held, there is no more to be said.

@@ -146,8 +146,12 @@ static bool look(int64_t now) {
     bool waiting = others_wait;
     for (int i = 0; i < live.proc_count && !waiting; i++)
         waiting = run_queue_has_work(&live.procs[i]);
-    if (waiting)
+    static bool was_unattended;
+    if (unattended && was_unattended) // the active Ps have not switched since they were nudged
+        procs_wake();
+    else if (waiting)
         procs_work_added();
+    was_unattended = unattended;
     return found.handed_off;
 }
 

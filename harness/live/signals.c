@@ -34,11 +34,16 @@ static void on_quit(int number, siginfo_t *info, void *context) {
     fatal_quit();
 }
 
+enum { PAGE = 4096 };
+
+static bool in_guard(const G *g, const char *address) {
+    return g && g->stack && address < g->stack + PAGE && address + STACK_GUARD >= g->stack;
+}
+
 // A frame may be larger than the guard, so the stack pointer is asked too.
 static bool overflowed(const G *g, const char *address, const char *pointer) {
-    const size_t page = 4096;
-    return g && g->stack && address < g->stack + page &&
-           (address + STACK_GUARD >= g->stack || (pointer < g->stack && address + page >= pointer));
+    return in_guard(g, address) ||
+           (g && pointer < g->stack && address < g->stack && address + PAGE >= pointer);
 }
 
 static const char *describe(int number, const void *address) {
@@ -58,9 +63,13 @@ static const char *describe(int number, const void *address) {
 
 static void on_fault(int number, siginfo_t *info, void *argument) {
     const ucontext_t *context = argument;
+    M *m = this_m();
+    // The last few bytes that a goroutine pushes are in the switch, where the next is current.
+    if (in_guard(m->previous, info->si_addr))
+        m->g = m->previous;
     GoroutineView view;
     const GoroutineView *culprit = inspect_interrupted(&view, context) ? &view : NULL;
-    if (number == SIGSEGV && overflowed(this_m()->g, info->si_addr, SIGNAL_SP(context)))
+    if (number == SIGSEGV && overflowed(m->g, info->si_addr, SIGNAL_SP(context)))
         fatal_crash("fatal error: stack overflow\n\ta goroutine has 256 KB of stack: look for "
                     "endless recursion, or a large local array\n",
                     culprit, 0);

@@ -1,10 +1,10 @@
 // Load for three labs' reference solutions.
 #include <stdatomic.h>
 
+#include "../../../labs/09-pubsub/pubsub.h"
+#include "../../../labs/10-scheduler/scheduler.h"
+#include "../../../labs/12-mux/mux.h"
 #include "bench.h"
-#include "mux.h"
-#include "pubsub.h"
-#include "scheduler.h"
 
 static atomic_long total;
 static WaitGroup running;

@@ -34,6 +34,21 @@ TEST(endless_recursion_in_main, "memory: stack overflow | goroutine 1 [running]:
     overflow(NULL);
 }
 
+static int recurse_and_yield(int depth) {
+    go_yield();
+    return never ? 0 : recurse_and_yield(depth + 1) ^ never;
+}
+
+static void overflow_while_switching(void *unused) {
+    recurse_and_yield(0);
+}
+
+TEST(overflow_in_a_switch, "memory: stack overflow | goroutine 2 [running]:\nrecurse_and_yield(") {
+    go(overflow_while_switching, NULL);
+    for (;;)
+        go_yield();
+}
+
 static void use_a_huge_array(void *unused) {
     volatile char array[400000 + never];
     array[0] = 1;

@@ -10,14 +10,16 @@ static void write_shared(void *unused) {
     wg_done(&wg);
 }
 
-TEST(two_writers, "race: data race | write_shared | 'goroutine 2' | 'goroutine 3'") {
+TEST(two_writers,
+     "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:9\n | "
+     "by goroutine 3:\n | in the variable shared. | created at:\n  test_two_writers() | Found ") {
     wg_add(&wg, 2);
     go(write_shared, NULL);
     go(write_shared, NULL);
     wg_wait(&wg);
 }
 
-TEST(an_exit_orders_nothing, "race: data race") {
+TEST(an_exit_orders_nothing, "race: DATA RACE") {
     wg_add(&wg, 2);
     go(write_shared, NULL);
     time_sleep(5 * MILLISECOND);
@@ -44,7 +46,7 @@ TEST(capacity_one_is_a_lock, "pass") {
     share_slots(1);
 }
 
-TEST(capacity_two_is_not, "race: data race") {
+TEST(capacity_two_is_not, "race: DATA RACE") {
     share_slots(2);
 }
 
@@ -53,7 +55,7 @@ static void receive_into_shared(void *unused) {
     wg_done(&wg);
 }
 
-TEST(a_receive_is_a_write, "race: data race | receive_into_shared") {
+TEST(a_receive_is_a_write, "race: DATA RACE | receive_into_shared") {
     c = chan_make(int, 1);
     chan_send(c, 1);
     wg_add(&wg, 2);
