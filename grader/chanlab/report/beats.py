@@ -21,6 +21,7 @@ _OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "valu
 _OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
 _BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
 _NOT_WORK = re.compile(r"^(#|$)|defer")
+_DEFERRED = "unlocks, as deferred"
 _INTERRUPTED = "then is interrupted"
 _ACCESSES = {"read", "write", "load", "store"}
 
@@ -63,6 +64,8 @@ def _begin(event: Event) -> Beat:
         beat.place = event.object.made_at
         beat.source = text.code(beat.place)
         beat.note("fires", TELLING)
+    elif event.kind == "unlock" and source.startswith(("}", "return")):
+        beat.note(_DEFERRED)
     elif event.racing:
         on_channel = event.object and event.object.made_at
         beat.note("RACE" if on_channel else f"RACE: {verb} {name}", ESSENTIAL)
@@ -192,14 +195,14 @@ def _absorbs(beat: Beat, last: Beat) -> bool:
     return True
 
 
-def _fold(failure: Failure, beats: list[Beat], sections: bool) -> list[Beat]:
+def _fold(failure: Failure, beats: list[Beat]) -> list[Beat]:
     folded: list[Beat] = []
     for beat in beats:
-        if sections and folded and (inside := _section(failure, folded[-1], beat)) is not None:
+        if folded and (inside := _section(failure, folded[-1], beat)) is not None:
             lock = folded.pop()
             beat.last_line = beat.place.line if beat.place else 0
             beat.place, beat.source, beat.kind = lock.place, inside, "section"
-            beat.notes.insert(0, "under the lock")
+            beat.notes = ["under the lock", *(note for note in beat.notes if note != _DEFERRED)]
         if folded and _absorbs(beat, folded[-1]):
             folded.pop()
         folded.append(beat)
@@ -229,6 +232,6 @@ def _fold_loops(beats: list[Beat]) -> list[Beat]:
 
 
 def beats_of(failure: Failure, brief: bool) -> list[Beat]:
-    """Without `brief`, locked sections and loops are told step by step."""
-    beats = _fold(failure, _gather(failure), sections=brief)
+    """Without `brief`, every turn of a loop is told."""
+    beats = _fold(failure, _gather(failure))
     return _fold_loops(beats) if brief else beats
