@@ -25,6 +25,10 @@ TEST(burst, "a thousand jobs, fifty at a time", .schedules = 2) {
 
 // ---- Step 2 ----
 
+TEST(one_slot, "with a limit of 1, each job takes the slot once and gives it back") {
+    check_rounds(run, 1, 2, 0);
+}
+
 TEST(few_goroutines, "a job that cannot start yet has no goroutine") {
     int limit = choose(1, 2), count = limit + 3;
     Rig *rig = start_held(run, limit, count);
