@@ -23,13 +23,9 @@ class Bug:
     def name(self) -> str:
         return self.path.stem
 
-    def built(
-        self, fixed: bool = False, strategy: str | None = None
-    ) -> AbstractContextManager[Subject]:
+    def built(self, fixed: bool = False) -> AbstractContextManager[Subject]:
         definitions = ["FIXED"] if fixed else []
-        recipe = explore.Recipe(
-            [str(self.path)], str(FOLDER), [], definitions, [], strategy=strategy
-        )
+        recipe = explore.Recipe([str(self.path)], str(FOLDER), [], definitions, [])
         return explore.main_subject(recipe)
 
 

@@ -16,12 +16,12 @@ from pathlib import Path
 from bugs import HALVES, Bug, load
 
 from chanlab import processes, toolchain
+from chanlab.engine import SCHEDULES as LAB_SCHEDULES
 from chanlab.result import TestResult
-from chanlab.search import Budget, search
+from chanlab.search import Budget, Subject, search
 
 SAMPLERS = ("walk", "pct", "pos", "sites")
 PARTS = ("search", "samplers", "twins", "native")
-LAB_SCHEDULES = 2000
 LOOK_SECONDS = 0.5
 LOOKS_ASLEEP = 3  # in a row, to call it a hang; no native program of the corpus sleeps
 
@@ -36,17 +36,17 @@ def heading(title: str, columns: Sequence[str]) -> None:
     row("---" for _ in columns)
 
 
-def searches(bug: Bug, seeds: int, sampler: str | None) -> list[TestResult]:
-    """The portfolio runs as `chanlab explore` does. A lone sampler gets the race build only."""
-    with bug.built(strategy=sampler) as subject:
+def searches(subject: Subject, seeds: int, sampler: str | None) -> list[TestResult]:
+    """The portfolio runs as `chanlab explore` does. A lone sampler gets a lab's budget, in the race
+    build only."""
 
-        def one(seed: int) -> TestResult:
-            budget = Budget(seed, quick=True)
-            if not sampler:
-                return search(subject, ["main"], budget)[0]
-            return subject.run("tsan", [*subject.options_for("tsan", budget), "--quick"], [])[0]
+    def one(seed: int) -> TestResult:
+        if not sampler:
+            return search(subject, ["main"], Budget(seed, quick=True))[0]
+        options = subject.options_for("tsan", Budget(seed, LAB_SCHEDULES))
+        return subject.run("tsan", [*options, f"--strategy={sampler}", "--quick"], [])[0]
 
-        return list(processes.each(one, range(seeds)))
+    return list(processes.each(one, range(seeds)))
 
 
 def waits(results: Sequence[TestResult]) -> list[float]:
@@ -70,8 +70,9 @@ def measure_search(bugs: Sequence[Bug], seeds: int, samplers: Sequence[str]) -> 
     columns: dict[str | None, list[list[TestResult]]] = {name: [] for name in (*samplers, None)}
     problems = []
     for bug in bugs:
-        for sampler, column in columns.items():
-            column.append(searches(bug, seeds, sampler))
+        with bug.built() as subject:
+            for sampler, column in columns.items():
+                column.append(searches(subject, seeds, sampler))
         portfolio = columns[None][-1]
         worst = max(waits(portfolio))
         medians = [median(column[-1]) for column in columns.values()]
@@ -84,7 +85,12 @@ def measure_search(bugs: Sequence[Bug], seeds: int, samplers: Sequence[str]) -> 
 
     heading(
         f"Of {len(bugs)} bugs and {len(bugs) * seeds} searches:",
-        ["search", "bugs found under every seed", "searches that found it", "within 2,000"],
+        [
+            "search",
+            "bugs found under every seed",
+            "searches that found it",
+            f"within {LAB_SCHEDULES:,}",
+        ],
     )
     for sampler, column in columns.items():
         every = [wait for results in column for wait in waits(results)]
