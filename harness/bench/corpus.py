@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bugs import HALVES, Bug, load
 
-from chanlab import processes, toolchain
+from chanlab import live, processes, runner, toolchain
 from chanlab.engine import SCHEDULES as LAB_SCHEDULES
 from chanlab.result import TestResult
 from chanlab.search import Budget, Subject, search
@@ -23,7 +23,7 @@ from chanlab.search import Budget, Subject, search
 SAMPLERS = ("walk", "pct", "pos", "sites")
 PARTS = ("search", "samplers", "twins", "native")
 LOOK_SECONDS = 0.5
-LOOKS_ASLEEP = 3  # in a row, to call it a hang; no native program of the corpus sleeps
+LOOKS_ASLEEP = 3  # in a row, to call it a hang; no program of the corpus sleeps so long
 
 
 def row(cells: Iterable[object]) -> None:
@@ -140,8 +140,9 @@ def run_natively(program: Path) -> str | None:
 
 
 def name_failure(said: str) -> str:
-    if "Assertion" in said:
-        return "assertion"
+    for phrase, name in (("Assertion", "assertion"), ("panic:", "panic"), ("asleep", "deadlock")):
+        if phrase in said:
+            return name
     _, warned, warning = said.partition("WARNING: ThreadSanitizer: ")
     if not warned:
         sys.exit(f"A native run failed, and not by its bug:\n{said}")
@@ -152,8 +153,11 @@ def first_native_failure(bug: Bug, runs: int) -> str | None:
     """Runs the program on real threads, until it fails an assertion, races or hangs."""
     with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
         program = Path(scratch, bug.name)
-        flags = [*toolchain.flags("LANGUAGE"), "-O0", "-fsanitize=thread", "-pthread"]
-        toolchain.tool_output([toolchain.clang(), *flags, bug.path, "-o", program])
+        if bug.uses_go:
+            live.build([bug.path], program, race=True)
+        else:
+            flags = [*toolchain.flags("LANGUAGE"), "-O0", "-fsanitize=thread", "-pthread"]
+            toolchain.tool_output([toolchain.clang(), *flags, bug.path, "-o", program])
         for run in range(1, runs + 1):
             if failure := run_natively(program):
                 return f"run {run}: {failure}"
@@ -161,14 +165,14 @@ def first_native_failure(bug: Bug, runs: int) -> str | None:
 
 
 def measure_native(bugs: Sequence[Bug], runs: int) -> None:
-    native = [bug for bug in bugs if not bug.uses_go]
+    runner.fix_addresses()
     heading(f"{runs} runs on real threads under ThreadSanitizer:", ["bug", "first failure"])
     found = 0
-    for bug in native:  # one at a time, so that each has every processor
+    for bug in bugs:  # one at a time, so that each has every processor
         failure = first_native_failure(bug, runs)
         row([bug.name, failure or "-"])
         found += failure is not None
-    print(f"\nFound {found} of {len(native)}.")
+    print(f"\nFound {found} of {len(bugs)}.")
 
 
 def main() -> int:

@@ -3,33 +3,35 @@
 // Kind: order violation, depth 1
 // Verdict: wrong
 #include <assert.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <threads.h>
 
 enum { SERVICES = 5, MODULES = 12 };
 
 static atomic_int up, modules;
 
-static int start_resolver(void *unused) {
+static void *start_resolver(void *unused) {
     atomic_fetch_add(&up, 1);
-    return 0;
+    return NULL;
 }
 
-static int start_front_end(void *unused) {
+static void *start_front_end(void *unused) {
     for (int i = 0; i < MODULES; i++)
         atomic_fetch_add(&modules, 1);
 #ifdef FIXED
     while (atomic_load(&up) == 0)
-        thrd_yield();
+        sched_yield();
 #endif
     assert(atomic_load(&up) > 0);
-    return 0;
+    return NULL;
 }
 
 int main(void) {
-    thrd_t threads[SERVICES];
+    pthread_t threads[SERVICES];
     for (int i = 0; i < SERVICES; i++)
-        thrd_create(&threads[i], i < SERVICES - 1 ? start_resolver : start_front_end, NULL);
+        pthread_create(&threads[i], NULL, i < SERVICES - 1 ? start_resolver : start_front_end,
+                       NULL);
     for (int i = 0; i < SERVICES; i++)
-        thrd_join(threads[i], NULL);
+        pthread_join(threads[i], NULL);
 }
