@@ -51,7 +51,8 @@ static inline int hex_value(int c) {
 //
 // Returns true after the closing quote. Returns false at the first character that breaks these
 // rules, or at END, and then `text` may hold anything. Either way it takes no further character
-// from `in`. Several goroutines may call it at once, each with its own arguments.
+// from `in`. What does not fit in `text` is left out, as text_add does, and is no error. Several
+// goroutines may call it at once, each with its own arguments.
 bool read_quoted(Input *in, Text *text);
 
 // ---- Steps 2 and 3: feed.c ----

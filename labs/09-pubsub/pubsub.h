@@ -28,7 +28,7 @@ Server *server_new(void);
 PubSubResult subscribe(Server *s, chan(Event) c);
 
 // Sends e to every subscriber. The server keeps no backlog: while a subscriber has yet to take one
-// event, the publish of the next does not return.
+// event, the publish of the next does not return. It blocks: it does not spin or poll.
 void publish(Server *s, Event e);
 
 // Ends a subscription: c gets the events that are due to it, and is then closed. If c is not

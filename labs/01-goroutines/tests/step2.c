@@ -49,3 +49,10 @@ TEST(thick_book, "a buffer evens out the bursts in a thousand pages", .schedules
     set_speeds(slow, uneven);
     check_copy(MOST_PAGES, 6);
 }
+
+TEST(large_memory, "the scanner uses all the room there is, however much", .schedules = 4) {
+    static const int limit = 300;
+    set_speeds(quick, jams_at_first);
+    task_start(count_during_jam, &limit);
+    check_copy(limit + 2, limit);
+}

@@ -71,3 +71,23 @@ TEST(changes_hands, "a seat is cancelled once, even while someone else books it"
     expect_find(hall, 1, -1);
     hall_free(hall);
 }
+
+static void give_up_if_moved(Customer *c) {
+    if (find_seat(c->hall, c->id) < c->seat)
+        canceller(c);
+}
+
+TEST(always_seated, "find_seat sees the whole hall at one moment, while a customer changes seats") {
+    Hall *hall = hall_new();
+    expect_book(hall, 1, 1, SEAT_OK);
+    Customer *a = arrive(booker, hall, 0, 1), *b = arrive(give_up_if_moved, hall, 1, 1);
+    doing("looking for customer 1, who gets seat 0 and only then gives up seat 1");
+    int found = find_seat(hall, 1);
+    expect(found == 0 || found == 1,
+           "customer 1 held a seat at every moment, but find_seat returned %d: hold the lock for "
+           "the whole search",
+           found);
+    task_wait(a->task);
+    task_wait(b->task);
+    hall_free(hall);
+}

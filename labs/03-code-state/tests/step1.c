@@ -32,3 +32,20 @@ TEST(any_byte, "no byte is mistaken for the end of the input") {
     ACCEPTS("\"\xff\0\n\"", "", "\xff\0\n");
     ACCEPTS("\"\\\xff\\xff\\x00\"", "", "\xff\xff\0");
 }
+
+TEST(appends, "what the text held before stays in front") {
+    doing("reading the input `\"go\"` into a text that holds `let ` already");
+    Text text = {"let ", 4};
+    expect(read_quoted(&(Input){next_of, &(Source){"\"go\"", 4}}, &text),
+           "this is a good quoted string, but read_quoted returned false");
+    expect_str(shown(text.bytes, text.length).text, "let go", "the text afterwards");
+}
+
+TEST(long_string, "a string that does not fit in the text is still read to its closing quote") {
+    char input[2 * TEXT_ROOM];
+    int length = (int)one_of(TEXT_ROOM + 2, TEXT_ROOM + 3, 2 * TEXT_ROOM);
+    for (int i = 0; i < length; i++)
+        input[i] = (char)('a' + i % 26);
+    input[0] = input[length - 1] = '"';
+    check_read((Source){input, length}, length, input + 1, TEXT_ROOM);
+}

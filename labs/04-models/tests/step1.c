@@ -81,6 +81,26 @@ TEST(strangers_overlap, "transfers with no account in common do not wait for eac
     bank_free(bank);
 }
 
+TEST(strangers_pass, "a transfer that has to wait does not hold up strangers", .schedules = 300) {
+    static Transfer z;
+    Bank *bank = open_bank(4, 10);
+    ledger.disk.latency = SECOND;
+    int busy = one_of(0, 2), other = 2 - busy;
+    int64_t began = time_now();
+    doing("making two transfers between %d and %d, and then one between %d and %d", busy, busy + 1,
+          other, other + 1);
+    start_transfer(&x, bank, busy, busy + 1, 1);
+    start_transfer(&y, bank, busy, busy + 1, 2);
+    wait_blocked();
+    start_transfer(&z, bank, other, other + 1, 3);
+    finish_transfer(&z);
+    expect_time(time_now() - began, SECOND,
+                "the time for a transfer whose accounts nobody else uses, when `record` takes 1s");
+    finish_transfer(&x);
+    finish_transfer(&y);
+    bank_free(bank);
+}
+
 TEST(waits_quietly, "a transfer blocks until its account is free, and no longer") {
     Bank *bank = open_bank(3, 10);
     int64_t latency = ledger.disk.latency = one_of(SECOND + 1, 7 * MILLISECOND + 1);

@@ -62,3 +62,16 @@ TEST(coalesce_adds_up, "however the two sides interleave, each event is delivere
     for (int topic = 0; topic < USED; topic++)
         expect_eq(seen[topic], EACH, "events of topic %d that were delivered or counted", topic);
 }
+
+TEST(coalesce_any_value, "a newer event replaces and counts, even with the same or a lower value") {
+    Helper *h = start_helper(run, 0);
+    int newer = (int)one_of(4, 0, -4);
+    put(h, 3, 4);
+    put(h, 6, 4);
+    put(h, 3, newer);
+    chan_close(h->in);
+    wait_blocked();
+    expect_event(h, 3, newer, 1);
+    expect_event(h, 6, 4, 0);
+    expect_end(h);
+}

@@ -52,3 +52,7 @@ TEST(drop_adds_up, "however the two sides interleave, each event is delivered or
                   "`missed` in event %d, the first delivered after event %d", sub.values[i], last);
     expect_eq(last, count - 1, "the last event delivered is the last one sent");
 }
+
+TEST(drop_repeats, "events that look alike are still separate events", .schedules = 100) {
+    check_repeats(start_helper(run, 3));
+}

@@ -80,3 +80,13 @@ static inline void run_freely(Helper *h, Subscriber *sub, int count, int topics)
     await_close(sub);
     task_wait(h->task);
 }
+
+// For the helpers that do not merge. There must be room for three events.
+static inline void check_repeats(Helper *h) {
+    for (int i = 0; i < 3; i++)
+        put(h, 2, 9);
+    chan_close(h->in);
+    for (int i = 0; i < 3; i++)
+        expect_event(h, 2, 9, 0);
+    expect_end(h);
+}

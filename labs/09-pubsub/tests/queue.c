@@ -41,3 +41,7 @@ TEST(queue_unbounded, "the backlog may be thousands of events", .schedules = 4) 
     chan_close(h->in);
     expect_end(h);
 }
+
+TEST(queue_repeats, "events that look alike are still separate events", .schedules = 100) {
+    check_repeats(start_helper(run, 0));
+}

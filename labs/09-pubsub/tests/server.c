@@ -141,15 +141,18 @@ TEST(slows_publisher, "a subscriber that does not receive holds the publisher up
     chan(Event) slow = chan_make(Event, buffer);
     subscribe(s, slow);
     Task *publisher = task_start(publish_all, &p);
-    time_sleep(one_of(SECOND, HOUR));
+    time_sleep(one_of(SECOND, HOUR) + 1); // a moment at which no poll is likely to fall
     atomically {
         expect_le(p.finished, buffer + 1,
                   "publishes that return while a subscriber with a buffer of %d takes nothing",
                   buffer);
     }
     doing("receiving at last, so that the publisher can finish");
+    int64_t resumed = time_now();
     start_receiving(&a, slow);
     task_wait(publisher);
+    expect_time(time_now() - resumed, 0,
+                "how long publish goes on waiting once the subscriber receives (does it poll?)");
     server_free(s);
     await_close(&a);
     expect_run(&a, 0, 3, "the slow subscriber gets everything in the end");
