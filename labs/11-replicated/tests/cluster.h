@@ -28,6 +28,9 @@ typedef struct {
 static Script scripts[MOST_CALLS]; // by the key in the call's Args
 static int keys_used;
 
+// What server 0 replies to the first call. The other replies count up from it.
+static int first_value = 1;
+
 static inline void check_turn(Script *s, int server, int64_t now) {
     int count = s->cluster->count;
     expect(server >= 0 && server < count, "server %d was asked, but the servers are 0 to %d",
@@ -63,7 +66,7 @@ static inline Reply serve(void *context, int server, Args args) {
     }
     if (latency > 0)
         time_sleep(latency);
-    return (Reply){args.key * MOST_SERVERS + server + 1};
+    return (Reply){first_value + args.key * MOST_SERVERS + server};
 }
 
 static inline Cluster *cluster_of(int count, int64_t timeout) {
@@ -105,7 +108,7 @@ static inline const int64_t *keep(const int64_t *values, int count) {
 // Call it as the call returns. Checks that the reply was a first one, and says whose it was.
 static inline int winner_of(Args args, Reply reply) {
     int64_t now = time_now();
-    int winner = reply.value - 1 - args.key * MOST_SERVERS;
+    int winner = reply.value - first_value - args.key * MOST_SERVERS;
     atomically {
         const Script *s = &scripts[args.key];
         int count = s->cluster->count;

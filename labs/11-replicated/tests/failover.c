@@ -47,6 +47,15 @@ TEST(all_are_slow, "when all have been asked, the call waits for whichever repli
     let_all_finish();
 }
 
+TEST(any_value, "a reply is a reply, even if its value is 0 or -1", .may_leak = true) {
+    Cluster *cluster = cluster_of(2, TIMEOUT);
+    first_value = one_of(0, -1);
+    int64_t latency = one_of(3 * MS, 25 * MS);
+    doing("calling two servers, of which the first replies with the value %d", first_value);
+    ask_any(cluster, LATENCIES(latency, SECOND));
+    let_all_finish();
+}
+
 TEST(same_instant, "replies and a timeout may all fall on one instant", .may_leak = true) {
     Cluster *cluster = cluster_of(choose(2, 3), TIMEOUT);
     int64_t first = one_of(TIMEOUT, 2 * TIMEOUT), second = one_of(TIMEOUT, 0);

@@ -15,6 +15,13 @@ TEST(other_timetables, "the timetable follows the timeout and the number of serv
     let_all_finish();
 }
 
+TEST(never_gives_up, "a call waits for as long as it takes", .may_leak = true) {
+    Cluster *cluster = cluster_of(2, 24 * HOUR);
+    doing("calling two servers that take over a year, with a timeout of a day");
+    ask_any(cluster, LATENCIES(10000 * HOUR, 9000 * HOUR));
+    time_sleep(1000 * HOUR);
+}
+
 TEST(two_clusters, "calls to two sets of servers share nothing", .may_leak = true) {
     Later other = {cluster_of(2, 30 * MS), LATENCIES(SLOW, 6 * MS), one_of(0, MS)};
     Cluster *cluster = cluster_of(3, 4 * MS);
