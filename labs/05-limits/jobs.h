@@ -4,8 +4,8 @@
 #include "go.h"
 
 typedef struct {
-    int id;
-    void *data; // belongs to whoever sent the job
+    int id;     // any int
+    void *data; // belongs to whoever sent the job, and may be NULL
 } Job;
 
 // Does one job. It may take a long time, and is safe to call from many goroutines at once.

@@ -5,6 +5,7 @@
 
 // A limiter has `limit` slots, and each function that it runs holds one until it returns. It has a
 // goroutine for each running function and no others, and shares nothing with another limiter.
+// A call that has to wait blocks. It does not spin or poll.
 //
 // Any number of goroutines may start functions at once, and so may the functions themselves. While
 // a limiter_wait or limiter_free is under way, only the functions themselves may.

@@ -5,6 +5,8 @@
 
 #include "gomock.h"
 
+enum { WIDE = 1100 }; // a limit above any round number that a solution may have built in
+
 typedef struct Load Load;
 
 typedef struct {
@@ -69,6 +71,7 @@ static inline void let_one_finish(Load *load, int skip) {
 
 static inline void settle(void) {
     expect(wait_blocked(), "a goroutine spins: one that has to wait must block");
+    expect(timers_running() == 0, "a timer is running: one that has to wait must block, not poll");
 }
 
 // With `unfinished` held jobs on offer, every slot that can be used is.

@@ -8,6 +8,7 @@ typedef struct {
     Load *load;
     chan(Job) jobs;
     chan(Token) quit; // for step 3
+    Handler *handle;
     Task *task;
 } Rig;
 
@@ -23,7 +24,10 @@ static inline void handle_job(Job job) {
 
 static inline Rig *rig_new(Load *load, int buffer) {
     Rig *rig = malloc(sizeof *rig);
-    *rig = (Rig){.load = load, .jobs = chan_make(Job, buffer), .quit = chan_make(Token, 0)};
+    *rig = (Rig){.load = load,
+                 .jobs = chan_make(Job, buffer),
+                 .quit = chan_make(Token, 0),
+                 .handle = handle_job};
     return rig;
 }
 
@@ -105,4 +109,24 @@ static inline void check_two_servers(Runner *run) {
     let_all_finish(stuck->load);
     finish(stuck);
     rig_free(stuck);
+}
+
+static Gauge bare_calls;
+
+static inline void handle_bare_job(Job job) {
+    gauge_enter(&bare_calls);
+}
+
+// No job can stand for "there are no more".
+static inline void check_bare_jobs(Runner *run) {
+    int id = one_of(0, -1);
+    Rig *rig = rig_new(load_new(choose(1, 2), 0, 0), 2);
+    rig->handle = handle_bare_job;
+    chan_send(rig->jobs, (Job){id, NULL});
+    chan_send(rig->jobs, (Job){id, NULL});
+    rig->task = task_start(run, rig);
+    finish(rig);
+    atomically {
+        expect_eq(bare_calls.total, 2, "calls of handle, for two jobs with id %d and no data", id);
+    }
 }

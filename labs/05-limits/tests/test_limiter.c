@@ -58,19 +58,28 @@ static void try_chore(Chore *chore) {
     accepted[chore - chore->load->chores] = limiter_try_go(shared, do_chore, chore);
 }
 
-TEST(last_slot, "when two goroutines try for the last slot, one gets it and neither blocks") {
-    shared = limiter_new(1);
-    Load *load = load_new(1, 2, 0);
+static void try_together(int limit) {
+    shared = limiter_new(limit);
+    Load *load = load_new(limit, 2, 0);
     hold_all(load);
     Task *first = task_start(try_chore, &load->chores[0]);
     Task *second = task_start(try_chore, &load->chores[1]);
     doing("waiting for two calls of limiter_try_go, which must not block, to return");
     task_wait(first);
     task_wait(second);
-    expect_eq(accepted[0] + accepted[1], 1, "calls that returned true, with one slot free");
+    expect_eq(accepted[0] + accepted[1], limit, "calls that returned true, with %s free",
+              limit == 1 ? "one slot" : "two slots");
     let_all_finish(load);
     wait_for_jobs(shared);
     free_limiter(shared);
+}
+
+TEST(last_slot, "when two goroutines try for the last slot, one gets it and neither blocks") {
+    try_together(1);
+}
+
+TEST(slot_each, "when two goroutines try for two free slots, neither is refused") {
+    try_together(2);
 }
 
 static void start_child(void *chore) {

@@ -2,7 +2,7 @@
 #include "server.h"
 
 static void run(Rig *rig) {
-    serve(rig->jobs, rig->load->limit, handle_job);
+    serve(rig->jobs, rig->load->limit, rig->handle);
 }
 
 TEST(keeps_limit, "jobs run `limit` at a time, and serve returns when the last is over") {

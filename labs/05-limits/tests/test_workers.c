@@ -2,7 +2,7 @@
 #include "server.h"
 
 static void run(Rig *rig) {
-    serve_until(rig->jobs, rig->quit, rig->load->limit, handle_job);
+    serve_until(rig->jobs, rig->quit, rig->load->limit, rig->handle);
 }
 
 static void await_quit(Rig *rig) {

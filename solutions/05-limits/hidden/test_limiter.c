@@ -19,3 +19,9 @@ TEST(two_limiters, "a full limiter does not hold up another, and two may wait fo
     expect_done(load, 2);
     free_limiter(full);
 }
+
+TEST(wide_limiter, "the limit may be more than a thousand", .schedules = 1) {
+    Limiter *l = limiter_new(WIDE);
+    check_round(l, WIDE, 2 * WIDE);
+    free_limiter(l);
+}

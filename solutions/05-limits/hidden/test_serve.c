@@ -2,11 +2,19 @@
 #include "server.h"
 
 static void run(Rig *rig) {
-    serve(rig->jobs, rig->load->limit, handle_job);
+    serve(rig->jobs, rig->load->limit, rig->handle);
 }
 
 TEST(two_servers, "a server that is full does not hold up another") {
     check_two_servers(run);
+}
+
+TEST(bare_jobs, "a job with any id and no data is still a job") {
+    check_bare_jobs(run);
+}
+
+TEST(wide_limit, "the limit may be more than a thousand", .schedules = 1) {
+    check_rounds(run, WIDE, 2 * WIDE, 0);
 }
 
 TEST(slows_sender, "a sender on an unbuffered channel is held to the server's pace") {

@@ -2,7 +2,7 @@
 #include "server.h"
 
 static void run(Rig *rig) {
-    serve_until(rig->jobs, rig->quit, rig->load->limit, handle_job);
+    serve_until(rig->jobs, rig->quit, rig->load->limit, rig->handle);
 }
 
 TEST(workers_two_servers, "a server that is full does not hold up another") {
@@ -23,4 +23,12 @@ TEST(workers_hand_over, "a server told to quit before it starts leaves every job
 
 TEST(workers_quick_jobs, "each job runs once, and nothing is left over", .must_free = true) {
     check_quick_jobs(run);
+}
+
+TEST(workers_bare_jobs, "a job with any id and no data is still a job") {
+    check_bare_jobs(run);
+}
+
+TEST(workers_wide_limit, "the limit may be more than a thousand", .schedules = 1) {
+    check_rounds(run, WIDE, 2 * WIDE, 0);
 }
