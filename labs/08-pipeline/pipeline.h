@@ -32,7 +32,8 @@ typedef struct {
 } Item;
 
 // For each item in turn, sends handler(value) on `next`. Returns when `items` is closed and empty.
-// Several goroutines may run it on one channel, and then work at the same time.
+// Several goroutines may run it on one channel, and then work at the same time. Each takes an item
+// only when it has finished with the one before.
 void serve_items(chan(Item) items);
 
 // ---- Step 2 ----

@@ -95,3 +95,13 @@ static inline Handler *const *incrementers(void) {
         handlers[i] = increment;
     return handlers;
 }
+
+// Starts that many such stages, and lets them fill up. Buffers that fit a short chain may not fit.
+static inline Stream *fill_long_chain(Runner *run, int size) {
+    int values = MOST_INSIDE(size) + 1;
+    Stream *s = start_stream(run, size, values);
+    put(s, values);
+    doing("offering %d values to %d stages", values, size);
+    expect_bounded(s, "while nobody receives from `out`");
+    return s;
+}

@@ -50,6 +50,7 @@ static inline void expect_result(Stream *s, int expected) {
 
 static inline void settle(void) {
     expect(wait_blocked(), "a goroutine spins: one that has to wait must block");
+    expect(timers_running() == 0, "a timer is running: one that has to wait must block, not poll");
 }
 
 static inline void expect_bounded(Stream *s, const char *when) {

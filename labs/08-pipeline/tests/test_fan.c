@@ -46,7 +46,7 @@ TEST(fan_any_order, "however the workers interleave, the results are in order", 
     finish(s);
 }
 
-TEST(fan_bounded, "results do not pile up behind a slow value or consumer", .schedules = 60) {
+TEST(fan_bounded, "results do not pile up behind a slow value or consumer") {
     static Gate gate;
     bool slow_value = choose(0, 1) == 0;
     int workers = choose(2, 3), values = MOST_INSIDE(workers) + 1;

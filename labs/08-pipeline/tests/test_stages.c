@@ -14,7 +14,7 @@ TEST(overlaps, "the stages work at the same time, and keep the values in order")
     check_overlaps(run, 3);
 }
 
-TEST(pushes_back, "a consumer that stops receiving slows the producer", .schedules = 100) {
+TEST(pushes_back, "a consumer that stops receiving slows the producer") {
     check_pushes_back(run);
 }
 
@@ -83,4 +83,24 @@ TEST(items_shared, "each goroutine in serve_items does one item at a time") {
     expect_time(time_now() - began, 4 / count * SECOND,
                 "the time for 4 items of 1s each, with serve_items running %s",
                 count == 1 ? "once" : "twice");
+}
+
+TEST(items_pass_by, "an item whose result nobody takes does not hold up another goroutine's") {
+    chan(Item) items = chan_make(Item, 2);
+    chan(int) stuck = chan_make(int, 0);
+    chan(int) next = chan_make(int, 1);
+    chan_send(items, (Item){1, negate, stuck});
+    chan_send(items, (Item){2, negate, next});
+    chan_close(items);
+    doing("running serve_items on two items, while nobody receives the first result");
+    Task *first = task_start(run_items, items);
+    settle();
+    expect_eq(chan_len(items), 1, "items left in the channel, for another goroutine to take");
+    Task *second = task_start(run_items, items);
+    doing("waiting for a second serve_items to do the second item, while the first is stuck");
+    task_wait(second);
+    expect_eq(chan_len(next), 1, "results that the second serve_items has sent");
+    doing("receiving the first result at last");
+    chan_recv(stuck, NULL);
+    task_wait(first);
 }

@@ -9,11 +9,11 @@ TEST(until_overlaps, "the stages still work at the same time") {
     check_overlaps(run, 2);
 }
 
-TEST(until_pushes_back, "a slow consumer still slows the producer", .schedules = 40) {
+TEST(until_pushes_back, "a slow consumer still slows the producer") {
     check_pushes_back(run);
 }
 
-TEST(stops_when_full, "stages that are blocked sending end", .schedules = 200, .must_free = true) {
+TEST(stops_when_full, "stages that are blocked sending end", .must_free = true) {
     int size = choose(1, STAGES), values = MOST_INSIDE(size) + 1;
     Stream *s = start_stream(run, size, values);
     put(s, values);

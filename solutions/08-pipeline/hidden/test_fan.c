@@ -1,7 +1,7 @@
 // Step 2.
 #include "workers.h"
 
-TEST(fan_uneven, "values of any cost come out in order", .schedules = 200, .must_free = true) {
+TEST(fan_uneven, "values of any cost come out in order", .must_free = true) {
     for (int value = 0; value < 7; value++)
         costs[value].latency = one_of(MILLISECOND, 0, MINUTE);
     Stream *s = start_stream(run, choose(1, 5), 7);
@@ -29,4 +29,21 @@ TEST(two_fans, "a stage that is stuck does not hold up another") {
     expect_end(other);
     gate_open(&gate);
     finish(stuck);
+}
+
+TEST(wide_fan, "two hundred workers all work, and the bound holds for them too", .schedules = 2) {
+    enum { WORKERS = 200, VALUES = MOST_INSIDE(WORKERS) + 1 };
+    static Gate first, others;
+    for (int value = 0; value < WORKERS; value++)
+        costs[value].gate = value == 0 ? &first : &others;
+    Stream *s = start_stream(run, WORKERS, VALUES);
+    put(s, VALUES);
+    doing("offering %d values to %d workers, whose calls are all slow", VALUES, WORKERS);
+    settle();
+    expect_eq(running.now, WORKERS, "calls running at once");
+    doing("letting all the calls finish but that for value 0");
+    gate_open(&others);
+    expect_bounded(s, "while value 0 is slow");
+    gate_open(&first);
+    finish(s);
 }

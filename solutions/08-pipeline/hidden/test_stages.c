@@ -35,3 +35,11 @@ TEST(many_stages, "a pipeline may have a hundred stages", .schedules = 4, .must_
     expect_result(s, 101);
     expect_end(s);
 }
+
+TEST(long_chain_bounded, "the bound on the values inside holds for thirty stages", .schedules = 2) {
+    Stream *s = fill_long_chain(run_long, 30);
+    chan_close(s->in);
+    for (int value = 0; value < s->sent; value++)
+        expect_result(s, value + 30);
+    expect_end(s);
+}

@@ -19,10 +19,9 @@ TEST(stops_one_of_two, "stopping one pipeline leaves another running", .must_fre
 }
 
 TEST(stops_long_chain, "fifty stages end in mid-stream", .schedules = 3, .must_free = true) {
-    Stream *s = start_stream(run_long, 50, 80);
-    put(s, 80);
+    Stream *s = fill_long_chain(run_long, 50);
     for (int value = 0; value < 5; value++)
         expect_result(s, value + 50);
     chan_close(s->done);
-    expect_stopped(s, "after 5 of 80 results");
+    expect_stopped(s, "after 5 results, with many more inside");
 }
