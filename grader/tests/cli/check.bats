@@ -27,7 +27,7 @@ json() { python3 -c "import json, sys; r = json.load(sys.stdin); print($1)" <<<"
     run -0 --separate-stderr chanlab check --all --from solutions --json
     [ "$(json 'r["score"], r["max_score"], r["steps"][2]["id"]')" = "50 50 09-pubsub/3" ]
     few='[t["name"] for s in r["steps"] for t in s["tests"] if t["schedules"] < 2000 > t["exhausted"] < 1]'
-    [ "$(json "*$few")" = "crowd crowd queue_unbounded drop_two_helpers" ]
+    [ "$(json "*$few")" = "crowd crowd queue_unbounded drop_thousand" ]
 }
 
 @test "with no target, check goes on to the first unsolved step, from any folder" {

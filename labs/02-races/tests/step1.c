@@ -5,7 +5,7 @@ TEST(two_photos, "each photo gets one thumbnail, and their sizes are added up") 
     check_album(2, SECOND, 0);
 }
 
-TEST(side_by_side, "the thumbnails are made at the same time", .schedules = 1000) {
+TEST(side_by_side, "the thumbnails are made at the same time") {
     check_album(one_of(3, 1, 0), SECOND, 100 * MILLISECOND);
 }
 

@@ -81,7 +81,7 @@ TEST(strangers_overlap, "transfers with no account in common do not wait for eac
     bank_free(bank);
 }
 
-TEST(strangers_pass, "a transfer that has to wait does not hold up strangers", .schedules = 300) {
+TEST(strangers_pass, "a transfer that has to wait does not hold up strangers") {
     static Transfer z;
     Bank *bank = open_bank(4, 10);
     ledger.disk.latency = SECOND;

@@ -53,6 +53,6 @@ TEST(drop_adds_up, "however the two sides interleave, each event is delivered or
     expect_eq(last, count - 1, "the last event delivered is the last one sent");
 }
 
-TEST(drop_repeats, "events that look alike are still separate events", .schedules = 100) {
+TEST(drop_repeats, "events that look alike are still separate events") {
     check_repeats(start_helper(run, 3));
 }

@@ -42,6 +42,6 @@ TEST(queue_unbounded, "the backlog may be thousands of events", .schedules = 4) 
     expect_end(h);
 }
 
-TEST(queue_repeats, "events that look alike are still separate events", .schedules = 100) {
+TEST(queue_repeats, "events that look alike are still separate events") {
     check_repeats(start_helper(run, 0));
 }

@@ -5,9 +5,7 @@ static void run(Helper *h) {
     drop_events(h->in, h->out, h->limit);
 }
 
-TEST(drop_two_helpers, "two helpers keep their own limits and counts", .schedules = 100) {
-    int limit = (int)one_of(5, 70);
-    int count = limit + (int)one_of(1, 300);
+static void check_two_helpers(int limit, int count) {
     Helper *wide = start_helper(run, limit);
     Helper *narrow = start_helper(run, 1);
     for (int i = 0; i < count; i++) {
@@ -22,4 +20,12 @@ TEST(drop_two_helpers, "two helpers keep their own limits and counts", .schedule
     chan_close(narrow->in);
     expect_end(wide);
     expect_end(narrow);
+}
+
+TEST(drop_two_helpers, "two helpers keep their own limits and counts") {
+    check_two_helpers(5, one_of(6, 8));
+}
+
+TEST(drop_thousand, "a helper may hold hundreds of events, and drop a thousand", .schedules = 4) {
+    check_two_helpers(300, 1300);
 }
