@@ -98,6 +98,13 @@ def test_model_program_frees_all_that_it_makes(snippet, tmp_path):
     assert_verdict(run_tests(replace(snippet, code=code, given=""), tmp_path), "pass")
 
 
+@pytest.mark.parametrize(
+    "page", pages.MANUAL + pages.LESSONS, ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_links_resolve(page):
+    assert pages.broken_links(page) == []
+
+
 def test_reference_names_all_of_go_h():
     header = re.sub(r"//.*", "", (toolchain.INCLUDE / "go.h").read_text())
     declared = r"#define (\w+)|(\w+)\([^()]*\) CHANLAB_NAME|^(?:typedef struct \w+|\}) (\w+);"
