@@ -4,7 +4,7 @@ BIN := .venv/bin
 CHANLAB := $(BIN)/chanlab
 export PREFIX ?= /usr/local
 
-.PHONY: start help setup check test verify lint format bench corpus tools install soak
+.PHONY: start help setup check watch hint test verify lint format bench corpus tools install soak
 .NOTPARALLEL:
 
 start: setup ## set everything up, and check the first unsolved step
@@ -12,6 +12,12 @@ start: setup ## set everything up, and check the first unsolved step
 
 check: setup ## grade the first unsolved step, or LAB=pubsub, or LAB=pubsub/3
 	@$(CHANLAB) check $(LAB)
+
+watch: setup ## check the step that you are on each time you save it (LAB= to start elsewhere)
+	@$(CHANLAB) watch $(LAB)
+
+hint: setup ## give the next hint for the step that you are on, or for LAB=pubsub/3
+	@$(CHANLAB) hint $(LAB)
 
 test: tools ## run the kit's own tests
 	@scripts/install-packages test
@@ -52,7 +58,7 @@ help: ## list these targets
 
 setup: ## install what is missing, and nothing else
 	@scripts/install-packages run
-	@$(MAKE) --silent --no-print-directory .venv/installed
+	@$(MAKE) --silent --no-print-directory .venv/installed compile_flags.txt
 
 tools: setup
 	@$(MAKE) --silent --no-print-directory .venv/tools-installed
@@ -63,6 +69,9 @@ tools: setup
 	@$(BIN)/python -m pip install --quiet --requirement requirements.lock
 	@$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@touch $@
+
+compile_flags.txt: harness/flags.mk .venv/installed
+	@$(BIN)/python -c 'import chanlab.planting as p; print(p.editor_flags(), end="")' >$@
 
 .venv/tools-installed: requirements-dev.lock .venv/installed
 	@echo "Installing the development tools into .venv"

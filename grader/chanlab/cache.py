@@ -1,6 +1,5 @@
 """Things that can be made again, stored under a hash of all that went into them."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
+from chanlab import files
 from chanlab.errors import ChanlabError
 
 
@@ -39,8 +39,7 @@ def made_once(kind: str, key: str, make: Callable[[Path], None]) -> Path:
     done = folder(kind) / key
     if done.is_dir():
         return done
-    with done.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with files.locked(done):
         if not done.is_dir():
             staging = done.with_suffix(".new")
             shutil.rmtree(staging, ignore_errors=True)

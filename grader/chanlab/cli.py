@@ -1,5 +1,6 @@
 """The `chanlab` command. Exit status: 0 pass, 1 any other verdict, 2 usage or environment."""
 
+import difflib
 import importlib
 import signal
 import sys
@@ -10,10 +11,14 @@ import click
 from chanlab import processes, toolchain
 from chanlab.errors import ChanlabError, Quit
 from chanlab.report.terminal import show
-from chanlab.report.text import Line, short_paths
+from chanlab.report.text import Line, harmless, short_paths
 
-# Each is a function of the same name in a module of chanlab.commands.
-COMMANDS = ("check", "explore", "replay", "run", "verify")
+# Each is the one command in the module of that name in chanlab.commands.
+COMMANDS = (
+    *("init", "check", "list", "hint", "solution", "reset"),
+    *("explore", "replay", "run"),
+    *("verify",),
+)
 
 
 class _Commands(click.Group):
@@ -26,14 +31,29 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"chanlab.commands.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        return next(one for one in vars(module).values() if isinstance(one, click.Command))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        close = difflib.get_close_matches(args[0].lower(), COMMANDS, n=1)
+        if close and close[0] != args[0] and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command `{harmless(args[0])}`. Did you mean `{close[0]}`?")
+        return super().resolve_command(ctx, args)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="chanlab")
 def app() -> None:
-    """Labs in C for Go's concurrency patterns, graded over thousands of schedules."""
+    """Labs in C for Go's concurrency patterns, graded over thousands of schedules.
+
+    \b
+    Examples:
+      chanlab init ~/concurrency    make a course
+      chanlab watch                 work through it
+      chanlab explore queue.c       search your own program for bugs
+      chanlab check --help          more on one command
+    """
 
 
 # Habits from the compiler's command line. These libraries are always there.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chanlab.errors import ChanlabError
 from chanlab.lab import Lab, Step
-from chanlab.toolchain import KIT
+from chanlab.toolchain import IS_CHECKOUT, KIT
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,20 @@ class Course:
 
     @staticmethod
     def find(start: Path | None = None) -> "Course":
-        """The nearest folder at or above `start` that has labs, or else the kit's own."""
+        """The nearest folder at or above `start` that has labs, or else chanlab's checkout."""
         start = (start or Path.cwd()).resolve()
-        for folder in (start, *start.parents, KIT):
+        for folder in (start, *start.parents, *[KIT] * IS_CHECKOUT):
             if any(folder.glob("labs/*/lab.toml")):
                 return Course(folder)
-        raise ChanlabError("There is no labs/ folder here or above. Run this inside a course.")
+        raise ChanlabError(
+            "There is no labs/ folder here or above. Run this inside a course, or make one with "
+            "`chanlab init DIR`."
+        )
+
+    @property
+    def own_folder(self) -> Path:
+        """For progress and backups."""
+        return self.root / ".chanlab"
 
     @cached_property
     def labs(self) -> tuple[Lab, ...]:

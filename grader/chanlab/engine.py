@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from chanlab import build, origins, processes
+from chanlab import build, cache, memo, origins, processes
 from chanlab.lab import Step, Test
 from chanlab.result import StepResult, TestResult
 from chanlab.search import Budget, Subject, search
@@ -47,7 +47,7 @@ def grade(
     try:
         with step_subject(step, folder, solution or build.read_solution(step, folder)) as subject:
             found = list(processes.each(lambda budget: search(subject, names, budget), budgets))
-            if solution is None and any(result.replay for result in found[0]):
+            if not budgets[0].quick and any(result.replay for result in found[0]):
                 origins.remember(subject.program.fingerprint, {"folder": str(folder)})
     except build.Rejected as rejected:
         found = [[TestResult(name, rejected.verdict, failure=rejected.failure) for name in names]]
@@ -55,10 +55,35 @@ def grade(
     return [_step_result(step, tests, results) for results in found]
 
 
-def check(steps: Sequence[Step], source: Path | None, budget: Budget) -> Iterator[StepResult]:
+def check_step(step: Step, source: Path | None, budget: Budget, afresh: bool = False) -> StepResult:
+    """Grades the step's files as they are now, unless their result is known."""
+    folder = solution_folder(step, source)
+    try:
+        solution = build.read_solution(step, folder)
+    except build.Rejected:
+        return grade(step, folder, [budget])[0]
+
+    def graded() -> StepResult:
+        (result,) = grade(step, folder, [budget], solution)
+        return replace(result, source=cache.digest(solution.values()))
+
+    return graded() if afresh else memo.recalled(step, folder, solution, budget, graded)
+
+
+def check(
+    steps: Sequence[Step], source: Path | None, budget: Budget, afresh: bool = False
+) -> Iterator[StepResult]:
     """Results in the order of `steps`, each as soon as it is known."""
     return processes.each(
-        lambda step: grade(step, solution_folder(step, source), [budget])[0],
-        steps,
-        at_once=processes.PROCESSORS,
+        lambda step: check_step(step, source, budget, afresh), steps, processes.PROCESSORS
     )
+
+
+def check_until_failure(
+    steps: Sequence[Step], source: Path | None, budget: Budget, afresh: bool = False
+) -> Iterator[StepResult]:
+    for step in steps:
+        result = check_step(step, source, budget, afresh)
+        yield result
+        if not result.passed:
+            return

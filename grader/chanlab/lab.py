@@ -16,6 +16,7 @@ else:
 
 FORMAT = 1
 SKELETONS = ".skeleton"
+PLAIN = "plain"  # alternatives/N-plain solves step N and no more, where steps share a file
 _TEST_MACRO = re.compile(rb"^\s*TEST\(\s*(\w+)", re.MULTILINE)
 
 

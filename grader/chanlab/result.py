@@ -164,6 +164,7 @@ class StepResult:
     title: str
     max_score: float
     tests: tuple[TestResult, ...]
+    source: str = ""  # a digest of the files that were graded
 
     @property
     def first_failure(self) -> TestResult | None:

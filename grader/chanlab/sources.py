@@ -8,6 +8,11 @@ from pathlib import Path
 from chanlab.result import Place
 
 
+def split_lines(content: bytes) -> tuple[str, ...]:
+    """As the compiler counts them."""
+    return tuple(re.split(r"\r\n|\n|\r", content.decode("utf-8-sig", errors="replace")))
+
+
 @dataclass
 class Sources:
     """`own` holds the learner's files as they were compiled. None means that all are theirs."""
@@ -18,8 +23,7 @@ class Sources:
     def place(self, file: str, line: int, column: int = 0, function: str = "") -> Place:
         file = os.path.normpath(file)
         if file not in self.lines:
-            text = self._bytes(file).decode("utf-8-sig", errors="replace")
-            self.lines[file] = tuple(re.split(r"\r\n|\n|\r", text))
+            self.lines[file] = split_lines(self._bytes(file))
         lines = self.lines[file]
         text = lines[line - 1] if 0 < line <= len(lines) else ""
         return Place(file, line, column, function, text, self.own is None or file in self.own)

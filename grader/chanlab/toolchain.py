@@ -12,7 +12,9 @@ from typing import Literal
 from chanlab import cache, processes
 from chanlab.errors import ChanlabError
 
-KIT = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parent
+IS_CHECKOUT = not (PACKAGE / "kit").is_dir()  # which a wheel has, for the harness and the labs
+KIT = PACKAGE.parents[1] if IS_CHECKOUT else PACKAGE / "kit"
 HARNESS = KIT / "harness"
 INCLUDE = HARNESS / "include"
 RUNNER_NAME = "chanlab-runner"

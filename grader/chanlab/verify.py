@@ -9,14 +9,13 @@ from pathlib import Path
 
 from chanlab import build, engine, processes
 from chanlab.errors import ChanlabError
-from chanlab.lab import SKELETONS, Lab, Step
+from chanlab.lab import PLAIN, SKELETONS, Lab, Step
 from chanlab.report import text
 from chanlab.result import VERDICTS, StepResult
 from chanlab.search import Budget
 
 HINTS = 3
 MISTAKES = 3
-PLAIN = "plain"  # alternatives/N-plain solves step N and no more, where steps share a file
 
 Solution = dict[str, bytes]
 

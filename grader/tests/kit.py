@@ -57,6 +57,7 @@ int twice(int n) {
     return n;
 }
 """
+STUCK = REFERENCE.replace("    chan_send(c, n);\n", "")
 SKELETON = '#include "todo.h"\nint twice(int n) {\n    todo("double n"); // TODO\n}\n'
 
 
@@ -85,6 +86,36 @@ def make_course(folder):
         "solutions/01-twice/twice.c": REFERENCE,
     }
     write(folder, files)
+    return folder
+
+
+def make_longer_course(folder):
+    """Step 2 asks more of the same file, and step 3 has a file of its own."""
+    more = """
+[step.verdict_hints]
+deadlock = "Who sends?"
+
+[[step]]
+title = "Below zero"
+files = ["twice.c"]
+points = 1
+tests = { of_minus_one = 1 }
+
+[[step]]
+title = "Once more"
+task = "Do it all again."
+files = ["again.c"]
+points = 1
+tests = { of_zero = 1 }
+"""
+    files = {
+        "labs/01-twice/lab.toml": MANIFEST + more,
+        "labs/01-twice/again.c": SKELETON,
+        "labs/01-twice/.skeleton/again.c": SKELETON,
+        "labs/01-twice/tests/below.c": _tests(of_minus_one=-1),
+        "solutions/01-twice/again.c": REFERENCE,
+    }
+    write(make_course(folder), files)
     return folder
 
 

@@ -1,9 +1,10 @@
 """Reading the manual's Markdown: its C code, its links and its headings.
 
-Three comments, which a reader does not see, say how code is to be checked:
+These comments, which a reader does not see, say how code is to be checked:
 
     <!-- given: int v; -->   declares the names used by the fragments below, until the next such
     <!-- verdict: race -->   the program in the next block is wrong on purpose, in this way
+    <!-- live -->            the program in the next block cannot be simulated, only compiled
     <!-- prints -->          the next block is the output of the program before it
 """
 
@@ -34,6 +35,7 @@ class Snippet:
     given: str = ""
     verdict: str = "pass"
     prints: str | None = None
+    is_live: bool = False
 
     @property
     def id(self) -> str:
@@ -57,6 +59,7 @@ def _snippet(page: Path, before: str, code: str, after: str = "") -> Snippet:
         given=["", *_GIVEN.findall(before)][-1],
         verdict=verdict[1] if verdict else "pass",
         prints=prints[1] if prints else None,
+        is_live=before.rstrip().endswith("<!-- live -->"),
     )
 
 

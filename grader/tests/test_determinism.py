@@ -17,7 +17,7 @@ def test_the_same_json_under_load_and_on_one_processor(tmp_path):
     for mistake in verify.read_mistakes(lab):
         if mistake.patch.stem in wanted:
             write(tmp_path / lab.name, verify.patched(lab.steps[mistake.step - 1], mistake))
-    arguments = ["check", "9/1", "9/2", "9/3", "--from", str(tmp_path), "--json"]
+    arguments = ["check", "9/1", "9/2", "9/3", "--from", str(tmp_path), "--json", "--afresh"]
 
     quiet = chanlab(ROOT, *arguments).stdout
     assert [step["verdict"] for step in json.loads(quiet)["steps"]] == [

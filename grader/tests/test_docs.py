@@ -29,7 +29,7 @@ SNIPPETS += [
     for snippet in pages.snippets(page)
     if snippet.code.startswith("#include")
 ]
-PROGRAMS = [snippet for snippet in SNIPPETS if snippet.is_program]
+PROGRAMS = [snippet for snippet in SNIPPETS if snippet.is_program and not snippet.is_live]
 PRELUDE = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <gomock.h>\n"
 
 

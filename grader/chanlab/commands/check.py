@@ -7,31 +7,28 @@ from pathlib import Path
 
 import click
 
-from chanlab import engine, progress
+from chanlab import engine
 from chanlab.commands import options
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
 from chanlab.lab import Step
-from chanlab.report import as_json, failure, summary, text
+from chanlab.progress import Progress
+from chanlab.report import as_json, failure, guidance, summary, text
 from chanlab.report.terminal import show
 from chanlab.report.text import Line
 from chanlab.result import StepResult
 from chanlab.search import Budget
 
 
-def _until_unsolved(course: Course, source: Path | None, budget: Budget) -> Iterator[StepResult]:
-    """Skips steps that have passed as they are, except the last, and stops at a failure."""
-    steps = course.steps
-    for step in steps:
-        marker = progress.marker(step, engine.solution_folder(step, source))
-        if marker and marker.exists() and budget == Budget() and step is not steps[-1]:
-            continue
-        (result,) = engine.check([step], source, budget)
-        if marker and result.passed and budget == Budget():
-            marker.touch()
+def _recorded(course: Course, results: Iterator[StepResult], many: bool) -> Iterator[StepResult]:
+    """Notes each in the learner's progress. If that cannot be done, the verdict still stands."""
+    for result in results:
         yield result
-        if not result.passed:
-            return
+        try:
+            Progress(course).checked(course.select([result.id])[0], result, on_its_own=not many)
+        except (ChanlabError, OSError) as error:
+            show([Line(f"Your progress is not being saved: {error}", "advice", True)], err=True)
+            yield from results
 
 
 def _what_next(step: Step, source: Path | None) -> list[Line]:
@@ -41,18 +38,8 @@ def _what_next(step: Step, source: Path | None) -> list[Line]:
     return [
         Line(),
         Line(f"Next: read step {step.number} of {lesson}, and edit {files}.", "heading", True),
-        Line(f"Then run `make check LAB={step.short_id}`, or `chanlab check {step.short_id}`."),
+        Line("`make watch` checks it each time you save, and `make hint` gives a hint."),
     ]
-
-
-def _explain(step: Step, result: StepResult, source: Path | None) -> list[Line]:
-    test = result.first_failure
-    assert test and test.failure
-    lines = summary.failure_heading(result, test)
-    if test.failure.kind == "todo" and step.task:
-        lines += [Line(" ".join(step.task.split()), prose=True), Line()]
-    lines += failure.explain(test, " ".join(step.verdict_hints.get(test.verdict, "").split()))
-    return lines + _what_next(step, source)
 
 
 @click.command()
@@ -61,6 +48,7 @@ def _explain(step: Step, result: StepResult, source: Path | None) -> list[Line]:
 @options.source
 @options.seed
 @options.schedules
+@click.option("--afresh", is_flag=True, help="Run the tests even if the result is known.")
 @options.as_json
 def check(
     targets: tuple[str, ...],
@@ -68,6 +56,7 @@ def check(
     source: Path | None,
     seed: int,
     schedules: int | None,
+    afresh: bool,
     json_wanted: bool,
 ) -> None:
     """Grade labs or steps.
@@ -84,9 +73,14 @@ def check(
     course = Course.find()
     budget = Budget(seed, schedules)
     steps = course.select(targets) if targets else course.steps if everything else []
-    pending = (
-        engine.check(steps, source, budget) if steps else _until_unsolved(course, source, budget)
-    )
+    is_own_work = source is None and schedules is None
+    if steps:
+        pending = engine.check(steps, source, budget, afresh)
+    else:
+        left = Progress(course).unsolved() if is_own_work and seed == 0 else course.steps
+        pending = engine.check_until_failure(left or course.steps[-1:], source, budget, afresh)
+    if is_own_work:
+        pending = _recorded(course, pending, many=len(steps) > 1)
 
     results = []
     for result in pending:
@@ -102,7 +96,8 @@ def check(
         if len(steps) > 1:
             show([Line(), summary.total_line(results)])
         if failed:
-            show(_explain(course.select([failed.id])[0], failed, source))
+            (step,) = course.select([failed.id])
+            show(guidance.first_failure(step, failed) + _what_next(step, source))
         elif not steps:
             show([Line(), Line("Every step is solved.", "good")])
         elif len(steps) == 1:

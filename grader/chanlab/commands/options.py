@@ -4,7 +4,23 @@ from pathlib import Path
 
 import click
 
-targets = click.argument("targets", nargs=-1, metavar="[TARGET]...")
+from chanlab.course import Course
+from chanlab.errors import ChanlabError
+
+
+def _complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    try:
+        course = Course.find()
+        names = [name for lab in course.labs for name in (lab.short_name, lab.name)]
+        if "/" in typed:
+            names = [name for step in course.steps for name in (step.short_id, step.id)]
+    except ChanlabError:
+        return []
+    return [name for name in names if name.startswith(typed)]
+
+
+target = click.argument("target", required=False, shell_complete=_complete)
+targets = click.argument("targets", nargs=-1, metavar="[TARGET]...", shell_complete=_complete)
 source = click.option(
     "--from",
     "source",

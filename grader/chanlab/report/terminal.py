@@ -14,10 +14,9 @@ _WIDEST = 100
 _COLOURS: dict[Role, str] = {"problem": "red", "advice": "yellow", "good": "green"}
 
 
-def _wrapped(line: Line) -> str:
+def _wrapped(line: Line, columns: int) -> str:
     if not line.prose:
         return line.safe
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDEST
     indent = " " * (len(line.text) - len(line.text.lstrip()))
     return textwrap.fill(
         line.safe,
@@ -28,10 +27,17 @@ def _wrapped(line: Line) -> str:
     )
 
 
+def rows(line: Line, columns: int) -> list[str]:
+    """The line as rows of a screen, none of them too long."""
+    parts = _wrapped(line, columns).expandtabs(4).split("\n")
+    return [p[at : at + columns] for p in parts for at in range(0, len(p) or 1, columns)]
+
+
 def show(lines: Iterable[Line], err: bool = False) -> None:
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDEST
     for line in lines:
         click.secho(
-            _wrapped(line),
+            _wrapped(line, columns),
             err=err,
             color=False if os.environ.get("NO_COLOR") else None,
             fg=_COLOURS.get(line.role),
