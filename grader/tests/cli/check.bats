@@ -81,7 +81,7 @@ json() { python3 -c "import json, sys; r = json.load(sys.stdin); print($1)" <<<"
 
 @test "a sanitizer that cannot start is exit 2 with the cure" {
     run -1 chanlab check pubsub/1
-    run -2 bash -c 'ulimit -v 8000000; chanlab check pubsub/1'
+    run -2 bash -c 'ulimit -v 8000000; chanlab check pubsub/1 --afresh'
     [[ $output == *"cannot start"*"ulimit -v unlimited"* ]]
 }
 
