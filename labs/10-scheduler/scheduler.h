@@ -19,13 +19,13 @@ enum { SPARE_GOROUTINES = 4 };
 // A server is named by an int, which may be any number, and no two have the same. Every scheduler
 // below makes these promises:
 //
-// - Each task succeeds exactly once. The order is up to you.
+// - Each task succeeds exactly once, however many tasks and servers there are. The order is yours.
 // - A server has one call at a time.
 // - No server is idle while a task is waiting.
 // - A task that is waiting for its first call has no goroutine of its own.
 // - It returns as soon as the last task has succeeded, and the caller may then read whatever the
 //   calls wrote.
-// - To wait, it blocks. It does not spin, poll or sleep.
+// - To wait, it blocks. It does not spin, poll or sleep, and it sets no timer.
 // - Its goroutines all end, and jobs that run at the same time share nothing.
 
 // ---- Steps 1 and 2: a fixed list of `count` servers, which is at least 1 ----

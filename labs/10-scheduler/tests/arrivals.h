@@ -17,7 +17,7 @@ typedef struct {
 static inline bool wait_until(Arrivals *a, int64_t when) {
     if (when <= time_now())
         return true;
-    expect(wait_blocked(), "while it waits for a server the scheduler must block, but it spins");
+    expect_blocked("while it waits for a server");
     Timer *timer = timer_new(when - time_now());
     defer(timer_free, timer);
     return chan_select(on_recv(timer->c, NULL), on_recv(a->job_over, NULL)) == 0;
@@ -78,7 +78,7 @@ static inline void run_arrivals(Cluster *c) {
 // Servers come and calls fail throughout the job.
 static inline Cluster *growing_cluster(int tasks, int failures_each) {
     Cluster *c = cluster_new(tasks);
-    for (int i = 0; i < MOST_SERVERS; i++) {
+    for (int i = 0; i < 16; i++) {
         Machine *m = add_server(c, 101 + i, (1 + i % 5) * MILLISECOND);
         m->arrives = i * 10 * MILLISECOND;
         m->mock.failures = failures_each;

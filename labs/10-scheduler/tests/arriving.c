@@ -36,6 +36,10 @@ TEST(waits_quietly, "waiting costs no processor time, and a waiting task has no 
     expect_quiet_wait(run_arrivals);
 }
 
-TEST(thousand_tasks, "sixteen servers join a job of a thousand tasks", .schedules = 4) {
-    run_arrivals(growing_cluster(1000, 0));
+TEST(many_tasks, "sixteen servers join a job of thousands of tasks", .schedules = 4) {
+    run_arrivals(growing_cluster(MANY_TASKS, 0));
+}
+
+TEST(many_arrivals, "hundreds of servers arrive, and all are put to work", .schedules = 2) {
+    run_arrivals(many_servers());
 }

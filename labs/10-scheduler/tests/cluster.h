@@ -6,7 +6,8 @@
 #include "gomock.h"
 #include "scheduler.h"
 
-enum { MOST_SERVERS = 16 };
+// The sizes of the large jobs. They exceed the round numbers that an array or a buffer is given.
+enum { MANY_TASKS = 2500, MANY_SERVERS = 300 };
 
 typedef struct {
     MockServer mock;
@@ -19,10 +20,10 @@ typedef enum { WAITING, RUNNING, SUCCEEDED } TaskState;
 typedef struct {
     // Fixed once the job has begun.
     int tasks, count;
-    int names[MOST_SERVERS];
+    int *names;
 
     // Used only inside `atomically`.
-    Machine machines[MOST_SERVERS];
+    Machine *machines;
     TaskState *states;
     int waiting, succeeded;
     int64_t changed; // when a call last began or ended, or a server arrived
@@ -41,15 +42,31 @@ static inline Cluster *cluster_new(int tasks) {
 
 // Only the tests that look for unfreed memory need this.
 static inline void cluster_free(Cluster *c) {
+    free(c->names);
+    free(c->machines);
     free(c->states);
     free(c->results);
     free(c);
 }
 
+// The result is valid until the next server is added.
 static inline Machine *add_server(Cluster *c, int name, int64_t latency) {
+    c->names = reallocarray(c->names, c->count + 1, sizeof *c->names);
+    c->machines = reallocarray(c->machines, c->count + 1, sizeof *c->machines);
     c->names[c->count] = name;
-    c->machines[c->count].mock.latency = latency;
+    c->machines[c->count] = (Machine){.mock.latency = latency};
     return &c->machines[c->count++];
+}
+
+static inline Cluster *equal_servers(int count, int64_t latency, int tasks) {
+    Cluster *c = cluster_new(tasks);
+    for (int i = 0; i < count; i++)
+        add_server(c, 101 + i, latency);
+    return c;
+}
+
+static inline Cluster *many_servers(void) {
+    return equal_servers(MANY_SERVERS, SECOND, MANY_SERVERS + 10);
 }
 
 // Comes before every change of state. If the clock has moved, the state as it stands has lasted.
@@ -126,6 +143,12 @@ static inline void expect_finished(Cluster *c) {
         expect(c->results[task], "the caller sees what the call of task %d wrote", task);
 }
 
+static inline void expect_blocked(const char *when) {
+    expect(wait_blocked(), "%s the scheduler must block, but it spins", when);
+    expect(timers_running() == 0, "%s the scheduler must block, but it has set a timer to poll",
+           when);
+}
+
 // Holds the servers in their first calls, and looks at what the scheduler does meanwhile: with
 // tasks waiting, and with all of them handed out.
 static inline void expect_quiet_wait(void (*run)(Cluster *)) {
@@ -134,7 +157,7 @@ static inline void expect_quiet_wait(void (*run)(Cluster *)) {
     add_server(c, 101, 0)->mock.gate = &gate;
     add_server(c, 102, 0)->mock.gate = &gate;
     Task *job = task_start(run, c);
-    expect(wait_blocked(), "while calls are under way the scheduler must block, but it spins");
+    expect_blocked("while calls are under way");
     expect_le(goroutines_alive(), 2 + SPARE_GOROUTINES,
               "goroutines during the first calls of %d task(s) on 2 servers", c->tasks);
     gate_open(&gate);

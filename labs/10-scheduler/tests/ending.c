@@ -49,7 +49,8 @@ TEST(frees_all, "the channels and memory that schedule made are freed", .must_fr
 }
 
 TEST(big_job_ends, "a big job with failures leaves nothing", .schedules = 4, .must_free = true) {
-    Cluster *c = growing_cluster(1000, 5);
+    Cluster *c = growing_cluster(MANY_TASKS, 5);
     c->machines[0].mock.failures = ALWAYS;
     run_and_tidy(c, 0, NEVER_CLOSE);
+    run_and_tidy(many_servers(), 0, NEVER_CLOSE);
 }

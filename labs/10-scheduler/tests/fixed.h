@@ -14,13 +14,6 @@ static inline void run_fixed(FixedScheduler *scheduler, Cluster *c) {
     expect_finished(c);
 }
 
-static inline Cluster *equal_servers(int count, int64_t latency, int tasks) {
-    Cluster *c = cluster_new(tasks);
-    for (int i = 0; i < count; i++)
-        add_server(c, 101 + i, latency);
-    return c;
-}
-
 static inline Cluster *slow_and_quick(void) {
     Cluster *c = cluster_new(5);
     int slow = choose(0, 1);
@@ -34,9 +27,9 @@ static inline Cluster *any_size(void) {
     return equal_servers(count, one_of(SECOND, 0), tasks);
 }
 
-static inline Cluster *thousand_tasks(void) {
-    Cluster *c = cluster_new(1000);
-    for (int i = 0; i < MOST_SERVERS; i++)
+static inline Cluster *many_tasks(void) {
+    Cluster *c = cluster_new(MANY_TASKS);
+    for (int i = 0; i < 16; i++)
         add_server(c, 101 + i, (1 + i % 5) * MILLISECOND);
     return c;
 }

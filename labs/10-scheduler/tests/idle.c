@@ -21,6 +21,10 @@ TEST(idle_waits_quietly, "waiting costs no processor time, and a waiting task ha
     expect_quiet_wait(run);
 }
 
-TEST(idle_thousand, "sixteen servers share a thousand tasks", .schedules = 4) {
-    run(thousand_tasks());
+TEST(idle_many_tasks, "sixteen servers share thousands of tasks", .schedules = 4) {
+    run(many_tasks());
+}
+
+TEST(idle_many_servers, "hundreds of servers all work at once", .schedules = 2) {
+    run(many_servers());
 }

@@ -28,9 +28,9 @@ TEST(broken_server, "a server that always fails does not keep a task to itself")
     run_arrivals(c);
 }
 
-TEST(many_failures, "a thousand tasks all succeed, though hundreds of calls fail", .schedules = 4) {
-    run_arrivals(growing_cluster(1000, 20));
+TEST(many_failures, "thousands of tasks succeed, though hundreds of calls fail", .schedules = 4) {
+    run_arrivals(growing_cluster(MANY_TASKS, 20));
     Cluster *stubborn = cluster_new(1);
-    add_server(stubborn, 101, SECOND)->mock.failures = 150;
+    add_server(stubborn, 101, SECOND)->mock.failures = 1100;
     run_arrivals(stubborn);
 }

@@ -22,8 +22,12 @@ TEST(workers_waits_quietly,
     expect_quiet_wait(run);
 }
 
-TEST(workers_thousand, "sixteen servers share a thousand tasks", .schedules = 4) {
-    run(thousand_tasks());
+TEST(workers_many_tasks, "sixteen servers share thousands of tasks", .schedules = 4) {
+    run(many_tasks());
+}
+
+TEST(workers_many_servers, "hundreds of servers all work at once", .schedules = 2) {
+    run(many_servers());
 }
 
 TEST(workers_are_reused, "the number of goroutines started does not grow with the tasks") {
