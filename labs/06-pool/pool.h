@@ -8,7 +8,7 @@
 
 typedef struct Pool Pool; // you define it
 
-// A worker calls run(arg). Whatever arg points at stays the caller's.
+// A worker calls run(arg). arg may be NULL, and whatever it points at stays the caller's.
 typedef struct {
     void (*run)(void *arg);
     void *arg;
@@ -32,7 +32,8 @@ Pool *pool_new(int capacity, int64_t idle_limit);
 PoolResult pool_submit(Pool *p, Job job);
 
 // Waits until the jobs have finished, so that the caller may read what they wrote. Then it ends the
-// pool's goroutines and frees all that the pool made. No other call may be under way, or follow.
+// pool's goroutines at once, idle ones too, and frees all that the pool made. No other call may be
+// under way, or follow.
 void pool_free(Pool *p);
 
 // ---- Step 2 ----
@@ -46,6 +47,7 @@ PoolResult pool_try_submit(Pool *p, Job job);
 // Sets the capacity, to at least 1, without waiting for any job. If that makes room, callers that
 // were waiting go ahead. Jobs already accepted run to their end, but no other is accepted until
 // fewer than `capacity` are unfinished. Workers beyond the capacity end as soon as they are idle.
+// For the others, nothing changes: their idle time runs on.
 void pool_resize(Pool *p, int capacity);
 
 // Stops accepting jobs: submits that are waiting, and all later ones, return POOL_RELEASED at once.

@@ -65,6 +65,22 @@ TEST(failed_dial, "a dial that fails gives NULL, and leaves its place to the nex
     free_conns(&db);
 }
 
+TEST(failure_is_reported, "a failed dial gives NULL even if a connection is idle by then") {
+    open_conns(&db, 2);
+    Conn *mine = borrow(&db);
+    atomically {
+        db.dials = (MockServer){.latency = MINUTE, .failures = ALWAYS};
+    }
+    borrowers[0] = (Borrower){&db};
+    Task *other = task_start(use_once, &borrowers[0]);
+    time_sleep(SECOND);
+    doing("putting a connection back, during another caller's dial that will fail");
+    give_back(&db, mine, false);
+    task_wait(other);
+    expect(!borrowers[0].served, "conns_get must return NULL when its dial has failed");
+    free_conns(&db);
+}
+
 TEST(discards, "a broken connection is hung up, and then a waiting caller may dial another") {
     db.hang_ups.latency = one_of(SECOND, 0);
     open_conns(&db, 1);
@@ -72,6 +88,7 @@ TEST(discards, "a broken connection is hung up, and then a waiting caller may di
     borrowers[0] = (Borrower){&db};
     Task *waiting = task_start(use_once, &borrowers[0]);
     expect(wait_blocked(), "a caller that has to wait must block, but it spins");
+    expect(timers_running() == 0, "a caller that has to wait must block, but it polls on a timer");
     doing("discarding the only connection, while another caller waits for one");
     give_back(&db, broken, true);
     task_wait(waiting);
@@ -90,5 +107,24 @@ TEST(thousand_borrowers, "a thousand goroutines share eight connections", .sched
     doing("running a thousand borrowers, of which twenty break their connection");
     expect_eq(run_borrowers(many, 1000), 990, "borrowers that get a connection when 10 dials fail");
     expect_le(dials(&db), 8 + 10 + 20, "dials, for 8 places, 10 failures and 20 discards");
+    free_conns(&db);
+}
+
+TEST(keeps_them_all, "every connection that is put back stays open, however many", .schedules = 1) {
+    enum { LIMIT = 300 };
+    Conn *held[LIMIT];
+    open_conns(&db, LIMIT);
+    for (int round = 0; round < 2; round++) {
+        doing("borrowing %d connections, which is the limit", LIMIT);
+        for (int i = 0; i < LIMIT; i++)
+            held[i] = borrow(&db);
+        doing("putting %d connections back", LIMIT);
+        for (int i = 0; i < LIMIT; i++)
+            give_back(&db, held[i], false);
+        atomically {
+            expect_eq(db.places.now, LIMIT, "connections still open, after all have been put back");
+        }
+    }
+    expect_eq(dials(&db), LIMIT, "dials, for borrowing %d connections twice", LIMIT);
     free_conns(&db);
 }

@@ -4,7 +4,7 @@
 #include "conns.h"
 #include "gomock.h"
 
-enum { MOST_CONNS = 256 };
+enum { MOST_CONNS = 512 };
 
 struct Conn {
     bool lent, broken, hung_up; // used only inside `atomically`

@@ -4,6 +4,8 @@
 #include "gomock.h"
 #include "pool.h"
 
+enum { CROWD = 150 }; // more than the round numbers that an array or a buffer is given
+
 // A pool, and what the test knows about it. Keep it in a static variable.
 typedef struct {
     Pool *pool;
@@ -13,6 +15,7 @@ typedef struct {
     // Used only inside `atomically`.
     int highest_capacity;
     int accepted, finished;
+    int64_t last_finish; // since the pool was made
     Gauge running;
 } Rig;
 
@@ -63,6 +66,7 @@ static inline void run_probe(void *arg) {
     atomically {
         job->finished = true;
         rig->finished++;
+        rig->last_finish = age(rig);
     }
 }
 
@@ -142,9 +146,12 @@ static inline void expect_outcome(Probe *job) {
 
 static inline void free_pool(Rig *rig) {
     doing("freeing the pool");
+    int64_t called = age(rig);
     pool_free(rig->pool);
     atomically {
         expect_eq(rig->finished, rig->accepted, "jobs that have finished when pool_free returns");
+        expect_time(age(rig) - (called > rig->last_finish ? called : rig->last_finish), 0,
+                    "how long pool_free goes on waiting when no job is left");
     }
 }
 

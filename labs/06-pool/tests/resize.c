@@ -28,7 +28,7 @@ TEST(grows, "callers that are waiting use new room at once") {
     free_pool(&rig);
 }
 
-TEST(shrinks_when_idle, "idle workers beyond the new capacity end at once") {
+TEST(shrinks_when_idle, "idle workers beyond the new capacity end at once, and no others") {
     open_pool(&rig, 3, HOUR);
     warm_up(&rig, jobs, 3);
     jobs[3].takes = SECOND;
@@ -37,7 +37,7 @@ TEST(shrinks_when_idle, "idle workers beyond the new capacity end at once") {
         submit(&rig, &jobs[3]);
     resize(&rig, 1);
     if (choose(0, 1) == 0)
-        expect_le(workers(&rig), 1, "workers left after shrinking from 3 to 1, with %d busy", busy);
+        expect_eq(workers(&rig), 1, "workers left after shrinking from 3 to 1, with %d busy", busy);
     doing("submitting to a pool that has shrunk to 1");
     if (!busy)
         submit(&rig, &jobs[3]);
@@ -71,8 +71,25 @@ TEST(changes_its_mind, "only the latest capacity counts") {
     resize(&rig, 2);
     doing("submitting to a full pool that has shrunk to 1 and grown back to 2");
     submit(&rig, &jobs[2]);
+    sleep_until(&rig, MINUTE);
+    expect_eq(workers(&rig), 2, "idle workers left, after shrinking to 1 and growing back to 2");
+    expect_eq(goroutines_started() - rig.housekeepers, 2, "workers started, as none had to end");
     free_pool(&rig);
     expect_began(&jobs[2], SECOND, "when a third job begins, given a worker that is free at 1s");
+}
+
+TEST(keeps_idle_times, "a resize neither shortens nor lengthens the life of a worker that fits") {
+    open_pool(&rig, 3, MINUTE);
+    warm_up(&rig, jobs, 2);
+    int capacity = one_of(4, 3, 2);
+    sleep_until(&rig, 45 * SECOND);
+    resize(&rig, capacity);
+    expect_eq(workers(&rig), 2, "idle workers left of 2, after a resize from 3 to %d", capacity);
+    sleep_until(&rig, 90 * SECOND);
+    resize(&rig, 3);
+    sleep_until(&rig, 2 * MINUTE + SECOND);
+    expect_eq(workers(&rig), 0, "workers left after twice the idle limit, with resizes but no job");
+    free_pool(&rig);
 }
 
 TEST(release_waits, "pool_release waits for accepted jobs, and turns the others away at once") {
@@ -152,5 +169,30 @@ TEST(resizes_under_load, "no job is lost while the capacity keeps changing", .sc
     }
     doing("releasing the pool");
     release(&rig);
+    free_pool(&rig);
+}
+
+TEST(crowd_waits, "a resize or a release reaches every one of many waiting callers",
+     .schedules = 2) {
+    static Probe many[2 * CROWD];
+    static Task *tasks[2 * CROWD];
+    open_pool(&rig, 1, HOUR);
+    doing("submitting from %d goroutines to a pool of capacity 1", 2 * CROWD);
+    for (int i = 0; i < 2 * CROWD; i++) {
+        many[i].takes = SECOND;
+        tasks[i] = start_submit(&rig, &many[i]);
+    }
+    settle();
+    resize(&rig, CROWD);
+    settle();
+    atomically {
+        expect_eq(rig.running.now, CROWD, "jobs running, once there is room for %d", CROWD);
+    }
+    doing("releasing a pool for which %d submits are waiting", CROWD);
+    Task *releaser = task_start(release, &rig);
+    for (int i = 0; i < 2 * CROWD; i++)
+        task_wait(tasks[i]);
+    expect_time(age(&rig), 0, "how long submits go on waiting after pool_release is called");
+    task_wait(releaser);
     free_pool(&rig);
 }

@@ -31,6 +31,28 @@ TEST(reuses_a_worker, "a job goes to an idle worker, even if there is room for a
     free_pool(&rig);
 }
 
+static int plain_runs;
+
+static void count_run(void *unused) {
+    atomically {
+        plain_runs++;
+    }
+}
+
+TEST(null_argument, "a job's argument may be NULL") {
+    open_pool(&rig, 1, HOUR);
+    doing("submitting two jobs whose arg is NULL");
+    for (int i = 1; i <= 2; i++) {
+        expect_result(pool_submit(rig.pool, (Job){count_run, NULL}), POOL_OK,
+                      "what pool_submit returns");
+        settle();
+        atomically {
+            expect_eq(plain_runs, i, "jobs that have run, of %d whose arg is NULL", i);
+        }
+    }
+    free_pool(&rig);
+}
+
 TEST(fills_up, "jobs run side by side up to the capacity, and the next waits for the first free") {
     open_pool(&rig, 2, HOUR);
     int slow = choose(0, 1);
@@ -45,6 +67,20 @@ TEST(fills_up, "jobs run side by side up to the capacity, and the next waits for
     expect_began(&jobs[2], SECOND, "when the third job begins, given a worker that is free at 1s");
     expect_began(&jobs[3], 2 * SECOND, "when the fourth begins, given a worker that is free at 2s");
     expect_le(goroutines_started() - rig.housekeepers, 2, "workers started, with a capacity of 2");
+}
+
+TEST(waits_quietly, "a submit that finds the pool full blocks, and does not poll") {
+    open_pool(&rig, 1, HOUR);
+    jobs[0].takes = SECOND;
+    doing("submitting two jobs to a pool of capacity 1");
+    submit(&rig, &jobs[0]);
+    settle();
+    int timers = timers_running();
+    Task *waiting = start_submit(&rig, &jobs[1]);
+    settle();
+    expect_le(timers_running() - timers, 0, "timers set by a submit that has only to wait");
+    task_wait(waiting);
+    free_pool(&rig);
 }
 
 TEST(many_submitters, "several goroutines may submit at once, and none is left waiting") {
@@ -75,7 +111,6 @@ TEST(frees_all, "pool_free leaves nothing, whether workers are busy or idle", .m
     for (int i = 0; i < count; i++)
         submit(&rig, &jobs[i]);
     free_pool(&rig);
-    expect_time(age(&rig), 0, "how long pool_free takes when the jobs take no time");
 }
 
 TEST(thousand_jobs, "twenty workers run a thousand jobs", .schedules = 4) {
@@ -89,4 +124,20 @@ TEST(thousand_jobs, "twenty workers run a thousand jobs", .schedules = 4) {
     free_pool(&rig);
     expect_time(age(&rig), 50 * MILLISECOND, "the time for 1000 jobs of 1ms, 20 at a time");
     expect_le(goroutines_started() - rig.housekeepers, 20, "workers started");
+}
+
+TEST(large_pool, "a large pool runs as many jobs at once as its capacity allows", .schedules = 2) {
+    static Probe many[2][CROWD];
+    open_pool(&rig, CROWD, HOUR);
+    for (int round = 0; round < 2; round++) {
+        doing("submitting %d jobs of 1s to an idle pool of that capacity", CROWD);
+        for (int i = 0; i < CROWD; i++) {
+            many[round][i].takes = SECOND;
+            submit(&rig, &many[round][i]);
+            expect_time(age(&rig) - round * MINUTE, 0, "how long job %d waits for room", i + 1);
+        }
+        sleep_until(&rig, (round + 1) * MINUTE);
+    }
+    expect_eq(goroutines_started() - rig.housekeepers, CROWD, "workers started for two rounds");
+    free_pool(&rig);
 }

@@ -46,7 +46,8 @@ TEST(tries_reuse_and_expire, "the worker of pool_try_submit is reused, and ends 
         expect_result(offer(pool_try_submit, &rig, &jobs[i]), POOL_OK, "a try in an idle pool");
     }
     sleep_until(&rig, 4 * limit);
-    expect_eq(goroutines_started() - rig.housekeepers, 1, "workers started for jobs far apart");
+    expect_eq(goroutines_started() - rig.housekeepers, 1,
+              "workers started for three jobs, each within the idle limit of the one before");
     expect_eq(workers(&rig), 0, "workers left after more than twice the idle limit");
     free_pool(&rig);
 }
