@@ -1,4 +1,4 @@
-// A channel of ints, built from pthread mutexes and condition variables.
+// A channel that carries any int, built from pthread mutexes and condition variables.
 //
 // Any number of threads may call these functions at once, channel_free excepted. A call that cannot
 // go on sleeps: it does not spin or poll. It goes on as soon as it can. Which of several waiting
@@ -39,6 +39,8 @@ void channel_close(Channel *c);
 // Waits until channel_recv could return on a or on b, and does that on one of them. The other is
 // left as it was. Returns 0 for a or 1 for b, and stores in *ok what channel_recv would return.
 //
-// Either channel may be NULL, which is never ready, but not both. They may be the same channel.
+// Either channel may be NULL, which is never ready, but not both. They may be the same channel,
+// and then either index will do.
+//
 // Neither is favoured: in a hundred selects in a row that find both ready, each is chosen at times.
 int channel_select(Channel *a, Channel *b, int *value, bool *ok);

@@ -1,4 +1,6 @@
 // Step 1.
+#include <limits.h>
+
 #include "history.h"
 
 static Sender senders[10];
@@ -16,6 +18,30 @@ TEST(first_in_first_out, "values come out in the order in which they went in", .
         expect_sent(c, capacity + i);
     }
     doing("freeing a channel that is not empty");
+    channel_free(c);
+}
+
+TEST(any_value, "every int can be sent, and the same one twice") {
+    static const int values[] = {0, -1, -1, INT_MIN, INT_MAX, 0};
+    enum { COUNT = sizeof values / sizeof *values };
+    Channel *c = channel_new(COUNT);
+    doing("passing values that might be mistaken for an empty slot or an error");
+    for (int i = 0; i < COUNT; i++)
+        expect_sent(c, values[i]);
+    for (int i = 0; i < COUNT; i++)
+        expect_received(c, values[i], "the next value in the order sent");
+    channel_free(c);
+}
+
+TEST(any_capacity, "a large channel holds as many values as its capacity", .schedules = 1) {
+    enum { CAPACITY = 5000 };
+    Channel *c = channel_new(CAPACITY);
+    doing("filling a channel of capacity %d, with no other thread about", CAPACITY);
+    for (int i = 0; i < CAPACITY; i++)
+        expect_sent(c, i);
+    doing("emptying a channel of capacity %d", CAPACITY);
+    for (int i = 0; i < CAPACITY; i++)
+        expect_received(c, i, "the next value in the order sent");
     channel_free(c);
 }
 

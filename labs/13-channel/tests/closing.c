@@ -1,4 +1,6 @@
 // Step 2.
+#include <stdlib.h>
+
 #include "history.h"
 
 static Sender senders[2];
@@ -65,6 +67,23 @@ TEST(right_sender_goes, "of two unbuffered senders, the one whose value was take
     channel_free(c);
 }
 
+TEST(equal_values, "two unbuffered senders of the same value return one at a time") {
+    Channel *c = channel_new(0);
+    int value = one_of(7, 0, -1);
+    start_sender(&senders[0], c, value, 1);
+    start_sender(&senders[1], c, value, 1);
+    for (int taken = 1; taken <= 2; taken++) {
+        doing("receiving from two threads that both send %d", value);
+        expect_received(c, value, "the value that both send");
+        settle();
+        expect_eq(task_done(senders[0].task) + task_done(senders[1].task), taken,
+                  "sends of %d that have returned after %d receive(s)", value, taken);
+    }
+    task_wait(senders[0].task);
+    task_wait(senders[1].task);
+    channel_free(c);
+}
+
 TEST(close_wakes_receivers, "a close wakes every receiver that waits") {
     Channel *c = channel_new(choose(0, 1));
     start_receiver(&receivers[0], c, 1);
@@ -99,6 +118,25 @@ TEST(close_wakes_senders, "a close fails every send that waits, and drops their 
         expect(waiting[i].accepted == 0, "a send that waited until the close must return false");
     }
     channel_free(c);
+}
+
+TEST(close_wakes_a_crowd, "a close wakes all who wait, however many they are", .schedules = 2) {
+    Sender *sending = calloc(CROWD, sizeof *sending);
+    Receiver *receiving = calloc(CROWD, sizeof *receiving);
+    Channel *unread = channel_new(0), *unwritten = channel_new(0);
+    for (int i = 0; i < CROWD; i++) {
+        start_sender(&sending[i], unread, i, 1);
+        start_receiver(&receiving[i], unwritten, 1);
+    }
+    settle();
+    doing("closing a channel on which %d receivers wait", CROWD);
+    channel_close(unwritten);
+    expect_history(sending, 0, receiving, CROWD);
+    doing("closing a channel on which %d senders wait", CROWD);
+    channel_close(unread);
+    expect_history(sending, CROWD, receiving, 0);
+    channel_free(unread);
+    channel_free(unwritten);
 }
 
 TEST(close_races, "whenever the close comes, a send returns true just if its value is received") {

@@ -5,6 +5,7 @@
 #include "gotest.h"
 
 enum { MOST_VALUES = 1024, UNSET = -1 };
+enum { CROWD = 150 }; // more threads than the round numbers that an array is given
 
 // Sends first, first + 1, and so on, until it has sent `count` or a send returns false.
 typedef struct {

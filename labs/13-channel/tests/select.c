@@ -1,4 +1,6 @@
 // Step 3.
+#include <stdlib.h>
+
 #include "history.h"
 
 static Sender senders[2];
@@ -21,12 +23,12 @@ TEST(takes_the_ready_one, "a select takes the channel that is ready, and ignores
     both[index] = ready;
     both[1 - index] = choose(0, 1) ? NULL : idle;
     expect_sent(ready, 4);
-    expect_sent(ready, 5);
+    expect_sent(ready, 0);
     doing("selecting when channel %d holds a value", index);
     expect_select(both[0], both[1], index, 4, true);
     channel_close(ready);
     doing("selecting when channel %d is closed", index);
-    expect_select(both[0], both[1], index, 5, true);
+    expect_select(both[0], both[1], index, 0, true);
     expect_select(both[0], both[1], index, 0, false);
     channel_free(ready);
     channel_free(idle);
@@ -53,6 +55,21 @@ TEST(select_waits, "a select sleeps until a send or a close on either channel", 
         channel_close(both[i]);
         channel_free(both[i]);
     }
+}
+
+TEST(value_then_close, "a select that is woken by a value gets it, though a close follows") {
+    int index = choose(0, 1);
+    Channel *both[] = {channel_new(1), channel_new(1)};
+    start_selector(&receivers[0], both[0], both[1], 1);
+    settle();
+    doing("sending on channel %d of a select that waits, and closing it at once", index);
+    expect_sent(both[index], 7);
+    channel_close(both[index]);
+    task_wait(receivers[0].task);
+    expect(receivers[0].count == 1, "the select reported a close, though 7 was sent before it");
+    expect_eq(receivers[0].values[0], 7, "the value that the select stores");
+    channel_free(both[0]);
+    channel_free(both[1]);
 }
 
 TEST(takes_only_one, "when both channels get a value, a select takes one and leaves the other") {
@@ -144,18 +161,62 @@ TEST(opposite_orders, "one thread may select on a and b while another selects on
     channel_free(b);
 }
 
-TEST(favours_neither, "a channel that is always ready does not starve the other", .schedules = 4) {
-    enum { SELECTS = 100 };
-    Channel *both[] = {channel_new(SELECTS), channel_new(SELECTS)};
-    for (int i = 0; i < 2 * SELECTS; i++)
-        expect_sent(both[i % 2], i);
-    int seconds = 0, value;
+TEST(crowd_selects, "any number of selects may wait on one channel", .schedules = 2) {
+    Receiver *crowd = calloc(CROWD, sizeof *crowd);
+    Channel *work = channel_new(1), *quit = channel_new(0);
+    for (int i = 0; i < CROWD; i++)
+        start_selector(&crowd[i], work, quit, 1);
+    settle();
+    doing("sending three values to %d selects that wait", CROWD);
+    start_sender(&senders[0], work, 10, 3);
+    settle();
+    expect(task_done(senders[0].task), "%d selects wait, but so does the sender", CROWD);
+    int returned = 0;
+    for (int i = 0; i < CROWD; i++)
+        returned += task_done(crowd[i].task);
+    expect_eq(returned, 3, "selects that have returned after three sends");
+    doing("closing the other channel of %d selects that wait", CROWD - 3);
+    channel_close(quit);
+    expect_all_delivered(senders, 1, crowd, CROWD);
+    channel_free(work);
+    channel_free(quit);
+}
+
+// The ways in which a channel can be ready for a hundred selects in a row.
+enum { SELECTS = 100 };
+typedef enum { FULL, FULLER, CLOSED, SENDER_WAITS, WAYS } Way;
+
+static Channel *ready_channel(Way way, Sender *s) {
+    int held = way == FULL ? SELECTS : way == FULLER ? 3 * SELECTS : 0;
+    Channel *c = channel_new(held);
+    if (way == CLOSED)
+        channel_close(c);
+    start_sender(s, c, 0, held > 0 ? held : SELECTS);
+    return c;
+}
+
+static void expect_both_chosen(Way a, Way b) {
+    static const char *const is[] = {"holds 100 values", "holds 300 values", "is closed",
+                                     "is unbuffered, with a sender waiting"};
+    doing("selecting %d times, where a %s and b %s", SELECTS, is[a], is[b]);
+    Channel *both[] = {ready_channel(a, &senders[0]), ready_channel(b, &senders[1])};
+    int times[2] = {0}, value;
     bool ok;
-    doing("selecting %d times between two channels that are both ready", SELECTS);
-    for (int i = 0; i < SELECTS; i++)
-        seconds += channel_select(both[0], both[1], &value, &ok) == 1;
-    expect(seconds > 0 && seconds < SELECTS,
-           "both channels were ready, but all %d selects chose %s", SELECTS, seconds ? "b" : "a");
-    channel_free(both[0]);
-    channel_free(both[1]);
+    for (int i = 0; i < SELECTS && !(times[0] && times[1]); i++) {
+        settle();
+        times[channel_select(both[0], both[1], &value, &ok) == 1]++;
+    }
+    expect(times[0] && times[1], "both channels were ready, but all %d selects chose %s", SELECTS,
+           times[1] ? "b" : "a");
+    for (int i = 0; i < 2; i++) {
+        channel_close(both[i]);
+        task_wait(senders[i].task);
+        channel_free(both[i]);
+    }
+}
+
+TEST(favours_neither, "a channel that is always ready does not starve the other", .schedules = 2) {
+    for (Way a = 0; a < WAYS; a++)
+        for (Way b = 0; b < WAYS; b++)
+            expect_both_chosen(a, b);
 }
