@@ -56,3 +56,6 @@ LIVE_PROGRAM = $(LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Q
 LIVE_PROGRAM_none = -O2
 LIVE_PROGRAM_tsan = -O0 -fsanitize=thread
 LIVE_LINK = $(LIVE_LIBS) -no-pie -lm
+
+# Only for programs that include gopprof.h.
+PROFILE_LIBS = -lmicrohttpd -lz -lm

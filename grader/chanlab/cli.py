@@ -16,7 +16,7 @@ from chanlab.report.text import Line, harmless, short_paths
 # Each is the one command in the module of that name in chanlab.commands.
 COMMANDS = (
     *("init", "check", "list", "hint", "solution", "reset"),
-    *("explore", "replay", "run"),
+    *("explore", "replay", "run", "profile"),
     *("verify",),
 )
 

@@ -14,31 +14,45 @@ from chanlab.lab import Lab
 from chanlab.toolchain import HARNESS, INCLUDE, Sanitizer
 
 _LIVE = HARNESS / "live"
-_LIBRARY = "libchanlab.a"
+_PROFILE = HARNESS / "profile"
+RUNTIME = "libchanlab.a"
+PROFILER = "libchanlab-pprof.a"
 
 
 class DoesNotCompile(Exception):  # noqa: N818 (it is the program's fault, not an error of ours)
     """The message is the compiler's."""
 
 
-def _build_library(sanitizer: Sanitizer, into: Path) -> None:
-    sys.stderr.write("Building the live runtime. This happens once.\n")
+def _build_library(name: str, settings: Sequence[str], into: Path) -> None:
+    what = "the profiler" if name == PROFILER else "the live runtime"
+    sys.stderr.write(f"Building {what}. This happens once.\n")
     # make cannot take paths with spaces, so it works on a copy, with relative paths.
     source = into / "harness"
     shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns("tests", "bench", "build"))
-    settings = [f"SANITIZER={sanitizer}", f'CLANG="{toolchain.clang()}"', "OUT=../objects"]
+    settings = [*settings, f'CLANG="{toolchain.clang()}"', "OUT=../objects"]
     make = ["make", "-s", f"-j{processes.PROCESSORS}", "-f", "live/Makefile"]
-    toolchain.tool_output([*make, *settings], cwd=source)
-    (into / "objects" / _LIBRARY).rename(into / _LIBRARY)
+    toolchain.tool_output([*make, *settings, f"../objects/{name}"], cwd=source)
+    (into / "objects" / name).rename(into / name)
     shutil.rmtree(into / "objects")
     shutil.rmtree(source)
 
 
 @once
-def library(sanitizer: Sanitizer) -> Path:
-    own = [path.read_bytes() for path in sorted(_LIVE.rglob("*")) if path.is_file()]
-    key = f"{cache.digest([toolchain.identity(), *own])}-{sanitizer}"
-    return cache.made_once("live", key, lambda into: _build_library(sanitizer, into)) / _LIBRARY
+def library(name: str, *settings: str) -> Path:
+    """`settings` are for harness/live/Makefile."""
+    folders = [_LIVE, _PROFILE] if name == PROFILER else [_LIVE]
+    paths = sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
+    key = cache.digest([toolchain.identity(), name, *settings, *map(Path.read_bytes, paths)])
+    return cache.made_once("live", key, lambda into: _build_library(name, settings, into)) / name
+
+
+def _libraries(compile_command: Sequence[str | Path], sanitizer: Sanitizer) -> list[str | Path]:
+    """The profiler watches every malloc, so only a program that includes its header gets it."""
+    setting = f"SANITIZER={sanitizer}"
+    runtime: list[str | Path] = [library(RUNTIME, setting), *toolchain.flags("LIVE_LINK")]
+    if "/gopprof.h" not in processes.run([*compile_command, "-MM"]).stdout:
+        return runtime
+    return [library(PROFILER, setting), *runtime, *toolchain.flags("PROFILE_LIBS")]
 
 
 def build(
@@ -55,9 +69,8 @@ def build(
     ]
     with tempfile.TemporaryDirectory(prefix=".chanlab-", dir=output.parent) as scratch:
         built = Path(scratch, "program")
-        done = processes.run(
-            [*compiler, *files, library(sanitizer), *toolchain.flags("LIVE_LINK"), "-o", built]
-        )
+        libraries = _libraries([*compiler, *files], sanitizer)
+        done = processes.run([*compiler, *files, *libraries, "-o", built])
         if done.returncode != 0:
             raise DoesNotCompile(done.stderr)
         os.replace(built, output)

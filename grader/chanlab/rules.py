@@ -28,6 +28,7 @@ _UNSIMULATED = {
         "semget semop shmget shm_open flock lockf"
     ),
     "TCP works only on the live scheduler: use `chanlab run`": f"{_PREFIX}tcp_*",
+    "profiles work only on the live scheduler: use `chanlab run`": f"{_PREFIX}pprof_*",
     "it gives a different answer in each run": (
         "getrandom getentropy arc4random* getrusage times sched_getcpu getcpu getloadavg"
     ),

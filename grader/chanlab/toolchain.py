@@ -25,7 +25,7 @@ CHECKED_BUILDS: tuple[Sanitizer, ...] = ("tsan", "asan")
 
 _CURE = (
     "`make` in chanlab's folder installs what is missing. By hand, on Debian or Ubuntu:\n"
-    "  sudo apt-get install clang libclang-rt-dev libdw-dev make\n"
+    "  sudo apt-get install clang libclang-rt-dev libdw-dev libmicrohttpd-dev zlib1g-dev make\n"
     "To use another clang, set CHANLAB_CLANG, as in CHANLAB_CLANG=clang-19."
 )
 
@@ -68,7 +68,7 @@ def flags(*names: str) -> list[str]:
 def _harness_files() -> list[Path]:
     files: list[Path] = []
     for folder, below, names in os.walk(HARNESS):
-        below[:] = sorted(set(below) - {"tests", "bench", "build", "live"})
+        below[:] = sorted(set(below) - {"tests", "bench", "build", "live", "profile"})
         files += [Path(folder, name) for name in sorted(names)]
     return files
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 import stated
 from stated import Stated
+from test_aarch64 import EMULATOR, STAND_IN, TARGET, TOOL_PREFIX
 
-from chanlab import live, runner
+from chanlab import live, runner, toolchain
 
 HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 RACE_STATUS = 66
@@ -40,9 +41,9 @@ def verdict_of(done):
     return {0: "pass", 1: "wrong", RACE_STATUS: "race"}.get(done.returncode, "crash")
 
 
-def run(program, test, procs):
+def run(program, test, procs, emulator=()):
     done = subprocess.run(
-        [program, test.name],
+        [*emulator, program, test.name],
         env=os.environ | {"GOMAXPROCS": str(procs)},
         capture_output=True,
         text=True,
@@ -85,3 +86,26 @@ def test_native_thread_locals(built, test: Stated) -> None:
 def test_race_detector(built, test: Stated) -> None:
     runner.fix_addresses()
     run(built(test.file, "-DROUNDS=400", race=True), test, 2)
+
+
+@pytest.fixture(scope="module")
+def built_for_aarch64(tmp_path_factory):
+    tools = [f"{tool.upper()}={TOOL_PREFIX}{tool}" for tool in ("ar", "nm", "objcopy")]
+    library = live.library(live.RUNTIME, f"EXTRA={' '.join(TARGET)}", "SYMBOLS=", *tools)
+    headers = [f"-I{toolchain.INCLUDE}", f"-I{toolchain.HARNESS / 'live' / 'include'}"]
+    flags = [*TARGET, *toolchain.flags("LIVE_PROGRAM", "LIVE_PROGRAM_none"), *headers, "-rdynamic"]
+
+    @cache
+    def build(file: Path) -> Path:
+        program = tmp_path_factory.mktemp("aarch64") / file.stem
+        files = [file, stated.TESTS / "live" / "gotest.c", library, toolchain.HARNESS / STAND_IN]
+        options = [*flags, f"-I{toolchain.HARNESS}", "-DROUNDS=400", "-o", program]
+        toolchain.tool_output([toolchain.clang(), *files, *options])
+        return program
+
+    return build
+
+
+@pytest.mark.parametrize("test", stated.under(*RUNTIME), ids=str)
+def test_on_aarch64(built_for_aarch64, test: Stated) -> None:
+    run(built_for_aarch64(test.file), test, 2, EMULATOR)

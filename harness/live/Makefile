@@ -1,5 +1,6 @@
-# Builds the live runtime, libchanlab.a. Run it in harness/; `chanlab run` does that for you.
-#   make -f live/Makefile [SANITIZER=tsan] [CLANG=clang-19] [OUT=folder]
+# Builds the live runtime, libchanlab.a, and its profiler, libchanlab-pprof.a. Run it in harness/;
+# `chanlab run` does that for you.
+#   make -f live/Makefile [SANITIZER=tsan] [CLANG=clang-19] [OUT=folder] [folder/library]
 #   make -f live/Makefile install PREFIX=folder [DESTDIR=folder]
 include flags.mk
 
@@ -15,16 +16,27 @@ SOURCES_tsan := live/detector.c live/race_report.c sanitizer/unchecked.c
 SOURCES := $(filter-out $(SOURCES_tsan),$(wildcard core/*.c live/*.c)) $(SOURCES_$(SANITIZER)) \
 	arch/context.S debug/dump.c debug/image.c debug/stack.c $(SYMBOLS)
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SOURCES))
+PROFILE_OBJECTS := $(patsubst %,$(OUT)/%.o,$(wildcard profile/*.c))
 
-# Every symbol that does not start with chanlab_, __ or _Z gets a prefix, so that none can clash
-# with a program's. The code goes in a section of its own,
-# which is how stacks leave its frames out.
+.PHONY: libraries
+libraries: $(OUT)/libchanlab.a $(OUT)/libchanlab-pprof.a
+
+# Makes an archive of these objects. Every symbol that does not start with chanlab_, __ or _Z gets a
+# prefix, so that none can clash with a program's; the weak ones stand in for the C library's. The
+# code goes in a section of its own, which is how stacks leave its frames out.
+define archive
+	rm -f $@.plain
+	$(AR) rcs $@.plain $(1)
+	$(NM) --extern-only --defined-only --format=posix $(filter %.o,$^) | awk \
+		'NF > 1 && $$2 != "W" && $$1 !~ /^(chanlab_|__|_Z)/ { print $$1, "chanlab__" $$1 }' >$@.names
+	$(OBJCOPY) --redefine-syms=$@.names --rename-section=.text=chanlab_text $@.plain $@
+endef
+
 $(OUT)/libchanlab.a: $(OBJECTS) live/Makefile
-	rm -f $(OUT)/plain.a
-	$(AR) rcs $(OUT)/plain.a $(OBJECTS)
-	$(NM) --extern-only --defined-only --format=posix $(OBJECTS) | \
-		awk 'NF > 1 && $$1 !~ /^(chanlab_|__|_Z)/ { print $$1, "chanlab__" $$1 }' >$(OUT)/prefixes
-	$(OBJCOPY) --redefine-syms=$(OUT)/prefixes --rename-section=.text=chanlab_text $(OUT)/plain.a $@
+	$(call archive,$(OBJECTS))
+
+$(OUT)/libchanlab-pprof.a: $(PROFILE_OBJECTS) $(OBJECTS) live/Makefile
+	$(call archive,$(PROFILE_OBJECTS))
 
 $(OUT)/%.o: % flags.mk
 	@mkdir -p $(@D)
@@ -33,16 +45,19 @@ $(OUT)/%.o: % flags.mk
 # The shell takes PREFIX from the environment, so that it may hold spaces.
 export PREFIX DESTDIR
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../pyproject.toml)
-LIVE_HEADERS := include/go.h include/gonet.h $(wildcard live/include/*.h)
+LIVE_HEADERS := include/go.h include/gonet.h include/gopprof.h $(wildcard live/include/*.h)
 
 .PHONY: install
-install: $(OUT)/libchanlab.a
-	install -D -m 644 -t "$$DESTDIR$$PREFIX/lib" $<
+install: $(OUT)/libchanlab.a $(OUT)/libchanlab-pprof.a
+	install -D -m 644 -t "$$DESTDIR$$PREFIX/lib" $^
 	install -D -m 644 -t "$$DESTDIR$$PREFIX/include/chanlab" $(LIVE_HEADERS)
 	install -D -m 644 -t "$$DESTDIR$$PREFIX/include/chanlab/chanlab" include/chanlab/macros.h
 	install -d "$$DESTDIR$$PREFIX/lib/pkgconfig"
-	{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/ /\\ /g'; \
-	  sed 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(LIVE_LIBS)/' \
-		live/chanlab.pc.in; } >"$$DESTDIR$$PREFIX/lib/pkgconfig/chanlab.pc"
+	for template in live/chanlab.pc.in profile/chanlab-pprof.pc.in; do \
+		{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/ /\\ /g'; \
+		  sed -e 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(LIVE_LIBS)/' \
+			-e 's/@PROFILE_LIBS@/$(PROFILE_LIBS)/' $$template; \
+		} >"$$DESTDIR$$PREFIX/lib/pkgconfig/$$(basename $$template .in)" || exit; \
+	done
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(PROFILE_OBJECTS:.o=.d)

@@ -21,7 +21,7 @@ typedef enum { REQUEST_NONE, REQUEST_QUIT, REQUEST_CRASH } Request;
 static unsigned request; // what the reporter thread waits for
 static const GoroutineView *crashed;
 static int crash_signal;
-static unsigned printing;    // a lock: libdw is for one thread at a time
+static unsigned printing;    // see report_lock
 static pid_t process, ender; // `ender` is the thread that is ending the program
 
 static struct {
@@ -54,6 +54,14 @@ static void hold_exit(void) {
         begin_ending();
 }
 
+void report_lock(void) {
+    os_lock(&printing);
+}
+
+void report_unlock(void) {
+    os_unlock(&printing);
+}
+
 // A stream of its own, because a stopped thread may hold stderr's lock.
 static FILE *open_report(void) {
     race_look_away();
@@ -61,7 +69,7 @@ static FILE *open_report(void) {
         fflush(stdout);
         funlockfile(stdout);
     }
-    os_lock(&printing);
+    report_lock();
     FILE *out = fdopen(dup(STDERR_FILENO), "w");
     return out ? out : stderr;
 }
@@ -69,7 +77,7 @@ static FILE *open_report(void) {
 static void close_report(FILE *out) {
     if (out != stderr)
         fclose(out);
-    os_unlock(&printing);
+    report_unlock();
     race_look_back();
 }
 

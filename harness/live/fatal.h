@@ -10,3 +10,7 @@ void fatal_quit(void); // dumps all goroutines
 // if that is 0.
 __attribute__((noreturn)) void fatal_crash(const char *headline, const GoroutineView *view,
                                            int signal_number);
+
+// Held by whoever uses debug/symbols.h, because libdw is for one thread at a time.
+void report_lock(void);
+void report_unlock(void);

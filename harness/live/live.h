@@ -1,6 +1,8 @@
 // The live scheduler's state, and what its files offer each other. docs/live.md has the overview.
 #pragma once
 
+#include <signal.h>
+
 #include "core/scheduler.h"
 #include "go.h"
 #include "live/os.h"
@@ -104,6 +106,13 @@ void thread_chase(M *m, bool on); // whether m is interrupted whenever it uses t
 void thread_start_helper(void *(*fn)(void *));
 M *threads_init(void); // returns the M of the calling thread
 
+// For the heap profile. It is here so that start.c knows the size of our thread-locals.
+extern __thread int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
+
+// ---- memory.c ----
+
+void memory_keep_none(void); // from now on, each channel and timer has its own malloc and free
+
 // ---- goroutines.c ----
 
 G *goroutine_for_thread(void);      // for code that is running already
@@ -151,7 +160,9 @@ void poller_interrupt(void);
 
 void fatal_init(void);
 void monitor_start(void);
-void monitor_wake(void); // needs live.lock
+void monitor_start_helper(void *(*fn)(void *)); // a lasting thread that hides no deadlock
+void monitor_wake(void);                        // needs live.lock
 void signals_init(void);
+void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int flags);
 __attribute__((noreturn)) void fatal_deadlock(void);
 __attribute__((noreturn)) void fatal_resources(const char *what);

@@ -10,7 +10,13 @@ typedef struct Block {
     Made made;
 } Block;
 
-enum { GRAIN = 32, KEPT = DETECTS_RACES ? 0 : 128 };
+enum { GRAIN = 32 };
+
+static int kept = DETECTS_RACES ? 0 : 128; // of each size
+
+void memory_keep_none(void) {
+    kept = 0;
+}
 
 // Reference counts order nothing, so to the race detector these blocks are nobody's.
 void *sched_alloc(size_t size, Made made, const void *site) {
@@ -38,7 +44,7 @@ void sched_free(void *memory, const void *site) {
         alarm_settle(&((TimerState *)memory)->alarm);
     M *m = this_m();
     uint32_t size_class = block->size_class;
-    if (size_class < SIZE_CLASSES && m->blocks[size_class].count < KEPT) {
+    if (size_class < SIZE_CLASSES && m->blocks[size_class].count < kept) {
         block->next = m->blocks[size_class].first;
         m->blocks[size_class].first = block;
         m->blocks[size_class].count++;

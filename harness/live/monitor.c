@@ -31,7 +31,7 @@ typedef struct {
 
 static Sighting sightings[MAX_PROCS];
 static unsigned asleep; // set under live.lock
-static int outsiders;   // threads that were there from the start and have no M
+static int outsiders;   // threads that have no M and will wake no goroutine
 static int64_t last_look;
 
 void monitor_wake(void) {
@@ -163,7 +163,7 @@ static int64_t quiet_time(void) {
     if (awaited || live.strays)
         return NEVER;
     // A thread of the program's that has not used go.h yet may still do so.
-    if (os_thread_count() > live.threads + outsiders)
+    if (os_thread_count() > live.threads + PEEK(outsiders))
         return STRANGER_PERIOD;
     live_unlock();
     fatal_deadlock();
@@ -200,4 +200,9 @@ void monitor_start(void) {
     thread_start_helper(monitor);
     outsiders = os_thread_count() - live.threads;
     live_unlock();
+}
+
+void monitor_start_helper(void *(*fn)(void *)) {
+    thread_start_helper(fn);
+    __atomic_fetch_add(&outsiders, 1, __ATOMIC_SEQ_CST);
 }

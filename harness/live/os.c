@@ -5,10 +5,11 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -88,34 +89,41 @@ int64_t os_clock(clockid_t clock) {
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-enum { STAT_SIZE = 512, FIELD_STATE = 3, FIELD_THREADS = 20 };
-
-// A field of a stat file, numbered as in proc(5), or "".
-static const char *stat_field(const char *path, int field, char text[STAT_SIZE]) {
-    long file = QUIETLY(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+// The letter of proc(5), or 0 if it cannot be read.
+static char thread_state(pid_t tid) {
+    char text[128] = "";
+    snprintf(text, sizeof text, "/proc/self/task/%d/stat", tid);
+    long file = QUIETLY(SYS_openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return "";
-    long length = QUIETLY(SYS_read, file, text, STAT_SIZE - 1);
+        return 0;
+    long length = QUIETLY(SYS_read, file, text, sizeof text - 1);
     QUIETLY(SYS_close, file);
     text[length < 0 ? 0 : length] = '\0';
-    const char *at = strrchr(text, ')'); // the second field is a name, which may hold spaces
-    for (int i = 2; at && i < field; i++)
-        at = strchr(at + 1, ' ');
-    return at ? at + 1 : "";
+    const char *name_end = strrchr(text, ')');
+    return name_end ? name_end[2] : 0;
 }
 
 bool os_thread_blocked(pid_t tid) {
-    char path[48];
-    char text[STAT_SIZE] = "";
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
-    return *stat_field(path, FIELD_STATE, text) != 'R';
+    return thread_state(tid) != 'R';
 }
 
 int os_thread_count(void) {
-    char text[STAT_SIZE] = "";
-    int count = (int)strtol(stat_field("/proc/self/stat", FIELD_THREADS, text), NULL, 10);
-    // The first thread is still counted after it has ended.
-    return count - (*stat_field("/proc/self/stat", FIELD_STATE, text) == 'Z');
+    struct stat folder = {0};
+    if (QUIETLY(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &folder, 0) != 0)
+        return 0;
+    // It has a link for each thread and two more. The first thread stays after it has ended.
+    return (int)folder.st_nlink - 2 - (thread_state(getpid()) == 'Z');
+}
+
+bool os_timer_make(clockid_t clock, pid_t tid, int signal_number, int *timer) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal_number};
+    event._sigev_un._tid = tid;
+    return syscall(SYS_timer_create, clock, &event, timer) == 0;
+}
+
+void os_timer_repeat(int timer, int64_t period) {
+    struct itimerspec setting = {os_timespec(period), os_timespec(period)};
+    QUIETLY(SYS_timer_settime, timer, 0, &setting, NULL);
 }
 
 void *os_map(size_t size) {

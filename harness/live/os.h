@@ -26,6 +26,10 @@ int64_t os_clock(clockid_t clock);
 bool os_thread_blocked(pid_t tid); // asleep in the kernel, and not just waiting for a core
 int os_thread_count(void);         // 0 if /proc does not say
 
+// A timer that signals one thread. If making it fails, errno says why. A period of 0 stops it.
+bool os_timer_make(clockid_t clock, pid_t tid, int signal_number, int *timer);
+void os_timer_repeat(int timer, int64_t period);
+
 // Reserves zeroed pages, or returns NULL.
 void *os_map(size_t size);
 

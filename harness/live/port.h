@@ -114,6 +114,10 @@ struct M {
     unsigned question;
     bool was_blocked;
     Stack answer;
+
+    // See profile/cpu.c.
+    pid_t sampled_tid; // 0 unless there is a timer
+    int sample_timer;
 };
 
 static inline M *this_m(void) {

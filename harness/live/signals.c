@@ -76,16 +76,17 @@ static void on_fault(int number, siginfo_t *info, void *argument) {
     fatal_crash(describe(number, info->si_addr), culprit, number);
 }
 
-static void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
+void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
     struct sigaction action = {.sa_sigaction = handler,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | flags};
     __sigaction(number, &action, NULL);
 }
 
 void signals_init(void) {
-    handle(RUNTIME_SIGNAL, on_runtime_signal, SA_NODEFER); // a stopped stray must still answer
-    handle(SIGQUIT, on_quit, 0);
+    // A stopped stray must still answer, so this handler can interrupt itself.
+    signals_handle(RUNTIME_SIGNAL, on_runtime_signal, SA_NODEFER);
+    signals_handle(SIGQUIT, on_quit, 0);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        handle(faults[i], on_fault, 0);
+        signals_handle(faults[i], on_fault, 0);
 }

@@ -22,9 +22,10 @@ static int describe_program(struct dl_phdr_info *info, size_t size, void *unused
                                    .base = (const char *)info->dlpi_addr,
                                    .code = __executable_start,
                                    .code_end = __start_chanlab_text};
-    // One thread-local pointer is ours. The race detector has many, and the program then none.
+    // Two thread-locals are ours. The race detector has many, and the program then none.
+    size_t ours = sizeof(M *) + sizeof bytes_until_sample;
     for (int i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_TLS && info->dlpi_phdr[i].p_memsz > sizeof(M *))
+        if (info->dlpi_phdr[i].p_type == PT_TLS && info->dlpi_phdr[i].p_memsz > ours)
             live.thread_each = !DETECTS_RACES;
     return 1;
 }

@@ -2,7 +2,6 @@
 //
 // The descriptor is closed only by tcp_free, so a call that is under way never finds its number in
 // use for another file.
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "gonet.h"
+#include "live/address.h"
 #include "live/include/errno.h"
 #include "live/poller.h"
 
@@ -33,15 +33,6 @@ static void check(const Socket *s) {
         sched_fail(FAULT_MEMORY, "this Socket is NULL: did the call that made it fail?");
     if (PEEK(s->fd) < 0)
         sched_fail(FAULT_MEMORY, "use of a Socket after tcp_free");
-}
-
-// Keeps errno, and keeps the race detector from taking this for a write.
-static void close_quietly(int fd) {
-    int before = errno;
-    race_look_away();
-    close(fd);
-    race_look_back();
-    errno = before;
 }
 
 // Takes the descriptor over, even if it fails.
@@ -89,40 +80,6 @@ static bool retry(Socket *s, Readiness *side) {
     return usable(s);
 }
 
-// Returns a list for freeaddrinfo, or NULL with errno set.
-static struct addrinfo *resolve(const char *address) {
-    const char *colon = address ? strrchr(address, ':') : NULL;
-    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
-    char host[NI_MAXHOST] = "127.0.0.1";
-    if (!digits || colon[1 + digits] || strtoul(colon + 1, NULL, 10) > UINT16_MAX ||
-        colon - address >= NI_MAXHOST) {
-        errno = EINVAL;
-        return NULL;
-    }
-    size_t length = colon - address;
-    if (length > 2 && address[0] == '[' && colon[-1] == ']') {
-        address++;
-        length -= 2;
-    }
-    if (length > 0)
-        *(char *)mempcpy(host, address, length) = '\0';
-
-    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found = NULL;
-    int problem = getaddrinfo(host, colon + 1, &wanted, &found);
-    if (problem && problem != EAI_SYSTEM)
-        errno = problem == EAI_MEMORY ? ENOMEM : EHOSTUNREACH;
-    return problem ? NULL : found;
-}
-
-static Socket *listen_at(int fd, const struct addrinfo *at, int64_t unused) {
-    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(fd, at->ai_addr, at->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
-        return wrap(fd);
-    close_quietly(fd);
-    return NULL;
-}
-
 // Asking again says how the first attempt is getting on.
 static bool try_connect(int fd, const struct addrinfo *at) {
     if (connect(fd, at->ai_addr, at->ai_addrlen) == 0 || errno == EISCONN)
@@ -152,14 +109,13 @@ static Socket *connect_to(int fd, const struct addrinfo *at, int64_t deadline) {
     return s;
 }
 
-// Tries each of the host's addresses. `start` takes the descriptor over.
-static Socket *open_socket(const char *address, int64_t deadline,
-                           Socket *(*start)(int, const struct addrinfo *, int64_t)) {
-    struct addrinfo *found = resolve(address);
+// Tries each of the host's addresses.
+static Socket *dial(const char *address, int64_t deadline) {
+    struct addrinfo *found = address_resolve(address);
     Socket *s = NULL;
     for (const struct addrinfo *at = found; at && !s; at = at->ai_next) {
-        int fd = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-        s = fd < 0 ? NULL : start(fd, at, deadline);
+        int fd = address_socket(at);
+        s = fd < 0 ? NULL : connect_to(fd, at, deadline);
     }
     if (found)
         freeaddrinfo(found);
@@ -167,15 +123,16 @@ static Socket *open_socket(const char *address, int64_t deadline,
 }
 
 Socket *tcp_listen(const char *address) {
-    return open_socket(address, NEVER, listen_at);
+    int fd = address_listen(address);
+    return fd < 0 ? NULL : wrap(fd);
 }
 
 Socket *tcp_dial(const char *address) {
-    return open_socket(address, NEVER, connect_to);
+    return dial(address, NEVER);
 }
 
 Socket *tcp_dial_timeout(const char *address, int64_t duration) {
-    return open_socket(address, deadline_after(duration), connect_to);
+    return dial(address, deadline_after(duration));
 }
 
 Socket *tcp_accept(Socket *listener) {
@@ -192,14 +149,7 @@ Socket *tcp_accept(Socket *listener) {
 
 int tcp_port(Socket *s) {
     check(s);
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } own = {0};
-    if (getsockname(s->fd, &own.any, &(socklen_t){sizeof own}) != 0)
-        return -1;
-    return ntohs(own.any.sa_family == AF_INET6 ? own.v6.sin6_port : own.v4.sin_port);
+    return address_port(s->fd);
 }
 
 long tcp_read(Socket *s, void *buffer, size_t size) {

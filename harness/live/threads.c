@@ -16,6 +16,7 @@ enum { MAX_WORKERS = 10000, SIGNAL_STACK = 128 << 10, NO_TIMER = -1 };
 // Its caches look full and its mode asks for attention, so a new thread soon gets an M of its own.
 M stranger = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
 __attribute__((used)) __thread M *chanlab_this_m = &stranger;
+__thread int64_t bytes_until_sample;
 
 static pthread_key_t at_thread_exit;
 static sigset_t program_mask;
@@ -209,14 +210,10 @@ static void leave(void *argument) {
 // interrupts a system call. Its handler is in signals.c.
 void thread_chase(M *m, bool on) {
     int before = errno;
-    if (on && m->cpu_timer == NO_TIMER && !DETECTS_RACES) {
-        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = RUNTIME_SIGNAL};
-        event._sigev_un._tid = m->tid;
-        syscall(SYS_timer_create, m->cpu_clock, &event, &m->cpu_timer);
-    }
-    struct timespec period = os_timespec(on ? 100 * MICROSECOND : 0);
+    if (on && m->cpu_timer == NO_TIMER && !DETECTS_RACES)
+        os_timer_make(m->cpu_clock, m->tid, RUNTIME_SIGNAL, &m->cpu_timer);
     if (m->cpu_timer != NO_TIMER)
-        syscall(SYS_timer_settime, m->cpu_timer, 0, &(struct itimerspec){period, period}, NULL);
+        os_timer_repeat(m->cpu_timer, on ? 100 * MICROSECOND : 0);
     errno = before;
 }
 

@@ -1,0 +1,1 @@
+"""Reading pprof profiles, and showing them as a table or a flame graph."""
