@@ -1,7 +1,7 @@
 """Finding the course, and the steps that a target names."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +16,18 @@ class Course:
     root: Path
 
     @staticmethod
+    def around(start: Path) -> "Course | None":
+        """The nearest folder at or above `start` that has labs."""
+        courses = map(Course, (start, *start.parents))
+        return next((course for course in courses if course.labs), None)
+
+    @staticmethod
     def find(start: Path | None = None) -> "Course":
         """The nearest folder at or above `start` that has labs, or else chanlab's checkout."""
-        start = (start or Path.cwd()).resolve()
-        for folder in (start, *start.parents, *[KIT] * IS_CHECKOUT):
-            if any(folder.glob("labs/*/lab.toml")):
-                return Course(folder)
+        if course := Course.around((start or Path.cwd()).resolve()):
+            return course
+        if IS_CHECKOUT:
+            return Course(KIT)
         raise ChanlabError(
             "There is no labs/ folder here or above. Run this inside a course, or make one with "
             "`chanlab init DIR`."
@@ -42,28 +48,37 @@ class Course:
         return [step for lab in self.labs for step in lab.steps]
 
     def select(self, targets: Iterable[str]) -> list[Step]:
-        """The steps of targets such as 09-pubsub, pubsub, 9 or pubsub/3, each once."""
-        return list(dict.fromkeys(step for target in targets for step in self._steps_of(target)))
+        return select(self.labs, targets)
 
-    def _steps_of(self, target: str) -> tuple[Step, ...]:
-        name, _, part = target.strip().strip("/").removeprefix("labs/").partition("/")
-        lab = self._lab(name)
-        if not part:
-            return lab.steps
-        steps = tuple(
-            step for step in lab.steps if part.lstrip("0") == str(step.number) or part in step.files
-        )
-        if not steps:
-            raise ChanlabError(f"{lab.name} has steps 1 to {len(lab.steps)}, and no `{part}`.")
-        return steps
 
-    def _lab(self, name: str) -> Lab:
-        wanted = name.lower().lstrip("0")
-        for lab in self.labs:
-            own = lab.name.lower().lstrip("0")
-            if wanted in (own, lab.short_name.lower(), own.partition("-")[0]):
-                return lab
-        names = [lab.short_name for lab in self.labs]
-        close = difflib.get_close_matches(name.lower(), names, n=1)
-        advice = f"Did you mean `{close[0]}`?" if close else f"The labs are: {', '.join(names)}."
-        raise ChanlabError(f"No lab is called `{name}`. {advice}")
+def select(labs: Sequence[Lab], targets: Iterable[str]) -> list[Step]:
+    """The steps of targets such as 09-pubsub, pubsub, 9 or pubsub/3, each once."""
+    return list(dict.fromkeys(step for target in targets for step in _steps_of(labs, target)))
+
+
+def _steps_of(labs: Sequence[Lab], target: str) -> tuple[Step, ...]:
+    name, _, part = target.strip().strip("/").removeprefix("labs/").partition("/")
+    lab = _lab(labs, name)
+    if not part:
+        return lab.steps
+    steps = tuple(
+        step for step in lab.steps if part.lstrip("0") == str(step.number) or part in step.files
+    )
+    if not steps:
+        numbers = [str(step.number) for step in lab.steps]
+        has_all = len(numbers) == lab.steps[-1].number > 1
+        which = f"steps 1 to {len(numbers)}" if has_all else f"step {' and '.join(numbers)}"
+        raise ChanlabError(f"{lab.name} has {which}, and no `{part}`.")
+    return steps
+
+
+def _lab(labs: Sequence[Lab], name: str) -> Lab:
+    wanted = name.lower().lstrip("0")
+    for lab in labs:
+        own = lab.name.lower().lstrip("0")
+        if wanted in (own, lab.short_name.lower(), own.partition("-")[0]):
+            return lab
+    names = [lab.short_name for lab in labs]
+    close = difflib.get_close_matches(name.lower(), names, n=1)
+    advice = f"Did you mean `{close[0]}`?" if close else f"The labs are: {', '.join(names)}."
+    raise ChanlabError(f"No lab is called `{name}`. {advice}")

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from chanlab import engine, processes
-from chanlab.lab import Lab, Step, read_toml
+from chanlab.lab import Lab, Step
+from chanlab.schema import read_toml
 from chanlab.search import Budget
 from chanlab.verify import reference
 

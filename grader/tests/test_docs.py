@@ -16,7 +16,7 @@ from kit import ROOT, explore_text, told, write
 
 from chanlab import engine, processes, toolchain
 from chanlab.course import Course
-from chanlab.lab import read_toml
+from chanlab.schema import read_toml
 from chanlab.search import Budget
 
 COURSE = Course(ROOT)
