@@ -11,6 +11,8 @@ typedef struct {
 typedef int Function(Args args); // any int is a valid result
 
 // ---- Step 1: the two ends of a request ----
+//
+// Each end waits for the other for as long as it takes. It blocks: it does not spin or poll.
 
 typedef struct {
     Function *f;
@@ -46,7 +48,7 @@ typedef enum {
 // `handlers` is at least 1.
 Server *server_start(int handlers);
 
-// Has a handler run f(args), and waits for the result.
+// Has a handler run f(args), and waits for the result for as long as it takes.
 RpcStatus server_call(Server *s, Function *f, Args args, int *result);
 
 // Stops the server, and returns when no function is running. A call whose function has started

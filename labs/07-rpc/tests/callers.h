@@ -4,7 +4,7 @@
 #include "gomock.h"
 #include "rpc.h"
 
-enum { CALLERS = 100, UNTOUCHED = -777 };
+enum { CALLERS = 500, UNTOUCHED = -777 };
 
 typedef struct {
     Server *server;

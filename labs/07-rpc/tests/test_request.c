@@ -78,6 +78,39 @@ TEST(call_asks, "call sends one request, and returns what the server says") {
     chan_release(requests);
 }
 
+// The delays are odd, so that no poll is likely to fall on their ends.
+static void keep_both_ends_waiting(int64_t delay) {
+    chan(Request) to_serve = chan_make(Request, 0), from_call = chan_make(Request, 0);
+    Task *server = task_start(run_serve, to_serve);
+    start_client(&clients[0], from_call, add, (Args){2, 3});
+    expect(wait_blocked(), "serve and call must block while they wait, but one of them spins");
+    int64_t began = time_now();
+    doing("keeping serve waiting for a request, and call for a server");
+    time_sleep(delay);
+    Request asked = take_request(from_call), passed_on = {add, asked.args, chan_make(int, 0)};
+    doing("sending serve a request, after a long wait");
+    chan_send(to_serve, passed_on);
+    expect_time(time_now() - began - delay, 0, "how late a request is sent or taken (a poll?)");
+    doing("keeping serve waiting for its caller, and call for its reply");
+    time_sleep(delay);
+    expect(!task_done(clients[0].task), "call returned before its reply had been sent");
+    doing("coming late for a reply, which serve must still be offering");
+    int result;
+    chan_recv(passed_on.reply, &result);
+    answer(asked, result);
+    expect_eq(result_of(&clients[0]), 5, "the answer for 2 + 3");
+    expect_time(time_now() - began - 2 * delay, 0, "how late a reply is sent or taken (a poll?)");
+    end_serve(to_serve, server);
+}
+
+TEST(ends_block, "each end goes on as soon as the other is ready") {
+    keep_both_ends_waiting(7 * MILLISECOND + 1);
+}
+
+TEST(ends_are_patient, "each end waits for the other for as long as it takes") {
+    keep_both_ends_waiting(10000 * HOUR + 1);
+}
+
 TEST(own_replies, "each caller gets its own answer, in whatever order the server replies") {
     chan(Request) requests = chan_make(Request, 0);
     Request taken[3];

@@ -39,6 +39,36 @@ TEST(overtakes, "a slow call holds up one handler, and the other serves everyone
     stop_and_free(s);
 }
 
+// The times are odd, so that no poll is likely to fall on them.
+static void queue_behind(int64_t latency) {
+    Server *s = server_start(1);
+    doing("leaving the server idle");
+    time_sleep(3 * MILLISECOND + 1);
+    expect_eq(timers_running(), 0, "timers that an idle server has running (does it poll?)");
+    int64_t began = time_now();
+    Caller *first = start_call(0, s, latency);
+    settle();
+    Caller *second = start_call(1, s, latency);
+    expect_status(first, RPC_OK, "a server_call whose function is slow");
+    expect_time(first->took, latency, "the time for a call to an idle server (does it poll?)");
+    settle();
+    Task *stopper = task_start(server_stop, s);
+    settle();
+    expect_status(second, RPC_OK, "a server_call that had to wait for a slow one");
+    doing("waiting for server_stop to return, now that no function is running");
+    task_wait(stopper);
+    expect_time(time_now() - began, 2 * latency, "the time for two calls in turn, and server_stop");
+    server_free(s);
+}
+
+TEST(never_polls, "handlers, callers and server_stop each go on as soon as they can") {
+    queue_behind(7 * MILLISECOND + 1);
+}
+
+TEST(is_patient, "server_call and server_stop wait for as long as it takes") {
+    queue_behind(10000 * HOUR + 1);
+}
+
 TEST(refuses_later, "a call to a stopped server returns RPC_STOPPED", .must_free = true) {
     Server *s = server_start(choose(1, 2));
     int64_t began = time_now();
@@ -82,15 +112,24 @@ TEST(stop_races, "whenever stop comes, a call is either answered or never run", 
     server_free(s);
 }
 
-TEST(crowd, "ten handlers answer a thousand calls", .schedules = 2, .must_free = true) {
-    Server *s = server_start(10);
+static void serve_crowd(int handlers) {
+    Server *s = server_start(handlers);
     int64_t began = time_now();
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 2; round++) {
         for (int i = 0; i < CALLERS; i++)
             start_call(i, s, SECOND);
         for (int i = 0; i < CALLERS; i++)
-            expect_status(&callers[i], RPC_OK, "one of a hundred calls made at once");
+            expect_status(&callers[i], RPC_OK, "one of many calls made at once");
     }
-    expect_time(time_now() - began, 100 * SECOND, "the time for 1000 calls of 1s, on 10 handlers");
+    expect_time(time_now() - began, 2 * CALLERS / handlers * SECOND,
+                "the time for %d calls of 1s, on %d handlers", 2 * CALLERS, handlers);
     stop_and_free(s);
+}
+
+TEST(crowd, "ten handlers answer a thousand calls", .schedules = 2, .must_free = true) {
+    serve_crowd(10);
+}
+
+TEST(many_handlers, "five hundred handlers all work at once", .schedules = 2, .must_free = true) {
+    serve_crowd(CALLERS);
 }

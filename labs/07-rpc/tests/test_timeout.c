@@ -15,11 +15,12 @@ TEST(in_time, "a call that is answered in time leaves no timer running", .must_f
 
 TEST(gives_up, "a caller gives up on a slow function, and strands no handler", .must_free = true) {
     Server *s = server_start(1);
-    Caller *hasty = start_timed_call(0, s, 3 * SECOND, SECOND);
-    expect_timeout(hasty, "a call with a timeout of 1s, whose function takes 3s");
+    Caller *hasty = start_timed_call(0, s, 3 * SECOND, one_of(SECOND, 1500 * MICROSECOND, 1));
+    expect_timeout(hasty, "a call with a short timeout, whose function takes 3s");
     Caller *next = start_call(2, s, 0);
     expect_status(next, RPC_OK, "a later call that needs the same handler");
-    expect_time(next->took, 2 * SECOND, "the next call's wait for the rest of the slow function");
+    expect_time(next->took, 3 * SECOND - hasty->timeout,
+                "the next call's wait for the rest of the slow function");
     stop_and_free(s);
     expect(hasty->result == UNTOUCHED, "*result was written after its call had timed out");
 }
