@@ -27,7 +27,7 @@ typedef struct {
 // well, until all have been asked. Returns the first reply to arrive, from whichever server, as
 // soon as it arrives. No server is asked twice, and none after that moment. If a reply and a
 // timeout fall on the same instant, either may count as first. Any number of goroutines may call it
-// at once, and none holds up another.
+// at once, and none holds up another. While it waits it blocks: it does not spin or poll.
 //
 // From step 2 on, it leaves nothing behind:
 // - When it has returned, none of its timers is running, and *replicas is no longer used.

@@ -10,7 +10,7 @@
 #define TIMEOUT (10 * MS)
 #define SLOW MINUTE // far beyond any timeout
 
-enum { MOST_SERVERS = 1000, MOST_CALLS = 1024, ANY_SERVER = -1 };
+enum { MANY = 300, MOST_SERVERS = 1000, MOST_CALLS = 1024, ANY_SERVER = -1 };
 
 // A cluster is its own context. It is never freed, so that late servers can still use it.
 typedef Replicas Cluster;
@@ -103,6 +103,13 @@ static inline const int64_t *keep(const int64_t *values, int count) {
             kept[used++] = values[i];
     }
     return copy;
+}
+
+static inline const int64_t *only_last_is_quick(int servers) {
+    static int64_t latency[MOST_SERVERS];
+    for (int i = 0; i < servers; i++)
+        latency[i] = i < servers - 1 ? SLOW : MS;
+    return latency;
 }
 
 // Call it as the call returns. Checks that the reply was a first one, and says whose it was.

@@ -47,6 +47,19 @@ TEST(all_are_slow, "when all have been asked, the call waits for whichever repli
     let_all_finish();
 }
 
+TEST(blocks, "a call blocks while it waits, before and after the last server is asked",
+     .may_leak = true) {
+    Later call = {cluster_of(2, TIMEOUT), LATENCIES(SLOW, 25 * MS)};
+    doing("calling two servers that both miss their timeout");
+    Task *task = task_start(ask_any_later, &call);
+    for (int at = 5; at < 35; at += 10) {
+        time_sleep(at == 5 ? 5 * MS : TIMEOUT);
+        expect(wait_blocked(), "%d ms into the call it must be blocked, but it spins", at);
+    }
+    task_wait(task);
+    let_all_finish();
+}
+
 TEST(any_value, "a reply is a reply, even if its value is 0 or -1", .may_leak = true) {
     Cluster *cluster = cluster_of(2, TIMEOUT);
     first_value = one_of(0, -1);
@@ -75,4 +88,20 @@ TEST(calls_stay_apart, "calls may overlap, and a late reply to one never answers
     ask_any(cluster, LATENCIES(8 * MS, MS));
     task_wait(task);
     let_all_finish();
+}
+
+TEST(many_servers, "the last of 300 servers is asked too", .schedules = 2, .may_leak = true) {
+    Cluster *cluster = cluster_of(MANY, TIMEOUT);
+    doing("calling %d servers, of which only the last is quick", MANY);
+    ask_any(cluster, only_last_is_quick(MANY));
+}
+
+TEST(many_calls, "300 calls at once all keep their timetable", .schedules = 2, .may_leak = true) {
+    Later call = {cluster_of(2, TIMEOUT), LATENCIES(SLOW, MS)};
+    Task *tasks[MANY];
+    doing("calling from %d goroutines", MANY);
+    for (int i = 0; i < MANY; i++)
+        tasks[i] = task_start(ask_any_later, &call);
+    for (int i = 0; i < MANY; i++)
+        task_wait(tasks[i]);
 }

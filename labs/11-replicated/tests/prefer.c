@@ -71,6 +71,15 @@ TEST(outlives_client, "a client may be freed while servers are being asked", .mu
     close_session(s);
 }
 
+TEST(prefers_any, "any of 300 servers can be preferred", .schedules = 2, .must_free = true) {
+    Session s = open_session(MANY, TIMEOUT);
+    const int64_t *latency = only_last_is_quick(MANY);
+    doing("calling %d servers twice, of which only the last is quick", MANY);
+    ask(s, 0, latency);
+    ask(s, MANY - 1, latency);
+    close_session(s);
+}
+
 TEST(thousand_callers, "a thousand calls at once", .schedules = 2, .must_free = true) {
     enum { CALLERS = 1000 };
     static Caller callers[CALLERS];

@@ -49,11 +49,8 @@ TEST(keeps_no_pointer, "*replicas may be freed as soon as the call returns", .mu
 
 TEST(thousand_servers, "999 late servers all get away", .schedules = 4, .must_free = true) {
     Cluster *cluster = cluster_of(MOST_SERVERS, TIMEOUT);
-    static int64_t latency[MOST_SERVERS];
-    for (int i = 0; i < MOST_SERVERS; i++)
-        latency[i] = i < MOST_SERVERS - 1 ? SLOW : MS;
     doing("calling a thousand servers, of which only the last is quick");
-    ask_any(cluster, latency);
+    ask_any(cluster, only_last_is_quick(MOST_SERVERS));
     expect_no_timers();
     let_all_finish();
 }
