@@ -26,12 +26,14 @@ typedef struct Framer Framer; // you define it
 Framer *framer_new(Stream stream);
 
 // Writes the message's frame, and returns true once the stream has taken all of it, or false if it
-// cannot. Any number of goroutines may send at once, and their frames do not mix.
+// cannot. Any number of goroutines may send at once, and their frames do not mix. Those that wait
+// their turn block: they do not spin or poll.
 bool framer_send(Framer *f, const Message *message);
 
 // Stores the next message, and returns true as soon as its last byte has arrived. Returns false if
 // the stream ends or breaks first, or the header is not valid; after that it always returns false.
 // One goroutine receives at a time. A blocked recv holds up no send, and a blocked send no recv.
+// When the peer has closed its direction, sends go on: it may still be reading.
 bool framer_recv(Framer *f, Message *message);
 
 // Closes the stream without waiting, so that each send and recv that is blocked returns false. Any

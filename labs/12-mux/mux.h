@@ -7,12 +7,13 @@ typedef struct Mux Mux; // you define it
 
 typedef enum { MUX_OK, MUX_DUPLICATE_TAG, MUX_TIMEOUT, MUX_CLOSED } MuxResult;
 
-// From now until mux_free, only the mux uses the link. An idle mux blocks; it does not poll.
+// From now until mux_free, only the mux uses the link. Whoever waits in a mux blocks: nobody
+// spins or polls.
 Mux *mux_new(Link link);
 
 // Sends the request once, waits for the message with the same tag, stores it in *reply and returns
 // MUX_OK. Any number of goroutines may call at once. No call waits for another's reply, and a send
-// that is stuck keeps no reply from its caller. When a call has returned, its tag is free, and
+// that is stuck keeps no other call from its reply. When a call has returned, its tag is free, and
 // *request and *reply are the caller's again.
 //
 // In step 1 nothing goes wrong, and you may ignore the timeout. From step 2 on, it may return:
@@ -24,7 +25,8 @@ Mux *mux_new(Link link);
 //   when mux_shutdown is called, or when the link's send or recv returns false. But a reply that
 //   arrived before recv returned false still reaches its caller.
 // A message that no call is waiting for is dropped. If a reply falls on the same instant as a
-// timeout, a shutdown or a failed send, the call may report either.
+// timeout, a shutdown or a failed send, the call may report either. So may a call whose tag is in
+// use when the mux is down.
 MuxResult mux_call(Mux *m, const Message *request, Message *reply, int64_t timeout);
 
 // Step 2. Takes the mux down and closes the link. Any goroutine may call it, at any time before

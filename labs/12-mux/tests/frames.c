@@ -50,6 +50,16 @@ TEST(stream_ends, "whole frames are delivered before the end, and half a frame n
     free_framer(p);
 }
 
+TEST(half_closed, "a peer that has no more to say can still be sent its replies") {
+    Pipe *p = open_pipe(PLENTY);
+    end_after(&p->in, 0, 0);
+    expect_end(p, "the peer has closed");
+    Message reply = sample(4, 3);
+    expect_returns(start_send(p, reply), true, "a send after the peer has closed its direction");
+    expect_written(p, &reply, 1);
+    free_framer(p);
+}
+
 TEST(bad_header, "a length that is too great ends the receiving for good") {
     Pipe *p = open_pipe(PLENTY);
     int length = one_of(BODY_MAX + 1, 300, 65535);
@@ -105,10 +115,11 @@ TEST(both_ways, "a blocked recv holds up no send, and a blocked send no recv") {
 TEST(close_unblocks, "framer_close sets free every send and recv", .must_free = true) {
     Pipe *p = open_pipe(PLENTY);
     allow(&p->out, 3);
+    doing("starting a recv and two sends, none of which can finish");
     Transfer *recv = start_recv(p), *a = start_send(p, sample(8, 1)),
              *b = start_send(p, sample(9, 1));
     if (choose(0, 1) == 0)
-        wait_blocked();
+        expect(wait_blocked(), "a send or a recv that has to wait must block, but one spins");
     doing("closing a framer on which a recv and two sends are blocked");
     framer_close(p->framer);
     expect_returns(recv, false, "a recv that was blocked at the close");

@@ -191,9 +191,9 @@ static inline void expect_written(Pipe *p, const Message *messages, int count) {
             if (!seen[i] && at + n <= size && memcmp(written + at, frame, n) == 0)
                 break;
         }
-        expect(i<count, "what was written from byte %d on is not %s", at, count> 1
-                   ? "one sender's whole frame. Did two frames mix?"
-                   : "the message's frame");
+        const char *due =
+            count == 1 ? "the message's frame" : "one sender's whole frame. Did two frames mix?";
+        expect(i < count, "what was written from byte %d on is not %s", at, due);
         seen[i] = true;
     }
 }
@@ -233,6 +233,8 @@ static inline Transfer *start_recv(Pipe *p) {
 
 static inline void expect_returns(Transfer *t, bool ok, const char *what) {
     doing("waiting for the return of %s", what);
+    int64_t began = time_now();
     task_wait(t->task);
+    expect_time(time_now() - began, 0, "the further wait for %s (does it poll?)", what);
     expect(t->ok == ok, "%s must return %s", what, ok ? "true" : "false");
 }

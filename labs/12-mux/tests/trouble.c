@@ -1,45 +1,51 @@
 // Step 2.
-#include "wire.h"
+#include "callers.h"
 
 TEST(duplicate_tag, "a tag that is in use is refused, and harms nobody", .must_free = true) {
     Wire *w = open_wire();
     Call *first = start(w, 5);
-    Message request = request_of(first);
+    Message request = settled_request_of(first);
     for (int i = 0; i < 2; i++)
-        finish(start(w, 5), MUX_DUPLICATE_TAG, "a call with a tag that is in use");
+        finish_settled(start(w, 5), MUX_DUPLICATE_TAG, "a call with a tag that is in use");
     expect_nothing_sent(w, "a call that is refused must send nothing");
     answer(w, request);
-    finish(first, MUX_OK, "the call that had the tag first");
+    finish_settled(first, MUX_OK, "the call that had the tag first");
     free_mux(w);
 }
 
 TEST(unexpected_reply, "a message that nobody is waiting for is dropped", .must_free = true) {
     Wire *w = open_wire();
     answer(w, message_of(9, 1));
-    wait_blocked();
-    Call *c = start(w, one_of(1, 9));
-    Message request = request_of(c);
-    for (int copies = choose(1, 3); copies > 0; copies--)
-        answer(w, request);
-    finish(c, MUX_OK, "a call made after a stray message");
-    round_trip(w, 2, "a call made after stray and repeated replies");
-    free_mux(w);
+    settle();
+    round_trip(w, one_of(1, 9), "a call made after a stray message");
+    wind_up(w);
+}
+
+TEST(repeated_reply, "of several replies with one tag, the first counts", .must_free = true) {
+    Wire *w = open_wire();
+    Call *c = start(w, 1);
+    answer(w, request_of(c));
+    for (int i = 0; i < 2; i++)
+        answer(w, message_of(1, i));
+    finish_settled(c, MUX_OK, "a call that is sent its reply, and then two others");
+    round_trip(w, 2, "a call made after repeated replies");
+    wind_up(w);
 }
 
 TEST(times_out, "a call gives up at its timeout, and frees its tag", .must_free = true) {
     Wire *w = open_wire();
     int64_t timeout = one_of(10 * MS, SECOND + 1);
     Call *c = start_later(w, 3, timeout, 0);
-    Message request = request_of(c);
+    Message request = settled_request_of(c);
     await(c, "a call that gets no reply");
     expect_result(c, MUX_TIMEOUT, "a call that gets no reply");
     expect_time(c->took, timeout, "how long a call that gets no reply takes");
     if (choose(0, 1)) {
         answer(w, request);
-        wait_blocked();
+        settle();
     }
     round_trip(w, 3, "a call with the tag of one that has timed out");
-    free_mux(w);
+    wind_up(w);
 }
 
 TEST(timeout_covers_send, "the timeout includes the wait for the link", .must_free = true) {
@@ -65,18 +71,36 @@ TEST(timeout_covers_send, "the timeout includes the wait for the link", .must_fr
     free_mux(w);
 }
 
+TEST(all_time_out, "three hundred calls on a stuck link all leave on time", .schedules = 2,
+     .must_free = true) {
+    enum { CALLS = 300 };
+    static Call calls[CALLS];
+    Wire *w = open_wire();
+    stick(w);
+    for (int i = 0; i < CALLS; i++) {
+        calls[i] = (Call){w, i, i + 1, SECOND - i, i};
+        calls[i].task = task_start(make_call, &calls[i]);
+    }
+    for (int i = 0; i < CALLS; i++) {
+        await(&calls[i], "one of many calls on a stuck link");
+        expect_result(&calls[i], MUX_TIMEOUT, "one of many calls on a stuck link");
+        expect_time(calls[i].took, calls[i].timeout, "how long a call on a stuck link takes");
+    }
+    free_mux(w);
+}
+
 TEST(reply_at_timeout, "a reply, a timeout and a new call may share an instant",
      .must_free = true) {
     Wire *w = open_wire();
     Call *old = start_later(w, 4, 10 * MS, 0), *next = start_later(w, 4, SECOND, 10 * MS);
-    Message request = request_of(old);
+    Message request = settled_request_of(old);
     time_sleep(10 * MS);
     answer(w, request);
     await(old, "a call whose reply comes just as it times out");
     if (old->result != MUX_TIMEOUT)
         expect_result(old, MUX_OK, "a call whose reply comes just as it times out");
     // The new call may have been refused, or have got the old reply. If not, it is still waiting.
-    wait_blocked();
+    settle();
     if (task_done(next->task)) {
         task_wait(next->task);
         if (next->result == MUX_OK)
@@ -87,28 +111,38 @@ TEST(reply_at_timeout, "a reply, a timeout and a new call may share an instant",
         answer(w, request_of(next));
         finish(next, MUX_OK, "a call that took over a tag just as its last user timed out");
     }
-    free_mux(w);
+    wind_up(w);
 }
 
 TEST(shuts_down, "mux_shutdown ends every call, wherever it is waiting", .must_free = true) {
     Wire *w = open_wire();
     Call *sent = start(w, 1);
-    request_of(sent);
-    wait_blocked();
+    settled_request_of(sent);
     stick(w);
     Call *a = start(w, 2), *b = start(w, 3);
     if (choose(0, 1) == 0)
-        wait_blocked();
+        settle();
     doing("shutting down, with one call awaiting its reply and two a stuck link");
     mux_shutdown(w->mux);
     finish(sent, MUX_CLOSED, "a call that was awaiting its reply at the shutdown");
     finish(a, MUX_CLOSED, "a call that was awaiting a stuck link at the shutdown");
     finish(b, MUX_CLOSED, "a call that was awaiting a stuck link at the shutdown");
     finish(start(w, 1), MUX_CLOSED, "a call made after the shutdown");
-    wait_blocked();
+    settle();
     atomically {
         expect(w->is_closed, "mux_shutdown must close the link");
     }
+    free_mux(w);
+}
+
+TEST(down_at_once, "calls end when the mux goes down, although the link is slow to close") {
+    Wire *w = open_wire();
+    set_linger(w, 5 * MS);
+    Call *c = start(w, 1);
+    settled_request_of(c);
+    mux_shutdown(w->mux);
+    finish_settled(c, MUX_CLOSED, "a call at the shutdown of a link that is slow to close");
+    expect_time(c->took, 0, "how long that call waits, when recv takes 5 ms to notice the close");
     free_mux(w);
 }
 
@@ -134,7 +168,7 @@ TEST(peer_hangs_up, "when recv fails calls end, but not before the replies that 
      .must_free = true) {
     Wire *w = open_wire();
     Call *unlucky = start(w, 1);
-    request_of(unlucky);
+    settled_request_of(unlucky);
     Call *lucky = start(w, 2);
     answer(w, request_of(lucky));
     chan_close(w->replies);
@@ -147,12 +181,16 @@ TEST(peer_hangs_up, "when recv fails calls end, but not before the replies that 
 TEST(send_fails, "when send fails every call ends, although recv still blocks", .must_free = true) {
     Wire *w = open_wire();
     Call *sent = start(w, 1);
-    request_of(sent);
+    settled_request_of(sent);
     atomically {
         w->broken = true;
     }
-    finish(start(w, 2), MUX_CLOSED, "a call whose send failed");
-    finish(sent, MUX_CLOSED, "a call that was awaiting its reply when another's send failed");
-    finish(start(w, 3), MUX_CLOSED, "a call made after a send failed");
+    set_linger(w, 5 * MS);
+    Call *c = start(w, 2);
+    await(c, "a call whose send failed");
+    expect_result(c, MUX_CLOSED, "a call whose send failed");
+    expect_time(c->took, 5 * MS, "how long a call takes, when its send fails after 5 ms");
+    finish_settled(sent, MUX_CLOSED, "a call that awaited its reply when another's send failed");
+    finish_settled(start(w, 3), MUX_CLOSED, "a call made after a send failed");
     free_mux(w);
 }

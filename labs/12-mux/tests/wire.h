@@ -19,6 +19,7 @@ typedef struct {
     // Use these `atomically`.
     int64_t linger;     // how long a send or recv takes to return, once it has failed
     bool stuck, broken; // what becomes of a send
+    bool leaky;         // a send that is stuck has let its message through
     bool is_closed, is_freed;
     int sending, receiving;
 } Wire;
@@ -44,16 +45,19 @@ static inline bool leave(Wire *w, int *inside, bool ok) {
 
 static inline bool wire_send(void *self, const Message *message) {
     Wire *w = self;
-    bool stuck = false, ok = false;
+    bool stuck = false, leaky = false, ok = false;
     atomically {
         expect_not_freed(w, "send");
         expect(++w->sending == 1, "two goroutines are in the link's send at once");
         stuck = w->stuck;
+        leaky = w->leaky;
         ok = !w->broken && !w->is_closed;
     }
+    if (ok && leaky)
+        chan_send(w->requests, *message);
     if (ok && stuck)
         ok = chan_select(on_recv(w->unstuck, NULL), on_recv(w->closed, NULL)) == 0;
-    if (ok)
+    if (ok && !leaky)
         chan_send(w->requests, *message);
     return leave(w, &w->sending, ok);
 }
@@ -86,15 +90,31 @@ static inline Wire *open_wire_for(int messages) {
     static Wire wires[2];
     static int used;
     Wire *w = &wires[used++];
-    *w = (Wire){NULL, chan_make(Message, messages), chan_make(Message, messages),
-                chan_make(Token, 0), chan_make(Token, 0)};
+    w->requests = chan_make(Message, messages);
+    w->replies = chan_make(Message, messages);
+    w->closed = chan_make(Token, 0);
+    w->unstuck = chan_make(Token, 0);
     doing("making a mux");
     w->mux = mux_new((Link){wire_send, wire_recv, wire_close, w});
     return w;
 }
 
+// A test settles between the things that it does not mean to overlap. That leaves it few schedules,
+// all about its own subject.
+static inline void settle(void) {
+    expect(wait_blocked(), "a goroutine spins: one that has to wait must block");
+}
+
 static inline Wire *open_wire(void) {
-    return open_wire_for(8);
+    Wire *w = open_wire_for(8);
+    settle();
+    return w;
+}
+
+static inline void set_linger(Wire *w, int64_t linger) {
+    atomically {
+        w->linger = linger;
+    }
 }
 
 static inline void free_mux(Wire *w) {
@@ -111,6 +131,12 @@ static inline void free_mux(Wire *w) {
     chan_release(w->replies);
     chan_release(w->closed);
     chan_release(w->unstuck);
+}
+
+// For a test that is not about mux_free. A link that is slow to close leaves fewer orders to try.
+static inline void wind_up(Wire *w) {
+    set_linger(w, MS);
+    free_mux(w);
 }
 
 // From now on, sends block. A wire can be stuck once.
@@ -149,92 +175,6 @@ static inline void answer(Wire *w, Message request) {
 }
 
 static inline void expect_nothing_sent(Wire *w, const char *why) {
-    wait_blocked();
+    settle();
     expect(chan_len(w->requests) == 0, "%s", why);
-}
-
-// ---- The callers ----
-
-typedef struct {
-    Wire *wire;
-    uint32_t tag;
-    int number;
-    int64_t timeout, delay;
-    Task *task;
-    MuxResult result; // read this and the rest after task_wait
-    Message request, reply;
-    int64_t took;
-} Call;
-
-static inline void make_call(Call *c) {
-    if (c->delay > 0)
-        time_sleep(c->delay);
-    c->request = message_of(c->tag, c->number);
-    int64_t began = time_now();
-    Message reply = {0};
-    c->result = mux_call(c->wire->mux, &c->request, &reply, c->timeout);
-    c->took = time_now() - began;
-    c->reply = reply;
-    c->request = message_of(0, 0); // it is the caller's again
-}
-
-static inline Call *start_later(Wire *w, uint32_t tag, int64_t timeout, int64_t delay) {
-    static Call calls[8];
-    static int used;
-    Call *c = &calls[used++];
-    *c = (Call){w, tag, 100 + used, timeout, delay};
-    c->task = task_start(make_call, c);
-    return c;
-}
-
-static inline Call *start(Wire *w, uint32_t tag) {
-    return start_later(w, tag, HOUR, 0);
-}
-
-// Waits for the call's request, which must be the next to be sent.
-static inline Message request_of(Call *c) {
-    doing("waiting for the request with tag %u to be sent", c->tag);
-    Message request = take_request(c->wire);
-    expect_eq(request.tag, c->tag, "the tag of the next request to be sent");
-    expect(request.length == sizeof(int) && number_in(request) == c->number,
-           "the request with tag %u must be sent once, and unchanged", c->tag);
-    return request;
-}
-
-static inline const char *name_of(MuxResult result) {
-    static const char *const names[] = {"MUX_OK", "MUX_DUPLICATE_TAG", "MUX_TIMEOUT", "MUX_CLOSED"};
-    return result <= MUX_CLOSED ? names[result] : "a value that is no MuxResult";
-}
-
-static inline void expect_result(const Call *c, MuxResult expected, const char *what) {
-    expect_str(name_of(c->result), name_of(expected), "the result of %s", what);
-    if (expected != MUX_OK)
-        return;
-    expect_eq(c->reply.tag, c->tag, "the tag of the reply to %s", what);
-    expect(c->reply.length == sizeof(int) && number_in(c->reply) == -c->number,
-           "%s must get the reply that was sent to it, unchanged", what);
-}
-
-// `what` names the call, as in "a call whose reply has arrived".
-static inline void await(Call *c, const char *what) {
-    doing("waiting for the return of %s (tag %u)", what, c->tag);
-    task_wait(c->task);
-}
-
-// The call must return without any more time passing.
-static inline void finish(Call *c, MuxResult expected, const char *what) {
-    int64_t began = time_now();
-    await(c, what);
-    expect_result(c, expected, what);
-    expect_time(time_now() - began, 0, "the further wait for the return of %s", what);
-}
-
-// Makes one call, and answers it.
-static inline void round_trip(Wire *w, uint32_t tag, const char *what) {
-    Call *c = start(w, tag);
-    wait_blocked();
-    if (task_done(c->task))
-        finish(c, MUX_OK, what);
-    answer(w, request_of(c));
-    finish(c, MUX_OK, what);
 }
