@@ -1,0 +1,184 @@
+// Steps 1 and 2. An M sleeps only if nothing has been pushed since it began to look, and every push
+// wakes all the Ms.
+#include "gmp.h"
+
+#include "gqueue.h"
+#include "todo.h"
+
+enum { GLOBAL_EVERY = 61 };
+
+typedef struct {
+    int id;
+    unsigned picks; // only for the M that holds this P
+
+    Mutex mu; // guards what follows
+    GQueue local;
+} P;
+
+typedef struct {
+    int procs;
+    P p[MAX_PROCS];
+    WaitGroup threads;
+    atomic_int alive; // Gs that have not exited
+
+    Mutex mu; // guards what follows
+    GQueue global;
+    unsigned pushes; // to any queue
+    bool stopped;
+    Cond work; // a queue has gained a G, or the scheduler has stopped
+    Cond all_exited;
+} Scheduler;
+
+static Scheduler sched;
+
+// ---- Queues ----
+
+static void put_global(G *g) {
+    mutex_lock(&sched.mu);
+    gqueue_push(&sched.global, g);
+    sched.pushes++;
+    cond_broadcast(&sched.work);
+    mutex_unlock(&sched.mu);
+}
+
+static G *get_global(void) {
+    mutex_lock(&sched.mu);
+    defer_unlock(&sched.mu);
+    return gqueue_pop(&sched.global);
+}
+
+static void put_local(P *p, G *g) {
+    mutex_lock(&p->mu);
+    gqueue_push(&p->local, g);
+    mutex_unlock(&p->mu);
+    mutex_lock(&sched.mu);
+    sched.pushes++;
+    cond_broadcast(&sched.work);
+    mutex_unlock(&sched.mu);
+}
+
+static G *get_local(P *p) {
+    mutex_lock(&p->mu);
+    defer_unlock(&p->mu);
+    return gqueue_pop(&p->local);
+}
+
+static G *steal(P *thief) {
+    for (int i = 1; i < sched.procs; i++) {
+        P *victim = &sched.p[(thief->id + i) % sched.procs];
+        mutex_lock(&victim->mu);
+        GQueue loot = gqueue_take(&victim->local, (victim->local.count + 1) / 2);
+        mutex_unlock(&victim->mu);
+        G *oldest = gqueue_pop(&loot);
+        // An M that looked just now saw these in no queue, so each must wake one again.
+        while (loot.count > 0)
+            put_local(thief, gqueue_pop(&loot));
+        if (oldest)
+            return oldest;
+    }
+    return NULL;
+}
+
+static unsigned pushes_so_far(void) {
+    mutex_lock(&sched.mu);
+    defer_unlock(&sched.mu);
+    return sched.pushes;
+}
+
+// Returns false once the scheduler has stopped.
+static bool wait_for_work(unsigned pushes) {
+    mutex_lock(&sched.mu);
+    defer_unlock(&sched.mu);
+    while (!sched.stopped && sched.pushes == pushes)
+        cond_wait(&sched.work, &sched.mu);
+    return !sched.stopped;
+}
+
+static G *find_g(P *p) {
+    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : NULL;
+    if (!g)
+        g = get_local(p);
+    while (!g) {
+        unsigned pushes = pushes_so_far();
+        g = get_global();
+        if (!g)
+            g = steal(p);
+        if (!g && !wait_for_work(pushes))
+            return NULL;
+    }
+    return g;
+}
+
+// ---- Turns ----
+
+static void retire(void) {
+    if (--sched.alive > 0)
+        return;
+    mutex_lock(&sched.mu);
+    cond_signal(&sched.all_exited);
+    mutex_unlock(&sched.mu);
+}
+
+static void run_turn(P *p, G *g) {
+    g->proc = p->id;
+    Want want = g->run(g);
+    if (want == WANT_EXIT)
+        retire();
+    else
+        put_global(g);
+}
+
+// ---- Ms ----
+
+static void run_m(P *p) {
+    for (G *g; (g = find_g(p));)
+        run_turn(p, g);
+    wg_done(&sched.threads);
+}
+
+static void start_m(P *p) {
+    wg_add(&sched.threads, 1);
+    go(run_m, p);
+}
+
+// ---- Starting and stopping ----
+
+void gmp_start(int procs) {
+    sched = (Scheduler){.procs = procs};
+    for (int i = 0; i < procs; i++)
+        sched.p[i].id = i;
+    for (int i = 0; i < procs; i++)
+        start_m(&sched.p[i]);
+}
+
+void gmp_submit(G *g) {
+    sched.alive++;
+    put_global(g);
+}
+
+void gmp_spawn(G *parent, G *child) {
+    sched.alive++;
+    put_local(&sched.p[parent->proc], child);
+}
+
+void gmp_stop(void) {
+    mutex_lock(&sched.mu);
+    while (sched.alive > 0)
+        cond_wait(&sched.all_exited, &sched.mu);
+    sched.stopped = true;
+    cond_broadcast(&sched.work);
+    mutex_unlock(&sched.mu);
+    wg_wait(&sched.threads);
+}
+
+void gmp_ready(G *g) {
+    todo("step 3");
+}
+
+void gmp_syscall(G *g) {
+    todo("step 4");
+}
+
+void gmp_start_monitor(NetPoll *netpoll) {
+    todo("step 5");
+}
