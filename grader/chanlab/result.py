@@ -180,6 +180,7 @@ class StepResult:
 
     @property
     def score(self) -> float:
-        total = sum(test.weight for test in self.tests)
+        """A test of weight 0 earns nothing, but costs as one of weight 1 when it fails."""
+        total = sum(test.weight or not test.passed for test in self.tests)
         earned = sum(test.weight for test in self.tests if test.passed)
         return self.max_score if self.passed else round(self.max_score * earned / (total or 1), 2)

@@ -1,7 +1,7 @@
 """Every way for a solution to be broken gets its own verdict, and a message that finds the line."""
 
 import pytest
-from kit import FIRST_LINE, HEADERS, REFERENCE, grade, make_course, told
+from kit import FIRST_LINE, HEADERS, MANIFEST, REFERENCE, grade, make_course, told, write
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +67,13 @@ def test_missing_function(course):
 def test_memory_from_the_kernel_is_capped_too(tmp_path):
     hog = "for (;;) memset(mmap(0, 1 << 24, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 1 << 24);"
     assert grade(make_course(tmp_path), body(f"if (n == 9) {hog}")).verdict == "limit"
+
+
+def test_a_test_of_no_weight_costs_marks_when_it_fails(tmp_path):
+    course = make_course(tmp_path)
+    write(course, {"labs/01-twice/lab.toml": MANIFEST.replace("of_zero = 1", "of_zero = 0")})
+    assert grade(course, "int twice(int n) { return 0; }").score == 0
+    assert grade(course, "int twice(int n) { return n ? 2 * n : 1; }").score == 6
 
 
 def test_partial_credit_follows_the_weights(course):
