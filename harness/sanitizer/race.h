@@ -11,6 +11,7 @@
 #ifdef CHANLAB_TSAN
 
 #include <sanitizer/tsan_interface.h>
+#include <sanitizer/tsan_interface_atomic.h>
 
 void __tsan_ignore_thread_begin(void);
 void __tsan_ignore_thread_end(void);
@@ -31,11 +32,15 @@ static inline void race_switch(void *fiber) {
     __tsan_switch_to_fiber(fiber, __tsan_switch_to_fiber_no_sync);
 }
 
-// Orders the current goroutine and a parked one both ways: a plain switch is an edge.
+// Orders the current goroutine and a parked one both ways. Each call that states an edge takes two
+// locks, so the parked side acquires and releases in one, by an update that changes nothing.
 static inline void race_meet(void *fiber) {
     void *self = race_fiber();
-    __tsan_switch_to_fiber(fiber, 0);
-    __tsan_switch_to_fiber(self, 0);
+    race_release(self);
+    race_switch(fiber);
+    __tsan_atomic8_fetch_add(self, 0, __tsan_memory_order_acq_rel);
+    race_switch(self);
+    race_acquire(self);
 }
 
 // Between these, the current goroutine's reads and writes are not checked.
