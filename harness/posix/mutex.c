@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Cond cond;
+    const Lock *lock; // that its waiters gave up
     clockid_t clock;
     bool destroyed;
 } Condition;
@@ -140,6 +141,10 @@ int condition_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadlin
         posix_misuse("wait on a condition variable without holding its mutex");
     if (check_owner(lock))
         return EPERM;
+    if (condition->cond.waiters && condition->lock != lock)
+        posix_misuse(
+            "wait on a condition variable that another thread waits on with another mutex");
+    condition->lock = lock;
 
     int depth = lock->depth;
     bool woken = true;

@@ -145,6 +145,24 @@ CASE(wait_without_the_mutex, "panic: without holding its mutex") {
     pthread_cond_wait(&cond, &mutex);
 }
 
+static void *wait_with_own_mutex(void *unused) {
+    pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
+    struct timespec soon = in_ms(CLOCK_REALTIME, 1);
+    OK(pthread_mutex_lock(&own));
+    pthread_cond_timedwait(&cond, &own, &soon);
+    OK(pthread_mutex_unlock(&own));
+    return NULL;
+}
+
+CASE(two_mutexes_at_once, "panic: with another mutex") {
+    run(wait_with_own_mutex, 2);
+}
+
+CASE(two_mutexes_in_turn, "pass") {
+    wait_with_own_mutex(NULL);
+    run(wait_with_own_mutex, 1);
+}
+
 static void time_out_on(clockid_t clock) {
     int64_t began = now_ns();
     struct timespec soon = in_ms(clock, 3);
@@ -257,7 +275,8 @@ static void *work_in_rounds(void *argument) {
     intptr_t chosen = 0;
     for (int round = 1; round <= 3; round++) {
         cells[round % 2][self] = round;
-        chosen += pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD;
+        int result = pthread_barrier_wait(&barrier);
+        chosen += result == PTHREAD_BARRIER_SERIAL_THREAD;
         assert(cells[round % 2][(self + 1) % 3] == round);
     }
     return (void *)chosen;

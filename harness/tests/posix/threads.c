@@ -209,8 +209,10 @@ static int take_turn(void *index) {
     call_once(&once, initialise);
     assert(tss_set(tss, &turn) == thrd_success && tss_get(tss) == &turn);
     assert(mtx_lock(&mtx) == thrd_success);
-    while (turn != (intptr_t)index)
-        assert(cnd_wait(&cnd, &mtx) == thrd_success);
+    while (turn != (intptr_t)index) {
+        int result = cnd_wait(&cnd, &mtx);
+        assert(result == thrd_success);
+    }
     turn++;
     assert((index ? cnd_signal : cnd_broadcast)(&cnd) == thrd_success);
     assert(mtx_unlock(&mtx) == thrd_success);
