@@ -6,7 +6,7 @@ CLANG ?= clang
 SANITIZER ?= tsan
 OUT ?= build/$(SANITIZER)
 # Naming places needs libdw. A build without it gives its own SYMBOLS and no SYMBOL_LIBRARIES.
-SYMBOLS ?= debug/symbols.c debug/variables.c
+SYMBOLS ?= debug/symbols.c debug/variables.c debug/values.c
 SYMBOL_LIBRARIES ?= -ldw
 
 SIMULATOR := $(wildcard core/*.c sim/*.c sim/search/*.c posix/*.c testing/*.c) arch/context.S \

@@ -56,6 +56,7 @@ class Object:
     kind: str
     name: str
     made_at: Place | None
+    capacity: int = 0  # of a channel
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,9 @@ class Event:
     value: int
     racing: bool
     stack: Stack
+    element: str = ""  # the value that is sent, offered or handed over
+    length: int = 0  # of the channel's buffer, after a send or a receive
+    awaited: tuple[Object, ...] = ()  # by a goroutine that parks
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,9 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
     def stack(holder: dict[str, Any]) -> Stack:
         return tuple(places[index] for index in holder["stack"] if index >= 0)
 
-    objects = [Object(o["kind"], o["name"], place(o["made_at"])) for o in data["objects"]]
+    objects = [
+        Object(o["kind"], o["name"], place(o["made_at"]), o["capacity"]) for o in data["objects"]
+    ]
     return Failure(
         kind=data["kind"],
         message=data["message"],
@@ -155,6 +157,9 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
                 value=e["value"],
                 racing=bool(e["racing"]),
                 stack=stack(e),
+                element=e["element"],
+                length=e["length"],
+                awaited=tuple(objects[i] for i in e["awaited"]),
             )
             for e in data["events"]
         ),

@@ -146,12 +146,12 @@ ChanResult chan_try_recv(Chan *c, void *into) {
     return CHAN_DONE;
 }
 
-void chan_finish_send(const Chan *c, bool delivered) {
+void chan_finish_send(const Chan *c, const void *value, bool delivered) {
     if (!delivered) {
         sched_mention("it was closed at", c->closed_at);
         sched_fail(FAULT_PANIC, "send on closed channel");
     }
-    sched_note(NOTE_SENT, c, 0);
+    sched_note(NOTE_SENT, c, (intptr_t)value);
 }
 
 void chan_finish_recv(const Chan *c, void *into, size_t size, bool delivered) {
@@ -189,7 +189,7 @@ void chanlab_chan_send(Chan *c, const void *value) {
         delivered = block(c, &c->senders, (void *)value, WAIT_SEND);
     else
         guard_unlock(&c->guard);
-    chan_finish_send(c, delivered);
+    chan_finish_send(c, value, delivered);
 }
 
 bool chanlab_chan_recv(Chan *c, void *into) {

@@ -54,5 +54,5 @@ ChanResult chan_try_send(Chan *c, const void *value);
 ChanResult chan_try_recv(Chan *c, void *into);
 
 // The last part of a send or a receive, run by its own goroutine with no guard held.
-void chan_finish_send(const Chan *c, bool delivered);
+void chan_finish_send(const Chan *c, const void *value, bool delivered);
 void chan_finish_recv(const Chan *c, void *into, size_t size, bool delivered);

@@ -119,10 +119,10 @@ static int run_ready_case(SelectCase *cases, int count, bool *delivered) {
     return -1;
 }
 
-static int finish(const SelectCase *cases, int index, size_t size, bool delivered) {
-    const SelectCase *one = &cases[index];
+static int finish(SelectCase *cases, int index, size_t size, bool delivered) {
+    SelectCase *one = &cases[index];
     if (one->kind == CASE_SEND) {
-        chan_finish_send(one->channel, delivered);
+        chan_finish_send(one->channel, element_of(one), delivered);
         return index;
     }
     chan_finish_recv(one->channel, one->element, size, delivered);

@@ -56,7 +56,7 @@
     X(WAIT_GATE, "held by the test")                                                               \
     X(WAIT_OTHERS, "wait_blocked")
 
-// What came of an operation.
+// What came of an operation. The value of NOTE_SENT is the address of what was sent.
 #define NOTES(X)                                                                                   \
     X(NOTE_LOCKED, "locked")                                                                       \
     X(NOTE_RLOCKED, "rlocked")                                                                     \

@@ -64,13 +64,6 @@ SourcePlace symbols_place(const void *return_address) {
     return place;
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-    return number;
-}
-
 // The place that an inlined function was called from, but for its function.
 static SourcePlace call_site(Dwarf_Die *inlined) {
     Dwarf_Die unit;

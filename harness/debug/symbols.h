@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "debug/stack.h"
 
@@ -40,3 +41,14 @@ bool symbols_variable(const void *address, const void *block, const FrameChain *
 
 // Writes what the line at `made_at` assigns its new channel or timer to, or "" if it does not.
 void symbols_assigned_name(const void *made_at, char *name, size_t size);
+
+typedef uint64_t TypeId; // 0 if unknown
+
+// The type that a channel carries, as told by a global or a variable in these frames that holds it.
+TypeId symbols_element_type(const void *channel, FrameChain chain);
+
+// Writes the value at an address as text, cut short to fit. It follows a pointer only to bytes that
+// `may_read` allows.
+typedef bool MayRead(const void *address);
+void symbols_value(TypeId id, const void *address, size_t size, MayRead *may_read, char *text,
+                   size_t room);

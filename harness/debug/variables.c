@@ -19,6 +19,7 @@ typedef struct {
     const char *target, *block;
     char *name;
     size_t size;
+    TypeId *element; // if set, the target is a channel, and this is wanted in place of a name
 } Quest;
 
 // A value in memory, with the expression that reaches it.
@@ -28,29 +29,6 @@ typedef struct {
     const char *path;
     bool pointee; // path is a pointer to the value
 } Value;
-
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
-}
-
-static Dwarf_Word size_of(Dwarf_Die *type) {
-    Dwarf_Word size = 0;
-    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
-}
-
-// The insides of locks and of library types mean nothing to the reader.
-static bool is_opaque(Dwarf_Die *type) {
-    static const char *const prefixes[] = {"chanlab_", "__", "pthread_", "sem_t", "mtx_t", "cnd_t"};
-    for (Dwarf_Die layer = *type;;) {
-        const char *name = dwarf_diename(&layer);
-        for (size_t i = 0; name && i < sizeof prefixes / sizeof *prefixes; i++)
-            if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-                return true;
-        if (dwarf_tag(&layer) != DW_TAG_typedef || !type_of(&layer, &layer))
-            return false;
-    }
-}
 
 static bool readable(const void *address) {
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
@@ -116,6 +94,17 @@ static bool visit_pointee(const Quest *quest, Value value, Dwarf_Die *type, int 
     return pointee.address && visit(quest, pointee, hops - 1);
 }
 
+static bool visit_channel(const Quest *quest, Value value, Dwarf_Die *type) {
+    Dwarf_Die element;
+    const char *channel = NULL;
+    if (!element_type_of(type, &element) || !readable(value.address))
+        return false;
+    memcpy((void *)&channel, value.address, sizeof channel);
+    if (channel == quest->target)
+        *quest->element = dwarf_dieoffset(&element);
+    return channel == quest->target;
+}
+
 // Looks for the target exactly `hops` pointers away from a value.
 static bool visit(const Quest *quest, Value value, int hops) {
     if (hops == 0 &&
@@ -128,6 +117,8 @@ static bool visit(const Quest *quest, Value value, int hops) {
         return true;
     if (tag == DW_TAG_array_type && visit_array(quest, value, &type, hops))
         return true;
+    if (quest->element && hops <= 1)
+        return tag == DW_TAG_pointer_type && visit_channel(quest, value, &type);
     if (hops > 0)
         return tag == DW_TAG_pointer_type && visit_pointee(quest, value, &type, hops);
     snprintf(quest->name, quest->size, "%s%s", value.pointee ? "*" : "", value.path);
@@ -208,4 +199,13 @@ bool symbols_variable(const void *address, const void *block, const FrameChain *
                 return true;
     }
     return false;
+}
+
+TypeId symbols_element_type(const void *channel, FrameChain chain) {
+    TypeId element = 0;
+    Quest quest = {.target = channel, .element = &element};
+    for (int hops = 1; hops <= MAX_HOPS + 1; hops++)
+        if (search_frames(&quest, chain, hops) || search_statics(&quest, hops))
+            break;
+    return element;
 }

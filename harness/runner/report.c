@@ -49,12 +49,17 @@ static void print_stack(const Stack *stack) {
     for (int64_t i = (from);                                                                       \
          i < (int64_t)(to) ? printf("%s{", i > (from) ? "," : "") : (printf("],"), 0); i++)
 
+static void print_objects(const char *key, const int *objects) {
+    printf("\"%s\":[", key);
+    for (int i = 0; objects[i] >= 0; i++)
+        printf("%s%d", i ? "," : "", objects[i]);
+    printf("],");
+}
+
 static void print_goroutines(const Outcome *result) {
     EACH ("goroutines", i, 0, result->view_count < MAX_LISTED ? result->view_count : MAX_LISTED) {
-        printf("\"number\":%d,\"waits_for\":[", result->views[i].number);
-        for (int n = 0; result->waits_for[i][n] >= 0; n++)
-            printf("%s%d", n ? "," : "", result->waits_for[i][n]);
-        printf("],");
+        printf("\"number\":%d,", result->views[i].number);
+        print_objects("waits_for", result->waits_for[i]);
         print_text("state", result->views[i].state);
         print_stack(&result->views[i].stack);
     }
@@ -82,7 +87,7 @@ static void print_journal(const Outcome *result) {
             symbols_assigned_name(object.made_at, object.name, sizeof object.name);
         print_text("kind", object.kind);
         print_text("name", object.name);
-        printf("\"made_at\":%d}", place_index(object.made_at));
+        printf("\"capacity\":%d,\"made_at\":%d}", object.capacity, place_index(object.made_at));
     }
     EACH ("holds", i, 0, result->hold_count) {
         const Hold *hold = &result->holds[i];
@@ -96,10 +101,12 @@ static void print_journal(const Outcome *result) {
         const Event *event = &result->events[i % MAX_EVENTS];
         print_text("kind", event->kind);
         print_text("detail", event->detail);
+        print_text("element", event->element);
+        print_objects("awaited", event->awaited);
         printf("\"goroutine\":%d,\"other\":%d,\"object\":%d,\"step\":%u,\"time\":%ld,"
-               "\"value\":%ld,\"racing\":%d,",
+               "\"value\":%ld,\"racing\":%d,\"length\":%d,",
                event->goroutine, event->other, event->object, event->step, event->time,
-               event->value, event->racing);
+               event->value, event->racing, event->length);
         print_stack(&event->stack);
     }
 }

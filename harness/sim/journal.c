@@ -1,5 +1,6 @@
 #include "sim/journal.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #include "core/timer.h"
@@ -44,8 +45,11 @@ static int object_at(const void *address) {
     *object = (Object){.address = address, .kind = "variable"};
     const Block *block = heap_block_near(address);
     if (block && block->made == MADE_CHANNEL) {
-        object->kind = ((const Chan *)block->address)->timer ? "timer" : "channel";
+        const Chan *c = (const Chan *)block->address;
+        object->kind = c->timer ? "timer" : "channel";
         object->made_at = block->made_at;
+        object->capacity = c->capacity;
+        object->element_size = c->timer ? 0 : c->element_size;
     } else {
         name_variable(object, block);
     }
@@ -79,10 +83,40 @@ static Event *add(const char *kind, const void *object) {
                      .goroutine = g ? g->number : 0,
                      .object = object_at(object),
                      .step = sim.steps,
-                     .time = sim.now - CLOCK_START};
+                     .time = sim.now - CLOCK_START,
+                     .awaited = {-1}};
     if (g)
         stack_capture(&event->stack, NULL, goroutine_frames(g));
     return event;
+}
+
+// A fault here would change the verdict, so only memory that is known to be the program's is read.
+static bool may_read(const void *address) {
+    const Block *block = heap_block_near(address);
+    if (block)
+        return !block->freed_at && (uintptr_t)address - (uintptr_t)block->address < block->size;
+    Dl_info image;
+    return goroutine_owning(address) || sanitizer_holds_local(address) ||
+           (dladdr(address, &image) && image.dli_fbase == program_image.base);
+}
+
+static TypeId element_type(Object *channel) {
+    // The search is slow, and all the channels that one place makes are alike.
+    for (const Object *o = outcome->objects; o < outcome->objects + outcome->object_count; o++)
+        if (o->element_sought && o->made_at == channel->made_at)
+            return o->element;
+    channel->element_sought = true;
+    return channel->element = symbols_element_type(channel->address, goroutine_frames(sim.current));
+}
+
+static void describe_element(Event *event, const void *element) {
+    Object *channel = event->object >= 0 ? &outcome->objects[event->object] : NULL;
+    if (!element || !channel || channel->element_size == 0)
+        return;
+    race_look_away();
+    symbols_value(element_type(channel), element, channel->element_size, may_read, event->element,
+                  sizeof event->element);
+    race_look_back();
 }
 
 void journal_operation(Op op, const void *object) {
@@ -107,7 +141,12 @@ static void drop_hold(const Event *event) {
 
 void journal_note(Note note, const void *object, int64_t value) {
     Event *event = add(note_names[note], object);
-    event->value = value;
+    if (note == NOTE_SENT)
+        describe_element(event, (const void *)value);
+    else
+        event->value = value;
+    if (note == NOTE_SENT || note == NOTE_RECEIVED)
+        event->length = ((const Chan *)object)->length; // freed memory stays mapped
     if (note == NOTE_LOCKED || note == NOTE_RLOCKED)
         take_hold(event, note == NOTE_RLOCKED);
     else if (note == NOTE_UNLOCKED)
@@ -120,10 +159,19 @@ void journal_park(const G *g, int64_t deadline) {
     Event *event = add("park", g->waiters ? g->waiters->object : NULL);
     event->detail = wait_names[g->reason];
     event->value = deadline == NEVER ? -1 : deadline - sim.now;
+    journal_list_awaited(g->waiters, event->awaited);
+    if (g->reason == WAIT_SEND && g->waiters)
+        describe_element(event, g->waiters->element);
 }
 
 void journal_wake(const G *woken) {
-    add("wake", NULL)->other = woken->number;
+    const Waiter *served = NULL;
+    if (woken->reason == WAIT_SEND || woken->reason == WAIT_RECV || woken->reason == WAIT_SELECT)
+        served = woken->waiters->winner ? *woken->waiters->winner : woken->waiters;
+    Event *event = add("wake", served ? served->object : NULL);
+    event->other = woken->number;
+    if (served && served->delivered)
+        describe_element(event, served->element);
 }
 
 void journal_spawn(const G *child) {

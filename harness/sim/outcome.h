@@ -5,6 +5,7 @@
 #pragma once
 
 #include "debug/dump.h"
+#include "debug/symbols.h"
 #include "sim/sim.h"
 
 // The process's status when the harness itself cannot go on. That is never a verdict.
@@ -43,6 +44,12 @@ typedef struct {
     const char *kind;
     const void *made_at; // for a channel or a timer
     char name[96];       // for anything else; may be empty
+
+    // For a channel. They are kept here since it may be freed before its last event.
+    int capacity;
+    size_t element_size;
+    TypeId element;
+    bool element_sought;
 } Object;
 
 typedef struct {
@@ -54,6 +61,9 @@ typedef struct {
     uint32_t step;
     int64_t time, value;
     bool racing;
+    int length;              // of the channel's buffer, after a send or a receive
+    char element[80];        // the value that is sent, offered or handed over, as text
+    int awaited[MAX_WAITED]; // the objects that a goroutine parks on, ended by -1
     Stack stack;
 } Event;
 

@@ -1,5 +1,5 @@
-// Stands in for debug/symbols.c and debug/variables.c where there is no libdw, as when testing for
-// another processor. Every place is unknown.
+// Stands in for the files of debug/ that need libdw, where there is none, as when testing for
+// another processor. Every place and every type is unknown.
 #include "debug/symbols.h"
 
 SourcePlace symbols_place(const void *return_address) {
@@ -22,4 +22,13 @@ bool symbols_variable(const void *address, const void *block, const FrameChain *
 
 void symbols_assigned_name(const void *made_at, char *name, size_t size) {
     name[0] = '\0';
+}
+
+TypeId symbols_element_type(const void *channel, FrameChain chain) {
+    return 0;
+}
+
+void symbols_value(TypeId id, const void *address, size_t size, MayRead *may_read, char *text,
+                   size_t room) {
+    text[0] = '\0';
 }

@@ -17,8 +17,8 @@ _LONGEST_SECTION = 6  # lines of source between a lock and its unlock
 # How much a beat matters.
 ROUTINE, NORMAL, TELLING, ESSENTIAL = range(4)
 _ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
-_OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
-_OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
+OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
+OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
 _BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
 _NOT_WORK = re.compile(r"^(#|$)|defer")
 _DEFERRED = "unlocks, as deferred"
@@ -47,7 +47,7 @@ class Beat:
         self.weight = max(self.weight, weight)
 
 
-def _begin(event: Event) -> Beat:
+def begin(event: Event) -> Beat:
     place = blame(event.stack)
     weight = ROUTINE if event.kind in _ROUTINE_KINDS else NORMAL
     source = text.statement(place.text) if place else ""
@@ -74,7 +74,12 @@ def _begin(event: Event) -> Beat:
     return beat
 
 
-def _add_outcome(beat: Beat, event: Event) -> None:
+def ending(failure: Failure, event: Event) -> Beat:
+    words = "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
+    return Beat(1, None, words, event.kind, event.time, weight=ESSENTIAL)
+
+
+def add_outcome(beat: Beat, event: Event) -> None:
     if event.kind == "wake":
         beat.woken.append(event.other)
     elif event.kind == "park":
@@ -102,7 +107,7 @@ def _add_outcome(beat: Beat, event: Event) -> None:
         beat.note(f"{verb} {event.object.name or 'a ' + event.object.kind}")
 
 
-def _contended(events: tuple[Event, ...]) -> set[Object | None]:
+def contended_in(events: tuple[Event, ...]) -> set[Object | None]:
     """Variables that one goroutine writes and another uses."""
     users: dict[Object | None, set[int]] = {}
     for event in events:
@@ -111,7 +116,7 @@ def _contended(events: tuple[Event, ...]) -> set[Object | None]:
     return {one for one in written if len(users[one]) > 1}
 
 
-def _is_told(event: Event, contended: set[Object | None]) -> bool:
+def is_told(event: Event, contended: set[Object | None]) -> bool:
     if event.kind in ("read", "write"):
         return event.object in contended
     return event.racing or not event.kind.startswith("racy-")
@@ -126,34 +131,31 @@ def _resumes(beat: Beat, event: Event) -> bool:
 def _gather(failure: Failure) -> list[Beat]:
     beats: list[Beat] = []
     latest: dict[int, Beat] = {}  # by goroutine
-    contended = _contended(failure.events)
+    contended = contended_in(failure.events)
     for event, following in zip_longest(failure.events, failure.events[1:]):
         beat = latest.get(event.goroutine)
         if event.kind == "main-returned":
-            ending = (
-                "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
-            )
             if failure.kind in ("goroutine", "timer"):
-                beats.append(Beat(1, None, ending, event.kind, event.time, weight=ESSENTIAL))
-        elif event.kind in _OUTCOMES:
+                beats.append(ending(failure, event))
+        elif event.kind in OUTCOMES:
             if beat and _resumes(beat, event):
                 beat = Beat(beat.goroutine, beat.place, beat.source, beat.kind, event.time)
                 beats.append(beat)
             if beat:
-                _add_outcome(beat, event)
-        elif _is_told(event, contended):
-            beat = _begin(event)
+                add_outcome(beat, event)
+        elif is_told(event, contended):
+            beat = begin(event)
             beats.append(beat)
         if not beat:
             continue
         latest[event.goroutine] = beat
         switches = following and following.goroutine != event.goroutine
         if switches and event.goroutine and event.kind not in ("park", "end"):
-            _interrupt(beat)
+            interrupt(beat)
     return [b for b in beats if b.source and (b.kind != "mock" or b.notes or b.woken)]
 
 
-def _interrupt(beat: Beat) -> None:
+def interrupt(beat: Beat) -> None:
     if not beat.parked and _INTERRUPTED not in beat.notes:
         own = beat.place and beat.place.own
         beat.note(_INTERRUPTED, ESSENTIAL if own else TELLING)

@@ -8,8 +8,6 @@ from chanlab.result import Diagnostic, Failure, Place, TestResult, blame
 _DIAGNOSTICS = 3
 _DUMPED = 4  # stacks
 _OUTPUT_LINES = 10
-_RACES = ("data-race", "close-race", "free-race")
-_STUCK = ("deadlock", "goroutine")
 _DUMPING = ("livelock", "panic", "crash", "deadlock")
 _GO_PREFIXES = {"panic": "panic: ", "fatal": "fatal error: ", "deadlock": "fatal error: "}
 
@@ -33,15 +31,19 @@ def _place(place: Place) -> Line:
     return Line(f"      {text.where(place)}: {text.code(place)}", "quiet")
 
 
+def headline(failure: Failure) -> str:
+    return _GO_PREFIXES.get(failure.kind, "") + failure.message
+
+
 def _what_and_where(failure: Failure) -> list[Line]:
     if failure.kind == "todo":
         at = f"{text.where(failure.place)}: " if failure.place else ""
         return [Line(f"{at}TODO: {failure.message}", "advice", prose=True)]
-    first, *rest = (_GO_PREFIXES.get(failure.kind, "") + failure.message).split("\n")
+    first, *rest = headline(failure).split("\n")
     lines = [Line(first, "problem", prose=True), *map(Line, rest)]
-    if failure.kind in _RACES:
+    if failure.kind in race.RACES:
         return [*lines, Line(), *race.describe(failure)]
-    if failure.kind in _STUCK:
+    if failure.kind in waits.STUCK:
         lines += waits.describe(failure)
     if failure.stack and failure.kind != "expectation":
         lines.append(Line(f"  in {text.goroutine(failure, failure.goroutine)}, at"))
@@ -67,11 +69,11 @@ def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
         Line(),
         Line(f"How it happened{note}:", "heading"),
         *lines,
-        *_latecomers(result, failure),
+        *latecomers(result, failure),
     ]
 
 
-def _latecomers(result: TestResult, failure: Failure) -> list[Line]:
+def latecomers(result: TestResult, failure: Failure) -> list[Line]:
     """A goroutine that has done nothing has no line in the story, but may be its cause."""
     late = [g.number for g in failure.goroutines if g.state == "runnable" and not g.stack]
     seen = {event.goroutine for event in failure.events}

@@ -4,13 +4,18 @@ from chanlab.report import text
 from chanlab.report.text import Line
 from chanlab.result import Event, Failure, Mention, Object, blame
 
+RACES = ("data-race", "close-race", "free-race")
 _FRAMES = 3
 
 
-def _access(failure: Failure, access: Mention, first: bool) -> list[Line]:
+def access_words(failure: Failure, access: Mention, first: bool) -> str:
     verb = access.label.capitalize() if first else f"Previous {access.label}"
     of = f" of {failure.variable}" if failure.variable and access.label != "free" else ""
-    lines = [Line(f"{verb}{of} by {text.goroutine(failure, access.goroutine)}:")]
+    return f"{verb}{of} by {text.goroutine(failure, access.goroutine)}"
+
+
+def _access(failure: Failure, access: Mention, first: bool) -> list[Line]:
+    lines = [Line(f"{access_words(failure, access, first)}:")]
     own = next((depth for depth, place in enumerate(access.stack) if place.own), 0)
     for place in access.stack[: max(_FRAMES, own + 1)]:
         source = (
@@ -35,7 +40,7 @@ def _held_at(failure: Failure, access: Event) -> set[Object | None]:
     return held
 
 
-def _likely_cause(failure: Failure) -> str:
+def likely_cause(failure: Failure) -> str:
     racing = [event for event in failure.events if event.racing]
     if len(racing) != 2 or failure.events_lost:
         return ""
@@ -59,6 +64,13 @@ def _likely_cause(failure: Failure) -> str:
     return ""
 
 
+def whose(failure: Failure, origin: Mention) -> str:
+    """Where the memory came from."""
+    place = blame(origin.stack)
+    about = text.where(place) if place else text.goroutine(failure, origin.goroutine)
+    return f"{origin.label.capitalize()} {about}."
+
+
 def describe(failure: Failure) -> list[Line]:
     current, previous, *others = failure.mentions
     lines = [Line("WARNING: DATA RACE", "problem")]
@@ -68,10 +80,7 @@ def describe(failure: Failure) -> list[Line]:
         if origin and (place := origin.created_at):
             lines.append(Line(f"Goroutine {number} created at:"))
             lines += [Line(f"  {place.function}()"), Line(f"      {text.where(place)}", "quiet")]
-    for other in others:
-        place = blame(other.stack)
-        about = text.where(place) if place else text.goroutine(failure, other.goroutine)
-        lines.append(Line(f"{other.label.capitalize()} {about}."))
-    if cause := _likely_cause(failure):
+    lines += [Line(whose(failure, other)) for other in others]
+    if cause := likely_cause(failure):
         lines += [Line(), Line(cause, "advice", prose=True)]
     return lines

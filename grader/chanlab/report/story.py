@@ -5,7 +5,7 @@ If it is too long, the beats that matter least are left out.
 
 from pathlib import PurePath
 
-from chanlab.report import text
+from chanlab.report import race, text, waits
 from chanlab.report.beats import ESSENTIAL, NORMAL, ROUTINE, TELLING, Beat, beats_of
 from chanlab.report.text import Line
 from chanlab.result import Failure, Place, blame
@@ -15,10 +15,12 @@ _WIDTH = 100
 _FEW = 3  # goroutines; so few are all part of the story
 
 
-def _mark_ending(failure: Failure, beats: list[Beat]) -> None:
-    if failure.kind in ("deadlock", "goroutine"):
-        for stuck in failure.goroutines[:LINES]:
-            last = next((b for b in reversed(beats) if b.goroutine == stuck.number), None)
+def mark_ending(failure: Failure, beats: list[Beat], most_stuck: int | None = LINES) -> None:
+    """Adds what only the end shows. The failing line gets a beat, if it has none."""
+    if failure.kind in waits.STUCK:
+        latest = {beat.goroutine: beat for beat in beats}
+        for stuck in failure.goroutines[:most_stuck]:
+            last = latest.get(stuck.number)
             if last and "blocks" in last.notes:
                 last.notes[last.notes.index("blocks")] = "blocks for ever"
                 last.weight = TELLING if last.weight > ROUTINE else NORMAL
@@ -34,7 +36,7 @@ def _mark_ending(failure: Failure, beats: list[Beat]) -> None:
         if beat.weight == NORMAL and not (beat.place and beat.place.own):
             beat.weight = ROUTINE
     place = failure.place
-    if place and failure.kind not in ("data-race", "close-race", "free-race"):
+    if place and failure.kind not in race.RACES:
         last = beats[-1] if beats else None
         if not last or (last.goroutine, last.place) != (failure.goroutine, place):
             beats.append(Beat(failure.goroutine, place, text.code(place), "failure", failure.time))
@@ -63,7 +65,7 @@ def _listed(numbers: list[int]) -> str:
     return ", ".join(names if len(names) <= 3 else [names[0], "...", names[-1]])
 
 
-def _notes(beat: Beat, earlier_time: int) -> str:
+def notes_of(beat: Beat, earlier_time: int) -> str:
     notes = [f"at {text.duration(beat.time)}"] if beat.time != earlier_time else []
     notes += [f"starts {_listed(beat.started)}"] if beat.started else []
     notes += [f"{beat.times} times"] if beat.times > 1 and not beat.started else []
@@ -73,7 +75,7 @@ def _notes(beat: Beat, earlier_time: int) -> str:
     return ", ".join(notes + late)
 
 
-def _file_name(place: Place) -> str:
+def file_name(place: Place) -> str:
     """Short, but a test's file is not to be taken for the learner's of the same name."""
     path = PurePath(place.file)
     return f"tests/{path.name}" if path.parent.name in ("tests", "hidden") else path.name
@@ -84,9 +86,9 @@ def _render(failure: Failure, beats: list[Beat]) -> list[Line]:
     for beat, earlier in zip(beats, [0, *(beat.time for beat in beats)], strict=False):
         function = text.function_of(failure, beat.goroutine).removeprefix("the ")
         who = text.clip(f"g{beat.goroutine} {function}", 18) if beat.goroutine else "timer"
-        place = f"{_file_name(beat.place)}:{beat.place.line}" if beat.place else ""
+        place = f"{file_name(beat.place)}:{beat.place.line}" if beat.place else ""
         place += f"-{beat.last_line}" if beat.place and beat.last_line > beat.place.line else ""
-        rows.append((who, place, beat.source, _notes(beat, earlier), beat.weight))
+        rows.append((who, place, beat.source, notes_of(beat, earlier), beat.weight))
     who_width = max(len(row[0]) for row in rows)
     place_width = max(len(row[1]) for row in rows)
     lines = []
@@ -106,6 +108,6 @@ def tell(failure: Failure, most: int | None = LINES) -> tuple[list[Line], int]:
     if failure.kind == "goroutine":  # one that never stops would fill the story by itself
         ended = next((i for i, beat in enumerate(beats) if beat.kind == "main-returned"), 0)
         beats = beats[: ended + LINES] if most else beats
-    _mark_ending(failure, beats)
+    mark_ending(failure, beats)
     kept = _shorten(failure, beats, most) if most else beats
     return _render(failure, kept), len(beats) - len(kept)

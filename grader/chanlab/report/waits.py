@@ -6,7 +6,8 @@ from chanlab.report import text
 from chanlab.report.text import Line, Names
 from chanlab.result import Failure, Goroutine, Hold, Object, Stack, blame
 
-_SHOWN = 6
+STUCK = ("deadlock", "goroutine")  # kinds of failure
+SHOWN = 6
 _VERBS = {
     "chan send": "waits to send on {}",
     "chan receive": "waits to receive from {}",
@@ -40,12 +41,14 @@ def _writers_ahead(failure: Failure, reader: Goroutine) -> list[int]:
     return [g.number for g in writers if g.waits_for == reader.waits_for]
 
 
+def blockers(failure: Failure, waiter: Goroutine) -> list[int]:
+    """The goroutines that keep a lock from it."""
+    return _writers_ahead(failure, waiter) or [hold.goroutine for hold in _holds(failure, waiter)]
+
+
 def cycle(failure: Failure) -> list[int]:
     """Goroutines that each wait for the next, the last for the first; or none."""
-    waits_for = {
-        g.number: _writers_ahead(failure, g) or [hold.goroutine for hold in _holds(failure, g)]
-        for g in failure.goroutines
-    }
+    waits_for = {g.number: blockers(failure, g) for g in failure.goroutines}
     try:
         TopologicalSorter(waits_for).prepare()
     except CycleError as error:
@@ -55,7 +58,7 @@ def cycle(failure: Failure) -> list[int]:
     return []
 
 
-def _why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
+def why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
     alive = {g.number for g in failure.goroutines}
     reasons = [
         f"new readers queue behind {text.goroutine(failure, number)}, which waits to write"
@@ -87,35 +90,52 @@ def _waitgroup_state(failure: Failure, group: Object) -> list[str]:
     return reasons
 
 
-def describe(failure: Failure) -> list[Line]:
+def waiting(state: str, objects: tuple[Object, ...], names: Names) -> str:
+    """What a goroutine in that state does, such as "waits to lock mu"."""
+    listed = ", ".join(names[one] for one in objects) or "it"
+    return _VERBS.get(state, "is still running").format(listed)
+
+
+def groups(failure: Failure) -> list[list[Goroutine]]:
+    """Goroutines that wait alike, the most telling group first, and in each the one to name."""
     alike: dict[tuple[str, Stack, tuple[Object, ...]], list[Goroutine]] = {}
     for g in failure.goroutines:
         locks = tuple(one for one in g.waits_for if not one.made_at)
         alike.setdefault((g.state, g.stack, locks), []).append(g)
     ring = cycle(failure)
+    found = [sorted(group, key=lambda g: g.number not in ring) for group in alike.values()]
+    return sorted(
+        found, key=lambda g: (g[0].number not in ring, not any(p.own for p in g[0].stack))
+    )
 
-    def importance(group: list[Goroutine]) -> tuple[bool, bool]:
-        return not any(g.number in ring for g in group), not any(p.own for p in group[0].stack)
 
-    groups = sorted(alike.values(), key=importance)
-    names = Names([one for group in groups for one in group[0].waits_for])
+def group_words(failure: Failure, group: list[Goroutine], names: Names) -> str:
+    waiter = group[0]
+    verb = waiting(waiter.state, waiter.waits_for, names)
+    if waiter.state == "select" and not waiter.waits_for and failure.events:
+        verb = _VERBS["select"].format("nil channels only, which blocks for ever")
+    more = f", like {len(group) - 1} more," if len(group) > 1 else ""
+    return f"{text.goroutine(failure, waiter.number)}{more} {verb}"
+
+
+def cycle_words(ring: list[int]) -> str:
+    chain = " waits for ".join(f"goroutine {number}" for number in ring[:2])
+    chain += "".join(f", which waits for {number}" for number in [*ring[2:], ring[0]])
+    return f"The cycle: {chain}."
+
+
+def describe(failure: Failure) -> list[Line]:
+    found = groups(failure)
+    names = Names([one for group in found for one in group[0].waits_for])
     lines = []
-    for group in groups[:_SHOWN]:
-        waiter = next((g for g in group if g.number in ring), group[0])
-        objects = ", ".join(names[one] for one in waiter.waits_for) or "it"
-        if waiter.state == "select" and not waiter.waits_for and failure.events:
-            objects = "nil channels only, which blocks for ever"
-        more = f", like {len(group) - 1} more," if len(group) > 1 else ""
-        verb = _VERBS.get(waiter.state, "is still running").format(objects)
-        lines.append(Line(f"  {text.goroutine(failure, waiter.number)}{more} {verb}"))
-        if place := blame(waiter.stack):
+    for group in found[:SHOWN]:
+        lines.append(Line(f"  {group_words(failure, group, names)}"))
+        if place := blame(group[0].stack):
             lines.append(Line(f"      {text.where(place)}: {text.code(place)}", "quiet"))
-        lines += [Line(f"      {reason}") for reason in _why_stuck(failure, waiter)]
-    if len(groups) > _SHOWN:
-        rest = sum(len(group) for group in groups[_SHOWN:])
+        lines += [Line(f"      {reason}") for reason in why_stuck(failure, group[0])]
+    if len(found) > SHOWN:
+        rest = sum(len(group) for group in found[SHOWN:])
         lines.append(Line(f"  ...and {text.count(rest, 'more goroutine')}", "quiet"))
-    if len(ring) > 1:
-        chain = " waits for ".join(f"goroutine {number}" for number in ring[:2])
-        chain += "".join(f", which waits for {number}" for number in [*ring[2:], ring[0]])
-        lines.append(Line(f"  The cycle: {chain}.", "problem", prose=True))
+    if len(ring := cycle(failure)) > 1:
+        lines.append(Line(f"  {cycle_words(ring)}", "problem", prose=True))
     return lines

@@ -1,0 +1,82 @@
+"""A failure as one page that needs nothing else: words, a diagram, and the state at each step.
+
+Python works out all that is shown (model.py). The scripts only place it and step through it.
+"""
+
+import base64
+import hashlib
+import html
+import json
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from chanlab.errors import ChanlabError
+from chanlab.report import failure as report
+from chanlab.report import text
+from chanlab.report.picture import hidden, summary
+from chanlab.report.picture.diagram import diagram_of
+from chanlab.report.picture.timeline import Timeline
+from chanlab.result import Failure, TestResult
+
+_SIGNATURE = "<!doctype html><!-- a chanlab picture -->"
+
+
+def _asset(name: str) -> str:
+    return (files(__name__) / name).read_text(encoding="utf-8")
+
+
+def _allowed(code: str) -> str:
+    """For the page's policy, which lets nothing else run or load."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
+
+
+def _harmless(fields: list[tuple[str, object]]) -> dict[str, object]:
+    return {key: text.harmless(value) if isinstance(value, str) else value for key, value in fields}
+
+
+def page(result: TestResult, hint: str = "") -> str:
+    """`hint` is the lab's advice for this verdict. A hidden test's source is left out."""
+    result = hidden.without_test_source(result) if result.hidden else result
+    failure = result.failure or Failure("pass", "no schedule failed")
+    timeline = Timeline(failure)
+    diagram = asdict(diagram_of(timeline), dict_factory=_harmless)
+    style, script = _asset("page.css"), _asset("diagram.js") + _asset("page.js")
+    return _SIGNATURE + Template(_asset("page.html")).substitute(
+        title=html.escape(text.harmless(f"{result.verdict}: {result.name}")),
+        policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
+        style=style,
+        summary=summary.render(result, timeline, hint),
+        report=html.escape("\n".join(line.safe for line in report.explain(result, hint, True))),
+        data=json.dumps(diagram, separators=(",", ":")).replace("<", "\\u003c"),
+        script=script,
+    )
+
+
+def check_destination(path: Path) -> None:
+    """Refuses a path where a page would be a surprise, or would take the place of other work."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ChanlabError(
+            f"The picture is a web page, so give it a name like bug.html, not {path}."
+        )
+    try:
+        if not path.exists():
+            return
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(_SIGNATURE)) in (b"", _SIGNATURE.encode()):
+                    return
+    except OSError as error:
+        raise ChanlabError(f"Cannot read {path}: {error.strerror}.") from error
+    raise ChanlabError(
+        f"{path} exists, and is not a picture that chanlab made. Choose another name."
+    )
+
+
+def save(result: TestResult, path: Path, hint: str = "") -> None:
+    check_destination(path)
+    try:
+        path.write_text(page(result, hint), encoding="utf-8")
+    except OSError as error:
+        raise ChanlabError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,128 @@
+"""Following each value from its send to its receive.
+
+As in harness/core/chan.c, whoever wakes a goroutine has finished its operation for it. So a "wake"
+on a channel is followed by the waker's own "sent" or "received", which tells the direction, and the
+woken side's comes later and moves nothing.
+"""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from chanlab.report import text
+from chanlab.report.beats import Beat
+from chanlab.report.picture.model import CLOCK, Arrow, State
+from chanlab.report.picture.sheet import Sheet
+from chanlab.result import Event, Object
+
+_CELLS = 12
+_SIGNAL = "\N{BULLET}"  # stands for a value of no size
+
+
+@dataclass(frozen=True)
+class _Message:
+    value: str
+    sender: int | None = None  # None if it was sent before the journal begins
+    sent_at: float = 0
+
+
+def _name(lane: int) -> str:
+    return f"g{lane}" if lane != CLOCK else "the timer"
+
+
+class Channels:
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._buffers: dict[Object, deque[_Message]] = defaultdict(deque)
+        self._closed: set[Object] = set()
+        self._wake: Event | None = None  # by the operation under way
+        self._served: dict[int, str] = {}  # goroutines yet to run again, and what was done for each
+
+    def follow(self, event: Event, channel: Object, beat: Beat) -> None:
+        buffer = self._buffers[channel]
+        if event.kind == "close":
+            self._closed.add(channel)
+        elif event.kind == "timer":  # stopped, reset or freed
+            buffer.clear()
+        elif event.kind == "fire" and not buffer:
+            buffer.append(_Message(text.duration(event.time), CLOCK, self._sheet.dot))
+        elif event.kind == "wake":
+            self._woken(event, channel, beat)
+        elif event.kind in ("sent", "received") and event.goroutine in self._served:
+            beat.note(self._served.pop(event.goroutine) + self._which(channel, beat, event))
+        elif event.kind in ("sent", "received"):
+            move = self._send if event.kind == "sent" else self._receive
+            beat.note(move(event, channel) + self._which(channel, beat, event))
+            self._wake = None
+        self._sheet.set(channel, self._state(channel))
+
+    def _which(self, channel: Object, beat: Beat, event: Event) -> str:
+        """A select's line does not say which channel it was."""
+        return f" on {channel.name or 'a ' + channel.kind}" if beat.kind == "select" else ""
+
+    def _woken(self, event: Event, channel: Object, beat: Beat) -> None:
+        sheet = self._sheet
+        if channel.kind == "timer":
+            self._hand_over(self._tick(event, channel), event.other)
+        elif channel in self._closed and beat.kind == "close":
+            beat.woken.append(event.other)
+            sheet.arrows.append(
+                Arrow("close", event.goroutine, sheet.dot, event.other, sheet.bottom, "closed")
+            )
+        else:
+            self._wake = event
+
+    def _tick(self, event: Event, timer: Object) -> _Message:
+        """A timer that is due also fires when a receiver looks, and then has no event."""
+        buffer = self._buffers[timer]
+        unseen = _Message(text.duration(event.time), CLOCK, self._sheet.top)
+        return buffer.popleft() if buffer else unseen
+
+    def _draw(self, message: _Message, receiver: int, end: float) -> str:
+        if message.sender is None:
+            return f"receives {message.value}"
+        self._sheet.arrows.append(
+            Arrow("message", message.sender, message.sent_at, receiver, end, message.value)
+        )
+        return f"receives {message.value} from {_name(message.sender)}"
+
+    def _hand_over(self, message: _Message, receiver: int) -> None:
+        self._served[receiver] = self._draw(message, receiver, self._sheet.bottom)
+
+    def _send(self, event: Event, channel: Object) -> str:
+        message = _Message(event.element or _SIGNAL, event.goroutine, self._sheet.dot)
+        if self._wake:
+            self._hand_over(message, self._wake.other)
+            return f"sends {message.value} to {_name(self._wake.other)}"
+        if not channel.capacity:
+            return f"has sent {message.value}"
+        self._buffers[channel].append(message)
+        self._fit(channel, event.length)
+        return f"buffers {message.value}"
+
+    def _receive(self, event: Event, channel: Object) -> str:
+        sheet, buffer = self._sheet, self._buffers[channel]
+        if channel.kind == "timer":
+            return self._draw(self._tick(event, channel), event.goroutine, sheet.dot)
+        if self._wake:
+            buffer.append(_Message(self._wake.element or _SIGNAL, self._wake.other, sheet.top))
+            self._served[self._wake.other] = f"has sent {buffer[-1].value}"
+        self._fit(channel, event.length + 1)
+        return self._draw(buffer.popleft(), event.goroutine, sheet.dot)
+
+    def _fit(self, channel: Object, length: int) -> None:
+        """The journal may begin with values in the buffer already."""
+        buffer = self._buffers[channel]
+        buffer.extendleft([_Message("?")] * (length - len(buffer)))
+        while len(buffer) > length:
+            buffer.popleft()
+
+    def _state(self, channel: Object) -> State:
+        buffer = self._buffers[channel]
+        cells = tuple(
+            text.harmless(buffer[slot].value) if slot < len(buffer) else None
+            for slot in range(min(channel.capacity, _CELLS))
+        )
+        if channel.kind == "timer":
+            return State("has fired", cells=cells) if buffer else State("nothing to receive")
+        words = f"{len(buffer):,} of {channel.capacity:,}" if channel.capacity else "unbuffered"
+        return State(words + (", closed" if channel in self._closed else ""), cells=cells)

@@ -1,0 +1,150 @@
+// Draws the part of the diagram that is in view. model.py describes the data.
+// Text from the data reaches the page only through textContent.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+const ROW = 48; // pixels, as in page.css
+const LOCK_COLOURS = 4;
+const MARKERS = { message: "message", close: "message", waits: "failure", go: "plain", wake: "plain" };
+
+function html(tag, className = "", ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+function svg(tag, className, attributes, words = "") {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries({ class: className, ...attributes }))
+    element.setAttribute(name, value);
+  element.textContent = words;
+  return element;
+}
+
+function placed(element, left, top, room) {
+  Object.assign(element.style, { left: `${left}px`, top: `${top}px`, maxWidth: `${room}px` });
+  return element;
+}
+
+const where = (row) => (row.file === null ? "" : `${data.files[row.file].name}:${row.line}`);
+
+// Where everything goes, for one width of window and one choice of what to show.
+function layOut(everything) {
+  const shown = (one) => everything || !one.minor;
+  const lanes = data.lanes.filter(shown);
+  const rows = []; // indexes of those shown
+  const above = data.rows.map((row, index) => (shown(row) ? rows.push(index) - 1 : rows.length));
+  const view = byId("diagram").clientWidth;
+  const margin = view < 500 ? 64 : 96;
+  const label = Math.min(330, view * 0.55);
+  const fair = (view - margin - label) / Math.max(lanes.length - 1, 1);
+  const pitch = clamp(fair, lanes.length > 8 ? 22 : 40, 400);
+  const width = Math.max(view, margin + pitch * (lanes.length - 1) + label);
+  const xs = new Map(lanes.map((lane, index) => [lane.number, margin + index * pitch]));
+  const y = (at) => {
+    const index = Math.floor(at);
+    if (index >= data.rows.length) return rows.length * ROW;
+    return (above[index] + (shown(data.rows[index]) ? at - index : 0)) * ROW;
+  };
+  const cycle = data.arrows.filter((arrow) => arrow.kind === "waits");
+  const height = rows.length * ROW + 14 + cycle.length * 24;
+  return { shown, lanes, rows, pitch, label, width, height, xs, y, cycle };
+}
+
+function drawLanes({ lanes, pitch, width, height, xs }) {
+  const heads = lanes.map((lane, index) => {
+    const head = html("div", lane.own ? "own" : "", html("b", "", lane.name));
+    if (pitch >= 70) head.append(" ", lane.function);
+    else if (lane.number) head.firstChild.textContent = pitch < 34 ? lane.number : lane.name;
+    head.title = `${lane.name} ${lane.function}`;
+    return placed(head, xs.get(lane.number) - 10, 0, index < lanes.length - 1 ? pitch - 2 : 200);
+  });
+  byId("lanes").replaceChildren(...heads);
+  byId("lanes").classList.toggle("crowded", pitch < 34);
+  byId("lanes").style.width = byId("canvas").style.width = `${width}px`;
+  byId("canvas").style.height = `${height}px`;
+}
+
+function barShapes(bar, { xs, y, pitch }, viewTop) {
+  const [x, top, bottom] = [xs.get(bar.lane), y(bar.start), y(bar.end)];
+  if (bar.kind === "alive") return [svg("path", "alive", { d: `M${x},${top}V${bottom}` })];
+  const held = bar.kind === "held";
+  const width = !held ? 9 : pitch < 70 ? 4 : 14;
+  const left = held ? x - 7 - (width + 1) * (Math.min(bar.depth, 2) + 1) : x - width / 2;
+  const look = held ? `held lock${bar.colour % LOCK_COLOURS}` : bar.kind;
+  const shape = svg("rect", look, { x: left, y: top, width, height: bottom - top, rx: 3 });
+  shape.append(svg("title", "", {}, held ? `holds ${bar.label}` : bar.label));
+  const start = Math.max(top, viewTop) + 5; // so that a long bar's name stays in view
+  const letters = Math.floor((bottom - start) / 6.2);
+  if (width < 14 || letters < Math.min(bar.label.length, 4)) return [shape];
+  const name = bar.label.length > letters ? `…${bar.label.slice(1 - letters)}` : bar.label;
+  const transform = `translate(${left + 3.5},${start}) rotate(90)`;
+  return [shape, svg("text", "lock-name", { transform }, name)];
+}
+
+// An arrow crosses the lanes in the gap between two rows, where no text is.
+function route(arrow, { xs, y, cycle }) {
+  const [x1, y1, x2, y2] = [xs.get(arrow.source), y(arrow.start), xs.get(arrow.target), y(arrow.end)];
+  const way = x2 < x1 ? -1 : 1;
+  if (arrow.kind === "waits") {
+    const [low, from, to] = [y1 + 24 * (cycle.indexOf(arrow) + 1), x1 - 9, x2 + 9];
+    return { d: `M${from},${y1}V${low}H${to}V${y2}`, x: x1 === x2 ? x1 + 100 : (x1 + x2) / 2, y: low };
+  }
+  const gap = Math.ceil(y1 / ROW) * ROW;
+  const side = x1 === x2 ? x2 - 13 : x2 - way * 13;
+  const leave = `M${x1},${y1}Q${x1},${gap} ${x1 === x2 ? side : x1 + way * 9},${gap}`;
+  const arrive = `H${side - way * 8}Q${side},${gap} ${side},${gap + 8}V${y2 - 16}`;
+  const tip = `L${(side + x2) / 2},${y2 - 6}`;
+  const d = y2 <= gap ? `${leave}H${x2 - way * 5}` : leave + (x1 === x2 ? `V${y2 - 16}` : arrive) + tip;
+  return { d, x: x1 === x2 ? x1 + 40 : (x1 + x2) / 2, y: gap };
+}
+
+function rowLabel(row, top, { xs, width, pitch, label }) {
+  if (row.lane === null) return placed(html("div", `across ${row.tone}`, row.code), 56, top, width);
+  const note = html("div", "note", html("span", "quiet", where(row)), " ", row.note);
+  const text = html("div", `label ${row.tone}`, html("code", "", row.code), note);
+  const left = xs.get(row.lane) + 15;
+  return placed(text, left, top, Math.min(width - left - 4, Math.max(pitch, label) + 100));
+}
+
+function draw(layout, current) {
+  const { xs, y, rows, width } = layout;
+  const { scrollTop, clientHeight } = byId("diagram");
+  const [from, to] = [scrollTop - 2 * ROW, scrollTop + clientHeight + 2 * ROW];
+  const inView = (one) => y(one.start) <= to && y(one.end) >= from - layout.cycle.length * 24;
+  const shapes = [svg("rect", "current", { x: 0, y: y(current), width, height: ROW })];
+  const labels = [];
+
+  if (xs.has(0)) shapes.push(svg("path", "timers", { d: `M${xs.get(0)},0V${rows.length * ROW}` }));
+  const bars = data.bars.filter((bar) => xs.has(bar.lane) && inView(bar));
+  bars.sort((a, b) => (b.kind === "alive") - (a.kind === "alive"));
+  for (const bar of bars) shapes.push(...barShapes(bar, layout, scrollTop));
+
+  for (const arrow of data.arrows) {
+    if (!xs.has(arrow.source) || !xs.has(arrow.target) || !inView(arrow)) continue;
+    const path = route(arrow, layout);
+    const active = [arrow.start, arrow.end].includes(current + 0.5) ? "active" : "";
+    const marker = arrow.kind in MARKERS ? `url(#${MARKERS[arrow.kind]})` : "none";
+    shapes.push(svg("path", `arrow ${arrow.kind} ${active}`, { d: path.d, "marker-end": marker }));
+    const pill = html("div", `pill ${arrow.kind}`, arrow.label);
+    const room = arrow.kind === "message" ? clamp(layout.pitch - 40, 90, 260) : 300;
+    if (arrow.label) labels.push(placed(pill, path.x, path.y, room));
+  }
+
+  const first = Math.max(Math.floor(from / ROW), 0);
+  const top = Math.ceil(scrollTop / ROW);
+  rows.slice(first, Math.ceil(to / ROW)).forEach((index, offset) => {
+    const row = data.rows[index];
+    const middle = y(index + 0.5);
+    if (row.lane === null) shapes.push(svg("path", `rule ${row.tone}`, { d: `M0,${middle}H${width}` }));
+    else shapes.push(svg("circle", `dot ${row.tone}`, { cx: xs.get(row.lane), cy: middle, r: 5.5 }));
+    if (first + offset === top || (row.lane === null && row.tone !== "failure"))
+      labels.push(placed(html("div", "time", row.time), 2, middle, 120));
+    labels.push(rowLabel(row, middle, layout));
+  });
+  byId("drawing").replaceChildren(...shapes);
+  byId("labels").replaceChildren(...labels);
+}

@@ -1,0 +1,169 @@
+"""From the journal's events to rows, with the failure marked.
+
+A row is a beat of the story, but none is folded or left out, and the end of a wait has its own.
+"""
+
+from itertools import zip_longest
+
+from chanlab.report import beats, race, story, text, waits
+from chanlab.report.beats import ESSENTIAL, Beat
+from chanlab.report.picture.channels import Channels
+from chanlab.report.picture.lives import Lives
+from chanlab.report.picture.locks import Locks
+from chanlab.report.picture.model import CLOCK, MIDDLE, Arrow, State
+from chanlab.report.picture.sheet import Sheet
+from chanlab.result import Event, Failure, Object, blame
+
+ACROSS = ("clock", "verdict")  # kinds of beat that belong to no lane
+_LOCKING = ("locked", "rlocked", "unlocked")
+_VALUES = ("read", "write", "load", "store")
+
+
+def _objects(failure: Failure) -> list[Object]:
+    """Those that the page may name. Naming more would number more of them."""
+    named = (*_LOCKING, "count", "park")
+    found = [e.object for e in failure.events if e.object and (e.object.made_at or e.kind in named)]
+    found += [one for event in failure.events for one in event.awaited]
+    found += [one for g in failure.goroutines for one in g.waits_for]
+    return found + [hold.lock for hold in failure.holds]
+
+
+class Timeline:
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+        self.sheet = Sheet(text.Names(_objects(failure)))
+        self.locks = Locks(self.sheet, failure)
+        self.variables: set[Object] = set()
+        self.failing: list[int] = []  # rows; the page opens on the last
+        self._lives = Lives(self.sheet, failure)
+        self._channels = Channels(self.sheet)
+        self._contended = beats.contended_in(failure.events)
+        self._latest: dict[int, Beat] = {}  # by goroutine
+        self._time = failure.events[0].time if failure.events_lost else 0
+
+        for event, following in zip_longest(failure.events, failure.events[1:]):
+            self._move_clock(event.time)
+            if beat := self._beat_for(event):
+                self._follow(event, beat)
+            switches = following and following.goroutine != event.goroutine
+            if switches and event.goroutine and event.kind not in ("park", "end"):
+                beats.interrupt(self._latest.get(event.goroutine) or beats.begin(event))
+        if failure.events or failure.goroutines:
+            self._finish()
+
+    def _add(self, beat: Beat) -> Beat:
+        self.sheet.beats.append(beat)
+        self._latest[beat.goroutine] = beat
+        self._lives.run(beat.goroutine)
+        return beat
+
+    def _move_clock(self, time: int) -> None:
+        if time != self._time:
+            words = f"the clock moves on by {text.duration(time - self._time)}"
+            self.sheet.beats.append(Beat(CLOCK, None, words, "clock", time))
+            self._lives.clock_moved(time)
+            self._time = time
+
+    def _beat_for(self, event: Event) -> Beat | None:
+        """The row that tells of an event, which is then the latest row."""
+        last = self._latest.get(event.goroutine)
+        goes_on = last if last and last is self.sheet.beats[-1] and not last.parked else None
+        if event.kind == "main-returned":
+            return self._add(beats.ending(self.failure, event))
+        if event.kind == "end":
+            return goes_on or self._add(Beat(event.goroutine, None, "(ends)", "end", event.time))
+        if event.kind in beats.OUTCOMES:
+            if goes_on:
+                return goes_on
+            resumed = beats.begin(event)
+            resumed.kind = last.kind if last else event.kind
+            return self._add(resumed)
+        if not beats.is_told(event, self._contended):
+            return None
+        beat = beats.begin(event)
+        if event.racing and goes_on and goes_on.place == beat.place:
+            goes_on.note(beat.notes[0], ESSENTIAL)
+            return goes_on
+        return self._add(beat)
+
+    def _follow(self, event: Event, beat: Beat) -> None:
+        sheet, subject = self.sheet, event.object
+        on_channel = bool(subject and subject.made_at)
+        if subject and on_channel:
+            self._channels.follow(event, subject, beat)
+        if not (on_channel and event.kind in ("wake", "sent", "received")):
+            beats.add_outcome(beat, event)
+        if event.racing:
+            self.failing.append(sheet.row)
+        elif event.kind == "go":
+            self._lives.start(event.other)
+            sheet.arrows.append(Arrow("go", event.goroutine, sheet.dot, event.other, sheet.bottom))
+        elif event.kind == "park":
+            self._lives.park(event)
+        elif event.kind == "wake":
+            self._wake(event, beat, on_channel)
+        elif event.kind == "end":
+            self._lives.end(event.goroutine)
+            beat.notes += [] if beat.kind in ("end", "main-returned") else ["then ends"]
+        elif subject and event.kind in _LOCKING:
+            self.locks.follow(event, subject, beat)
+        elif subject and event.kind == "count" and beat.kind in ("add", "done"):
+            beat.note(f"the counter is {event.value}")
+            sheet.set(subject, State(f"the counter is {event.value}"))
+        elif subject and subject.name and event.kind in _VALUES and beat.notes:
+            self.variables.add(subject)
+            sheet.set(subject, State(str(event.value)))
+
+    def _wake(self, event: Event, beat: Beat, on_channel: bool) -> None:
+        sheet = self.sheet
+        self._lives.wake(event.other, sheet.bottom)
+        if not on_channel:
+            sheet.arrows.append(Arrow("wake", beat.goroutine, sheet.dot, event.other, sheet.bottom))
+
+    def _finish(self) -> None:
+        failure, sheet = self.failure, self.sheet
+        if failure.events:
+            self._move_clock(failure.time)
+        rows = len(sheet.beats)
+        story.mark_ending(failure, sheet.beats, most_stuck=None)
+        if failure.kind in race.RACES:
+            self._mark_race()
+        elif failure.place:
+            if len(sheet.beats) > rows:
+                self._lives.run(failure.goroutine)
+            self.failing.append(sheet.row)
+        else:
+            self._mark_overall()
+        end = sheet.top if sheet.beats[-1].kind == "verdict" else sheet.bottom
+        self._lives.finish(end)
+        self.locks.finish(end)
+
+    def _mark_race(self) -> None:
+        failure, sheet = self.failure, self.sheet
+        current = failure.mentions[0]
+        if not any(sheet.beats[row].goroutine == current.goroutine for row in self.failing):
+            place = blame(current.stack)
+            self._add(Beat(current.goroutine, place, text.code(place), "failure", failure.time))
+            sheet.beats[-1].note(f"RACE: {current.label}", ESSENTIAL)
+            self.failing.append(sheet.row)
+        if len(self.failing) == 2:
+            first, second = ((sheet.beats[row].goroutine, row + MIDDLE) for row in self.failing)
+            sheet.arrows.append(Arrow("race", *first, *second, "nothing orders these two"))
+
+    def _mark_overall(self) -> None:
+        """No one line fails: goroutines are stuck, or something is left over."""
+        failure, sheet = self.failure, self.sheet
+        stacks = [mention.stack for mention in failure.mentions]
+        if failure.kind in waits.STUCK:
+            stacks += [group[0].stack for group in waits.groups(failure)]
+            self.failing += [i for i, b in enumerate(sheet.beats) if "blocks for ever" in b.notes]
+        place = next(filter(None, map(blame, stacks)), None)
+        words = failure.message.split("\n")[0]
+        sheet.beats.append(Beat(CLOCK, place, words, "verdict", failure.time))
+        self._lives.run(CLOCK)
+        self.failing.append(sheet.row)
+        ring = waits.cycle(failure) if failure.kind in waits.STUCK else []
+        waiters = {g.number: g for g in failure.goroutines}
+        for number, holder in zip(ring, [*ring[1:], *ring[:1]], strict=True):
+            label = f"g{number} waits for {sheet.names[waiters[number].waits_for[0]]}"
+            sheet.arrows.append(Arrow("waits", number, sheet.bottom, holder, sheet.bottom, label))
