@@ -30,10 +30,10 @@ static void name_variable(Object *object, const Block *block) {
     int count = 1;
     if (owner && owner != sim.current && owner->alive && owner->started)
         chains[count++] = goroutine_frames(owner);
-    race_look_away();
+    void *fiber = sim_step_aside();
     symbols_variable(object->address, block ? block->address : NULL, chains, count, object->name,
                      sizeof object->name);
-    race_look_back();
+    sim_step_back(fiber);
 }
 
 // Returns the object's index, naming it if it is new, or -1.
@@ -113,10 +113,10 @@ static void describe_element(Event *event, const void *element) {
     Object *channel = event->object >= 0 ? &outcome->objects[event->object] : NULL;
     if (!element || !channel || channel->element_size == 0)
         return;
-    race_look_away();
+    void *fiber = sim_step_aside();
     symbols_value(element_type(channel), element, channel->element_size, may_read, event->element,
                   sizeof event->element);
-    race_look_back();
+    sim_step_back(fiber);
 }
 
 void journal_operation(Op op, const void *object) {

@@ -83,12 +83,12 @@ static int view_all(GoroutineView *views, int (*waits_for)[MAX_WAITED], const G 
 void sched_dump(void) {
     enum { COST = 1000 }; // naming places is slow
     sim_charge(COST);
-    race_look_away();
+    void *fiber = sim_step_aside();
     GoroutineView *views = calloc(sim.alive, sizeof *views);
     if (views)
         dump_print(stderr, views, view_all(views, NULL, sim.current));
     free(views);
-    race_look_back();
+    sim_step_back(fiber);
 }
 
 static __attribute__((format(printf, 3, 0))) void record(Verdict verdict, const char *kind,

@@ -78,6 +78,18 @@ void sim_switch(G *to) {
     fiber_arrive(&from->fiber);
 }
 
+void *sim_step_aside(void) {
+    void *fiber = race_fiber();
+    race_switch(root.fiber.handle);
+    race_look_away();
+    return fiber;
+}
+
+void sim_step_back(void *fiber) {
+    race_look_back();
+    race_switch(fiber);
+}
+
 // Decides one step. `current` is the running actor if it can go on.
 static inline __attribute__((always_inline)) Actor *decide(Actor *current, bool yielding) {
     if (UNLIKELY(sim.steps >= sim.check_at || sim.stalled >= SUSPICIOUS_STALL))

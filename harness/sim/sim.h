@@ -76,6 +76,11 @@ void sim_hand_over_to_fairness(void);
 void sim_run_others(void);
 void sim_switch(G *to); // NULL is the thread's own stack
 
+// Between these, the race detector takes all that is done for the scheduler's own. Calls to libdw
+// go there: even unchecked, they would change which of a goroutine's accesses it remembers.
+void *sim_step_aside(void);
+void sim_step_back(void *fiber);
+
 // ---- goroutines.c ----
 
 // Goroutines that a test's subject has started. The test's own are not counted.
