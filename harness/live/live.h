@@ -106,8 +106,11 @@ void thread_chase(M *m, bool on); // whether m is interrupted whenever it uses t
 void thread_start_helper(void *(*fn)(void *));
 M *threads_init(void); // returns the M of the calling thread
 
-// For the heap profile. It is here so that start.c knows the size of our thread-locals.
+// The heap profile's countdown, which is set out of reach while the thread is in the profiler.
 extern __thread int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
+static inline bool thread_in_profiler(void) {
+    return bytes_until_sample > INT64_MAX / 2;
+}
 
 // ---- memory.c ----
 

@@ -11,10 +11,11 @@
 // back for as long as its thread spins or blocks.
 int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
-// A stray is stopped only in the program's own code, where it holds no lock of a library's.
+// A stray is stopped only in the program's own code, where it holds no lock of a library's. The
+// stubs through which libraries are called count as that, and the profiler passes them with a lock.
 static void stop_stray(const ucontext_t *context) {
     M *m = this_m();
-    if (m == &stranger || PEEK(m->p) || INSIDE(m->activity) ||
+    if (m == &stranger || PEEK(m->p) || INSIDE(m->activity) || thread_in_profiler() ||
         !symbols_in_program(SIGNAL_PC(context)))
         return;
     gate_step_in(m);

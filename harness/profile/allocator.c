@@ -10,8 +10,9 @@
 
 #include <sanitizer/allocator_interface.h>
 
+// The size that it is given is wrong for reallocarray.
 static void on_malloc(const volatile void *block, size_t size) {
-    heap_allocated((const void *)block, size);
+    heap_allocated((const void *)block, __sanitizer_get_allocated_size(block));
 }
 
 static void on_free(const volatile void *block) {

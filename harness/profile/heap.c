@@ -95,6 +95,7 @@ void heap_allocated(const void *block, size_t size) {
 }
 
 static __attribute__((noinline)) void unpick(Picked **link, const void *block) {
+    int64_t entered = profiler_enter();
     os_lock(&lock);
     while (*link && (*link)->block != block)
         link = &(*link)->next;
@@ -105,11 +106,9 @@ static __attribute__((noinline)) void unpick(Picked **link, const void *block) {
         picked->record->values[INUSE_SPACE] -= picked->space;
     }
     os_unlock(&lock);
-    if (picked) {
-        int64_t entered = profiler_enter();
+    if (picked)
         free(picked);
-        profiler_leave(entered);
-    }
+    profiler_leave(entered);
 }
 
 void heap_freed(const void *block) {

@@ -51,7 +51,12 @@ def _cells(row: Row, profile: Profile) -> list[str]:
 def table(profile: Profile, found: list[Row], limit: int) -> list[Line]:
     lines = [Line(words.headline(profile), "heading")]
     if not found:
-        return [*lines, Line("The profile has no samples: there was too little to measure.")]
+        lines.append(Line("The profile has no samples: there was too little to measure."))
+        if profile.type.startswith(("inuse_", "alloc_")):
+            lines.append(
+                Line("To count every block, run the program with GODEBUG=memprofilerate=1.")
+            )
+        return lines
     cells = [["flat", "flat%", "cum", "cum%", "function", "file:line"]]
     cells += [_cells(row, profile) for row in found[:limit]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -81,7 +81,7 @@ C
 }
 
 @test "the installed library works with gcc and clang, and takes none of a program's names" {
-    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_TEST_TMPDIR/objects"
+    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_FILE_TMPDIR/objects"
     symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix/lib/libchanlab.a")
     run -1 grep -vE '^(chanlab_|__emutls_get_address$|$)|:$' <<<"$symbols"
     program <<'C'
@@ -102,5 +102,25 @@ C
         eval "$compiler -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
         run -2 ./p
         [[ $output == "1 2 3"*"deadlock!"*"goroutine 1 [chan receive]:"*"main(...)"*"p.c:14"* ]]
+    done
+}
+
+@test "the installed profiler works with gcc and clang, and takes only the allocator's names" {
+    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_FILE_TMPDIR/objects"
+    symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix"/lib/*-pprof.a)
+    run -1 grep -vE '^(chanlab_|$)|:$|^(.*alloc|.*memalign|free)$' <<<"$symbols"
+    program <<'C'
+#include <gopprof.h>
+#include <string.h>
+char text[16 << 20], *profile_add;
+__attribute__((noinline)) void hoard(void) { profile_add = strdup(memset(text, 'x', 15 << 20)); }
+int main(void) { hoard(); return pprof_serve(":0") < 0 || pprof_write_heap("heap.prof") < 0; }
+C
+    flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab-pprof)
+    for compiler in gcc "${CHANLAB_CLANG:-clang}"; do
+        eval "$compiler -O2 p.c $flags -o p"
+        ./p
+        run -0 chanlab profile heap.prof
+        [[ ${lines[2]} == *"15MB"*" hoard "*"p.c:8" ]]
     done
 }
