@@ -1,23 +1,8 @@
-# Paths stay relative throughout, so that the checkout's own path may have spaces.
-PYTHON ?= python3
-BIN := .venv/bin
-CHANLAB := $(BIN)/chanlab
+include scripts/learner.mk
+
 export PREFIX ?= /usr/local
 
-.PHONY: start help setup check watch hint test verify lint format bench corpus tools install soak
-.NOTPARALLEL:
-
-start: setup ## set everything up, and check the first unsolved step
-	@$(CHANLAB) check || [ $$? -eq 1 ]
-
-check: setup ## grade the first unsolved step, or LAB=pubsub, or LAB=pubsub/3
-	@$(CHANLAB) check $(LAB)
-
-watch: setup ## check the step that you are on each time you save it (LAB= to start elsewhere)
-	@$(CHANLAB) watch $(LAB)
-
-hint: setup ## give the next hint for the step that you are on, or for LAB=pubsub/3
-	@$(CHANLAB) hint $(LAB)
+.PHONY: test verify lint format bench corpus tools install soak
 
 test: tools ## run the kit's own tests
 	@scripts/install-packages test
@@ -53,25 +38,8 @@ install: ## install the live runtime and its pkg-config file under PREFIX (/usr/
 		$(MAKE) -s -C harness -f live/Makefile install PREFIX="$$PREFIX" && \
 		echo "Installed in $$PREFIX. pkg-config finds it as chanlab, in $$PREFIX/lib/pkgconfig."
 
-help: ## list these targets
-	@sed -nE 's/^([a-z-]+):.*## (.*)/  make \1|\2/p' Makefile | awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'
-
-setup: ## install what is missing, and nothing else
-	@scripts/install-packages run
-	@$(MAKE) --silent --no-print-directory .venv/installed compile_flags.txt
-
 tools: setup
 	@$(MAKE) --silent --no-print-directory .venv/tools-installed
-
-.venv/installed: requirements.lock pyproject.toml
-	@echo "Installing the grader into .venv"
-	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --requirement requirements.lock
-	@$(BIN)/python -m pip install --quiet --no-deps --editable .
-	@touch $@
-
-compile_flags.txt: harness/flags.mk .venv/installed
-	@$(BIN)/python -c 'import chanlab.planting as p; print(p.editor_flags(), end="")' >$@
 
 .venv/tools-installed: requirements-dev.lock .venv/installed
 	@echo "Installing the development tools into .venv"

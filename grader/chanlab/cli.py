@@ -15,9 +15,13 @@ from chanlab.report.text import Line, harmless, short_paths
 
 # Each is the one command in the module of that name in chanlab.commands.
 COMMANDS = (
-    *("init", "check", "list", "hint", "solution", "reset"),
+    *("init", "check", "list", "hint", "solution", "reset", "submit"),
     *("explore", "replay", "run", "profile"),
-    *("verify",),
+    *(
+        "new",
+        "verify",
+        "assign",
+    ),
 )
 
 

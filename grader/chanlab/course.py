@@ -10,6 +10,8 @@ from chanlab.errors import ChanlabError
 from chanlab.lab import Lab, Step
 from chanlab.toolchain import IS_CHECKOUT, KIT
 
+HANDOUT_RECORD = "labs/handout.json"
+
 
 @dataclass(frozen=True)
 class Course:
@@ -38,6 +40,10 @@ class Course:
         """For progress and backups."""
         return self.root / ".chanlab"
 
+    @property
+    def is_handout(self) -> bool:
+        return (self.root / HANDOUT_RECORD).is_file() and not (self.root / "solutions").is_dir()
+
     @cached_property
     def labs(self) -> tuple[Lab, ...]:
         folders = sorted(path.parent for path in self.root.glob("labs/*/lab.toml"))
@@ -65,9 +71,9 @@ def _steps_of(labs: Sequence[Lab], target: str) -> tuple[Step, ...]:
         step for step in lab.steps if part.lstrip("0") == str(step.number) or part in step.files
     )
     if not steps:
-        numbers = [str(step.number) for step in lab.steps]
-        has_all = len(numbers) == lab.steps[-1].number > 1
-        which = f"steps 1 to {len(numbers)}" if has_all else f"step {' and '.join(numbers)}"
+        has_all = len(lab.steps) == lab.steps[-1].number > 1
+        some = " and ".join(f"step {step.number}" for step in lab.steps)
+        which = f"steps 1 to {len(lab.steps)}" if has_all else f"only {some} here"
         raise ChanlabError(f"{lab.name} has {which}, and no `{part}`.")
     return steps
 
@@ -76,7 +82,8 @@ def _lab(labs: Sequence[Lab], name: str) -> Lab:
     wanted = name.lower().lstrip("0")
     for lab in labs:
         own = lab.name.lower().lstrip("0")
-        if wanted in (own, lab.short_name.lower(), own.partition("-")[0]):
+        number = own.partition("-")[0] if lab.short_name != lab.name else own
+        if wanted in (own, lab.short_name.lower(), number):
             return lab
     names = [lab.short_name for lab in labs]
     close = difflib.get_close_matches(name.lower(), names, n=1)

@@ -37,6 +37,8 @@ def hint(progress: Progress, step: Step) -> list[Line]:
         lines += guidance.paragraphs(words)
     if record.hints < len(step.hints):
         return [*lines, Line(), Line("Ask again for the next hint.", "quiet")]
+    if not step.hints:
+        return [*lines, Line(), Line("This step has no hints.", "quiet")]
     more = f" `chanlab solution {step.short_id}` shows a solution." * step.lab.solutions.is_dir()
     return [*lines, Line(), Line(f"There are no more hints.{more}", "quiet", prose=True)]
 

@@ -14,7 +14,11 @@ from chanlab.toolchain import KIT
 
 EDITOR_FLAGS = "compile_flags.txt"
 _FOLDERS = ("labs", "solutions", "docs", "harness")
-_LEFT_OUT = ("harness/tests/", "harness/bench/", "harness/build/")
+_LEFT_OUT = ("harness/tests/", "harness/bench/", "harness/build/", "kit/")
+SETUP = (
+    *(".devcontainer/Dockerfile", ".devcontainer/devcontainer.json", ".gitattributes", "LICENSE"),
+    *("pyproject.toml", "requirements.lock", "scripts/install-packages", "scripts/learner.mk"),
+)
 
 
 @dataclass
@@ -31,7 +35,7 @@ def editor_flags() -> str:
     return "".join(f"{flag}\n" for flag in flags)
 
 
-def _under(folder: Path, base: Path) -> Iterator[tuple[str, bytes]]:
+def files_under(folder: Path, base: Path) -> Iterator[tuple[str, bytes]]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(base).as_posix()
         if path.is_file() and "__pycache__" not in path.parts and not name.startswith(_LEFT_OUT):
@@ -39,11 +43,19 @@ def _under(folder: Path, base: Path) -> Iterator[tuple[str, bytes]]:
             yield name, (skeleton if skeleton.is_file() else path).read_bytes()
 
 
+def standalone_kit() -> dict[str, bytes]:
+    """A checkout with no labs or solutions: the grader, the harness, and what sets them up."""
+    grader = files_under(toolchain.PACKAGE, toolchain.PACKAGE)
+    contents = {f"grader/chanlab/{name}": content for name, content in grader}
+    contents.update(files_under(KIT / "harness", KIT))
+    return contents | {name: (KIT / name).read_bytes() for name in SETUP}
+
+
 def _shipped() -> dict[str, bytes]:
     starter = toolchain.PACKAGE / "starter"
-    contents = dict(_under(starter, starter)) | {EDITOR_FLAGS: editor_flags().encode()}
+    contents = dict(files_under(starter, starter)) | {EDITOR_FLAGS: editor_flags().encode()}
     for folder in _FOLDERS:
-        contents.update(_under(KIT / folder, KIT))
+        contents.update(files_under(KIT / folder, KIT))
     return contents
 
 

@@ -1,31 +1,45 @@
 """Reading the TOML files that people write, and saying what is wrong with one."""
 
 import difflib
-import sys
+import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from chanlab.errors import ChanlabError
+import tomli
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from chanlab.errors import ChanlabError
 
 Table = dict[str, Any]
 Check = Callable[[Any], bool]
 Kind = tuple[str, Check]  # the words that end "it must be ...", and the test of a value
 
+# What a line that is not TOML was likely meant to be. The first that matches gives the cure.
+_SLIPS = {
+    r"[\u2018-\u201e]": 'Use straight quotes, ", and not those of a word processor.',
+    r"[\xa0\u200b\u3000]": "It has a special space, as from a web page. Type the line again.",
+    r"^\{\\rtf": "This is rich text. Save it as plain text.",
+    r"\\": "Write / between folders, not \\.",
+    r"=\s*\d+[./]\d+[./]\d+": "Write a date as year-month-day: 2027-03-05.",
+    r"=\s*\d{4}-": "Write a date as 2027-03-05, or with a 24-hour time as 2027-03-05 17:00.",
+    r"=\s*\d+,\d": "Write a number with a point, as in 7.5, and with no comma.",
+    r"=\s*[\d.]+\s*[%a-zA-Z]": "Write the number alone, with no unit.",
+    r"(?i)=\s*(?!(?-i:true|false))(true|false|yes|no|on|off)\b": "Write true or false.",
+    r"=\s*(?!true|false)\[?\s*[a-zA-Z]": "Put text in quotes.",
+    r"""^\s*[^"'=\s]*([^\sA-Za-z0-9_="'-]|\s+[^\s=])[^="']*=""": "Put the name in quotes.",
+    r";": "Put commas between the items of a list, and nothing at the end of a line.",
+}
+
 
 def read_toml(path: Path) -> Table:
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        return tomllib.loads(text)
+        return tomli.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ChanlabError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise ChanlabError(f"{path}: {error}") from error
+    except tomli.TOMLDecodeError as error:
+        line = error.doc.split("\n")[error.lineno - 1].strip()[:200]
+        cure = next((cure for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
+        raise fault(path, f"{error}\n  {line}\n{cure}".strip()) from error
 
 
 def fault(path: Path, problem: str) -> ChanlabError:

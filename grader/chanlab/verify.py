@@ -124,9 +124,9 @@ def _check_skeleton(step: Step) -> list[str]:
 
 def _check_is_new(step: Step) -> list[str]:
     """The plain solution of the step before must not pass this one."""
-    if step.number == 1:
+    before = next((one for one in reversed(step.lab.steps) if one.number < step.number), None)
+    if not before:
         return []
-    before = step.lab.steps[step.number - 2]
     plain = f"{before.number}-{PLAIN}"
     shared = set(before.files) & set(step.files)
     if shared and plain not in alternatives(before):

@@ -89,6 +89,13 @@ def test_a_wheel_built_from_the_sdist_gives_a_working_course(tmp_path):
     for page in (course / "README.md", *course.glob("labs/*/*.md"), *course.glob("docs/*.md")):
         assert pages.broken_links(page) == [], page
 
+    write(tmp_path, {"hw.toml": 'title = "t"\nsteps = ["pubsub/3"]'})
+    assert installed(tmp_path, "assign", "hw.toml", "--out", "a.zip").returncode == 0
+    assert chanlab(tmp_path, "assign", "hw.toml", "--out", "b/a.zip").returncode == 0
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b/a.zip").read_bytes()
+    assert installed(course, "new", "mine").returncode == 0
+    assert (course / "labs/mine/.skeleton/survey.c").is_file()
+
     flags = (course / planting.EDITOR_FLAGS).read_text().split()
     skeletons = sorted(course.glob("labs/*/*.c"))
     assert len(skeletons) > 40

@@ -78,6 +78,12 @@ def _labs(path: Path, folders: Sequence[str]) -> list[Lab]:
             )
     labs: dict[str, Lab] = {}
     for course in (*named, Course.around(home) or Course(KIT), Course(KIT)):
+        if course.is_handout:
+            raise schema.fault(
+                path,
+                f"{course.root} is a handout, so its labs have no hidden tests. Keep this file "
+                "outside it, and use the chanlab that wrote it",
+            )
         for lab in course.labs:
             labs.setdefault(lab.short_name.lower(), lab)
     return list(labs.values())
@@ -181,7 +187,7 @@ _KEYS: dict[str, Kind] = {
     "hidden_tests": schema.SWITCH,
     "hints": schema.SWITCH,
     "seed": schema.whole(0, 2**32 - 1),
-    "due": ("a date such as 2027-03-05 or 2027-03-05 17:00:00, without quotes", _is_date),
+    "due": ("a date such as 2027-03-05 or 2027-03-05 17:00, without quotes", _is_date),
     "time_zone": ('a name such as "Europe/Berlin", "America/New_York" or "UTC"', schema.is_text),
     "points": ('a table, [points], of lines such as "pubsub/3" = 20', schema.is_table),
     "late": ("a table, [late]", schema.is_table),
