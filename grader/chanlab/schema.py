@@ -20,13 +20,13 @@ _SLIPS = {
     r"[\xa0\u200b\u3000]": "It has a special space, as from a web page. Type the line again.",
     r"^\{\\rtf": "This is rich text. Save it as plain text.",
     r"\\": "Write / between folders, not \\.",
+    r"""^\s*[^"'=\s]*([^\sA-Za-z0-9_="'-]|\s+[^\s=])[^="']*=""": "Put the name in quotes.",
     r"=\s*\d+[./]\d+[./]\d+": "Write a date as year-month-day: 2027-03-05.",
     r"=\s*\d{4}-": "Write a date as 2027-03-05, or with a 24-hour time as 2027-03-05 17:00.",
     r"=\s*\d+,\d": "Write a number with a point, as in 7.5, and with no comma.",
     r"=\s*[\d.]+\s*[%a-zA-Z]": "Write the number alone, with no unit.",
     r"(?i)=\s*(?!(?-i:true|false))(true|false|yes|no|on|off)\b": "Write true or false.",
     r"=\s*(?!true|false)\[?\s*[a-zA-Z]": "Put text in quotes.",
-    r"""^\s*[^"'=\s]*([^\sA-Za-z0-9_="'-]|\s+[^\s=])[^="']*=""": "Put the name in quotes.",
     r";": "Put commas between the items of a list, and nothing at the end of a line.",
 }
 
@@ -39,6 +39,8 @@ def read_toml(path: Path) -> Table:
     except tomli.TOMLDecodeError as error:
         line = error.doc.split("\n")[error.lineno - 1].strip()[:200]
         cure = next((cure for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
+        if error.msg.startswith("Cannot"):  # overwrite a value, or declare a table twice
+            cure = "It is there twice. Keep one."
         raise fault(path, f"{error}\n  {line}\n{cure}".strip()) from error
 
 

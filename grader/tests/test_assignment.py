@@ -118,6 +118,7 @@ def test_another_encoding_is_named(load, encoding):
         ("America/New_York", "New York", "no `time_zone` is called `New York`"),
         ("America/New_York", "America", "no `time_zone` is called `America`"),
         ('"ada@example.edu"', "ada.lovelace", "with the name in quotes"),
+        ('"李雷"', '"José Núñez"', "It is there twice"),
         ('"José Núñez"', "Jose Nunez", "Put the name in quotes"),
     ],
 )
