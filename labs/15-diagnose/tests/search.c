@@ -1,0 +1,76 @@
+// Step 3.
+#include "search.h"
+
+static Library library;
+static Search first, second;
+
+TEST(finds_the_best, "a search returns the page with the highest score", .must_free = true,
+     .schedules = 4) {
+    library.pages = 9;
+    Search any = new_index(&library);
+    for (int a = 0; a < KINDS; a++) {
+        first = for_word(any, a);
+        run_search(&first);
+        for (int b = 0; b < KINDS; b++) {
+            second = for_word(first, KINDS + b);
+            run_search(&second);
+        }
+    }
+    index_free(any.index);
+}
+
+TEST(first_search, "a search for a new word is within its budget", .schedules = 50) {
+    library.pages = 10;
+    Search any = new_index(&library);
+    for (int word = 0; word < KINDS; word++)
+        check_cost(for_word(any, word), 1);
+    index_free(any.index);
+}
+
+TEST(later_searches, "so are the searches after it", .schedules = 20) {
+    library.pages = 10;
+    Search any = new_index(&library);
+    for (int fresh = 1; fresh >= 0; fresh--)
+        for (int word = WORDS - KINDS; word < WORDS; word++)
+            check_cost(for_word(any, word), fresh);
+    check_cost(for_word(for_word(any, WORDS - 3), WORDS - KINDS), 0);
+    index_free(any.index);
+}
+
+TEST(same_word_at_once, "of two searches for one new word, only one pays for it") {
+    library.pages = 2;
+    first = for_word(new_index(&library), choose(0, 1));
+    Task *other = task_start(run_search, &first);
+    run_search(&first);
+    task_wait(other);
+    expect_le(calls_so_far(&library), 5 * library.pages,
+              "the calls of count_word for two searches at once, of 2 pages for one new word");
+    index_free(first.index);
+}
+
+TEST(no_queue, "a search does not wait for one that shares no new word with it") {
+    library.pages = 2;
+    Search any = new_index(&library);
+    bool same_word = choose(0, 1);
+    first = for_word(any, 0);
+    second = for_word(any, same_word ? 0 : 1);
+    if (same_word)
+        run_search(&first);
+    int held = choose(1, 3 * library.pages);
+    atomically {
+        library.held_call = library.calls + held;
+    }
+    Task *slow = task_start(run_search, &first);
+    wait_blocked();
+    atomically {
+        library.held_call = 0;
+    }
+    Task *quick = task_start(run_search, &second);
+    wait_blocked();
+    expect(task_done(quick), "while one search is inside count_word, a search for %s waits for it",
+           same_word ? "the same word, which is not new," : "another word");
+    gate_open(&library.gate);
+    task_wait(slow);
+    task_wait(quick);
+    index_free(any.index);
+}
