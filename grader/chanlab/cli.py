@@ -14,15 +14,11 @@ from chanlab.report.terminal import show
 from chanlab.report.text import Line, harmless, short_paths
 
 # Each is the one command in the module of that name in chanlab.commands.
-COMMANDS = (
-    *("init", "check", "list", "hint", "solution", "reset", "submit"),
-    *("explore", "replay", "run", "profile"),
-    *(
-        "new",
-        "verify",
-        "assign",
-    ),
-)
+COMMANDS = """
+    init watch check list hint solution reset submit
+    explore replay run profile
+    new verify assign
+""".split()
 
 
 class _Commands(click.Group):

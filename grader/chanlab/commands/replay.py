@@ -32,6 +32,11 @@ def replay(
     """Run one failing schedule again, and tell all of it.
 
     TOKEN is on the last line of a failure.
+
+    \b
+    Examples:
+      chanlab replay TOKEN --html bug.html
+      chanlab replay TOKEN --gdb
     """
     parsed = tokens.parse(token)
     if page:

@@ -11,6 +11,7 @@ import click
 from chanlab.report.text import Line, Role
 
 _WIDEST = 100
+_HANGING = " " * 8
 _COLOURS: dict[Role, str] = {"problem": "red", "advice": "yellow", "good": "green"}
 
 
@@ -29,8 +30,11 @@ def _wrapped(line: Line, columns: int) -> str:
 
 def rows(line: Line, columns: int) -> list[str]:
     """The line as rows of a screen, none of them too long."""
+    wrapper = textwrap.TextWrapper(columns, subsequent_indent=_HANGING, break_on_hyphens=False)
     parts = _wrapped(line, columns).expandtabs(4).split("\n")
-    return [p[at : at + columns] for p in parts for at in range(0, len(p) or 1, columns)]
+    if len(parts[0]) > columns:  # a remark in a story goes below its code, in one piece
+        parts[:1] = parts[0].replace("  <- ", f"\n{_HANGING}<- ", 1).split("\n")
+    return [row for part in parts for row in wrapper.wrap(part) or [""]]
 
 
 def show(lines: Iterable[Line], err: bool = False) -> None:

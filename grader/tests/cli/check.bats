@@ -95,3 +95,19 @@ json() { python3 -c "import json, sys; r = json.load(sys.stdin); print($1)" <<<"
     run -0 make --no-print-directory -C "$kit" help
     [[ $output == *"make check"*"make test"*"make lint"* ]]
 }
+
+@test "a mistyped command gets a suggestion, and every command's help has an example" {
+    run -2 chanlab wacth
+    [[ $output == *"Did you mean \`watch\`?"* ]]
+    for name in $(python -c 'from chanlab.cli import COMMANDS; print(*COMMANDS)'); do
+        run -0 chanlab "$name" --help
+        [[ $output == *Example*"chanlab $name"* ]]
+    done
+}
+
+@test "the shell completes commands, labs and steps" {
+    completed() { COMP_WORDS="$1" COMP_CWORD=$2 _CHANLAB_COMPLETE=bash_complete chanlab; }
+    [ "$(completed 'chanlab wa' 1)" = "plain,watch" ]
+    [ "$(completed 'chanlab hint pu' 2)" = "plain,pubsub" ]
+    [ "$(completed 'chanlab check pubsub/' 2 | wc -l)" = 5 ]
+}

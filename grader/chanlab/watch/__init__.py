@@ -1,0 +1,1 @@
+"""`chanlab watch`: a session, the checks that it runs, and its screen."""

@@ -1,0 +1,3 @@
+module chanlab/exercise
+
+go 1.25
