@@ -65,7 +65,7 @@ def flags(*names: str) -> list[str]:
     return [word for name in names for word in _variables()[name].split()]
 
 
-def _harness_files() -> list[Path]:
+def harness_files() -> list[Path]:
     files: list[Path] = []
     for folder, below, names in os.walk(HARNESS):
         below[:] = sorted(set(below) - {"tests", "bench", "build", "live", "profile"})
@@ -78,7 +78,7 @@ def identity() -> str:
     """Changes whenever the compiler or the harness does, leaving the live scheduler aside."""
     compiler = os.stat(clang())
     parts = [os.path.realpath(clang()), f"{compiler.st_size} {compiler.st_mtime_ns}"]
-    return cache.digest([*parts, *(path.read_bytes() for path in _harness_files())])
+    return cache.digest([*parts, *(path.read_bytes() for path in harness_files())])
 
 
 def tool_output(command: list[str | Path], cwd: Path | None = None) -> str:

@@ -62,6 +62,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: list[str], word: str = "and", most: int = 5) -> str:
+    """As in "a, b and c". Those beyond `most` are only counted."""
+    shown = names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
 def function_of(failure: Failure, number: int) -> str:
     origin = failure.origins.get(number)
     if not origin:

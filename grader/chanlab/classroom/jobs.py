@@ -1,0 +1,150 @@
+"""One step of one submission, with all that any machine needs to grade it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache as once
+from pathlib import Path
+from typing import Any
+
+from chanlab import cache, engine, files, toolchain
+from chanlab.classroom.outcome import Outcome, TestOutcome
+from chanlab.course import Course
+from chanlab.lab import Step
+from chanlab.report import failure, guidance, picture
+from chanlab.report.picture.hidden import STAND_IN
+from chanlab.result import Place, TestResult
+from chanlab.search import Budget
+
+
+@dataclass(frozen=True)
+class Exam:
+    """A step as the instructor set it. It holds no solution."""
+
+    step: str
+    course: Mapping[str, bytes]  # the lab's files, by their paths in a course
+    tests: tuple[str, ...]
+    verdict_hints: dict[str, str]
+    seed: int
+    digest: str  # of all that can change an outcome, which points and deadlines cannot
+
+    @staticmethod
+    def of(step: Step, seed: int) -> "Exam":
+        lab = step.lab
+
+        def name(path: Path) -> str:
+            if path.is_relative_to(lab.folder):
+                return f"labs/{lab.name}/{path.relative_to(lab.folder)}"
+            return f"solutions/{lab.name}/{path.relative_to(lab.solutions)}"
+
+        used = [*lab.headers, *lab.support, *(test.source for test in step.tests)]
+        tests = [*lab.folder.glob("tests/*.c"), *lab.solutions.glob("hidden/*.c")]
+        course = {name(p): p.read_bytes() for p in sorted({lab.manifest_path, *used, *tests})}
+        names = tuple(test.name for test in step.tests)
+        bans = [(ban.calls, ban.why) for ban in step.bans]
+        settings = ascii((step.id, step.files, names, bans, step.verdict_hints, seed))
+        contents = (part for path in sorted(set(map(name, used))) for part in (path, course[path]))
+        digest = cache.digest([settings, *contents])
+        return Exam(step.id, course, names, step.verdict_hints, seed, digest)
+
+
+@dataclass(frozen=True)
+class Job:
+    exam: Exam
+    solution: Mapping[str, bytes]
+
+    @property
+    def key(self) -> str:
+        return cache.digest([self.exam.digest, *self.solution.values()])
+
+
+@once
+def grader() -> str:
+    """The same on any two machines whose compilers and harnesses are."""
+    said = toolchain.tool_output([toolchain.clang(), "--version"])
+    version = re.findall(r"version (\S+)", said)[0]
+    harness = cache.digest(path.read_bytes() for path in toolchain.harness_files())
+    return f"clang {version}, harness {harness[:12]}"
+
+
+@once
+def _course_at(root: Path) -> Course:
+    return Course(root)
+
+
+def _laid_out(exam: Exam) -> Course:
+    """Grading uses a copy, so that it is the same everywhere and an edit cannot change it."""
+
+    def make(into: Path) -> None:
+        for name, content in exam.course.items():
+            files.write_whole(into / name, content, durable=False)
+
+    key = cache.digest(part for item in exam.course.items() for part in item)
+    return _course_at(cache.made_once("exams", key, make).resolve())
+
+
+def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
+    """With the paths of the student's own copy, and no source that is not in that copy."""
+    copies: dict[int, Any] = {}  # by identity, since that is how an Object is known
+    own: set[str] = set()
+
+    def is_shown(file: str) -> bool:
+        is_of_lab = file.startswith("labs/") and file in exam.course
+        return is_of_lab or file.startswith("harness/include/") or file in own
+
+    def copy(value: Any) -> Any:
+        if isinstance(value, str):
+            return value.replace(f"{root}/", "").replace(f"{toolchain.HARNESS}/", "harness/")
+        if value is None or isinstance(value, int | float):
+            return value
+        if id(value) not in copies:
+            copies[id(value)] = make_copy(value)
+        return copies[id(value)]
+
+    def make_copy(value: Any) -> Any:
+        if isinstance(value, Place):
+            file = copy(value.file)
+            own.update([file] * value.own)
+            return replace(value, file=file, text=value.text if is_shown(file) else STAND_IN)
+        if is_dataclass(value) and not isinstance(value, type):
+            return type(value)(**{f.name: copy(getattr(value, f.name)) for f in fields(value)})
+        if isinstance(value, dict):
+            return {copy(key): copy(one) for key, one in value.items()}
+        return tuple(map(copy, value))
+
+    safe: TestResult = copy(result)
+    assert safe.failure
+    sources = {f: lines if is_shown(f) else () for f, lines in safe.failure.sources.items()}
+    replay = None if safe.hidden else safe.replay
+    return replace(safe, failure=replace(safe.failure, sources=sources), replay=replay)
+
+
+def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOutcome:
+    plain = TestOutcome(result.name, result.verdict, result.about, result.hidden, result.schedules)
+    if not result.failure:
+        return plain
+    safe = _for_the_student(result, root, exam)
+    assert safe.failure
+    hint = guidance.advice(step, safe.verdict, safe.failure.kind)
+    has_run = not safe.failure.diagnostics and safe.failure.kind != "todo"
+    return replace(
+        plain,
+        kind=safe.failure.kind,
+        message=failure.headline(safe.failure),
+        replay=result.replay or "",
+        report="\n".join(line.safe for line in failure.explain(safe, hint)).rstrip(),
+        picture=picture.page(safe, hint) if has_run else "",
+    )
+
+
+def run(job: Job) -> Outcome:
+    exam, course = job.exam, _laid_out(job.exam)
+    (step,) = course.select([exam.step])
+    tests = tuple(test for test in step.tests if test.name in exam.tests)
+    step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
+    for _ in range(2):  # the machine may have had a hand in "stuck", so it takes two to count
+        (result,) = engine.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
+        if not any(test.failure and test.failure.kind == "stuck" for test in result.tests):
+            break
+    outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)
+    return Outcome(step.id, grader(), outcomes)
