@@ -19,6 +19,7 @@ _SLIPS = {
     r"[\u2018-\u201e]": 'Use straight quotes, ", and not those of a word processor.',
     r"[\xa0\u200b\u3000]": "It has a special space, as from a web page. Type the line again.",
     r"^\{\\rtf": "This is rich text. Save it as plain text.",
+    r"^```": "That is Markdown's. Remove the lines of backquotes.",
     r"\\": "Write / between folders, not \\.",
     r"""^\s*[^"'=\s]*([^\sA-Za-z0-9_="'-]|\s+[^\s=])[^="']*=""": "Put the name in quotes.",
     r"=\s*\d+[./]\d+[./]\d+": "Write a date as year-month-day: 2027-03-05.",
@@ -92,7 +93,7 @@ def table_of(is_valid: Check) -> Check:
 
 
 def exactly(number: int) -> Kind:
-    return str(number), lambda value: value == number
+    return f"{number}, without quotes", lambda value: value == number
 
 
 def whole(low: int, high: int) -> Kind:
