@@ -12,7 +12,7 @@ SYMBOL_LIBRARIES ?= -ldw
 SIMULATOR := $(wildcard core/*.c sim/*.c sim/search/*.c posix/*.c testing/*.c) arch/context.S \
 	debug/dump.c debug/image.c debug/stack.c $(SYMBOLS) \
 	sanitizer/unchecked.c $(sort sanitizer/none.c sanitizer/$(SANITIZER).c)
-MAIN ?= $(wildcard runner/*.c)
+MAIN ?= $(wildcard runner/*.c) confine/kernel.c confine/runner.c
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SIMULATOR) $(MAIN))
 
 $(OUT)/chanlab-runner: $(OBJECTS)

@@ -41,6 +41,20 @@ EVERY_ACCESS = -mllvm -tsan-instrument-read-before-write
 
 PROGRAM_LINK = -shared -Bsymbolic -z now -z noexecstack --eh-frame-hdr
 
+# ---- Confinement. ----
+
+# A lab's solution is compiled in one process, which also prints its IR for the rules to judge.
+ONE_PROCESS = -fintegrated-cc1 -fno-temp-file -fno-crash-diagnostics
+SOLUTION = $(ONE_PROCESS) -mllvm -print-before=always-inline
+SYNTAX_TREE = $(ONE_PROCESS) -fsyntax-only -Xclang -ast-dump
+
+# The loader would call functions named _init and _fini, before any confinement.
+SOLUTION_LINK = -init=chanlab_no_function -fini=chanlab_no_function
+
+CONFINE = $(LANGUAGE) -O1 -Wall -Wextra -Wno-unused-parameter -fvisibility=hidden
+CONFINE_FILTERS = -lseccomp
+CONFINE_TOOL = -shared -fPIC
+
 # ---- The live scheduler, and the programs that run on it. ----
 
 HARNESS_LIVE = $(HARNESS) -fPIE -gdwarf-4 -I. -Iinclude -Ilive

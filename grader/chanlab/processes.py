@@ -1,13 +1,14 @@
 """Running tools and runners side by side, no more at once than there are processors."""
 
+import fcntl
 import os
 import signal
 import subprocess
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from chanlab.errors import ChanlabError
 
@@ -31,20 +32,25 @@ def environment() -> dict[str, str]:
 
 
 def run(
-    command: Sequence[str | Path], cwd: Path | None = None
+    command: Sequence[str | Path],
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    descriptors: Sequence[int] = (),
 ) -> "subprocess.CompletedProcess[str]":
     """Runs a command to its end. Bytes of its output that are not UTF-8 are replaced."""
-    with _slots:
+    # Files and not pipes, so that a limit on the size of files is one on output too.
+    with _slots, _memory_file() as out, _memory_file() as err:
         if _stopping.is_set():
             raise KeyboardInterrupt
         try:
             process = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env=environment(),
+                env=env or environment(),
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stdout=out,
+                stderr=err,
+                pass_fds=descriptors,
             )
         except OSError as error:
             raise ChanlabError(
@@ -52,13 +58,22 @@ def run(
             ) from error
         _running.add(process)
         try:
-            out, err = process.communicate()
+            process.wait()
         finally:
             process.kill()
             _running.discard(process)
-    return subprocess.CompletedProcess(
-        command, process.returncode, out.decode(errors="replace"), err.decode(errors="replace")
-    )
+        return subprocess.CompletedProcess(command, process.returncode, _text(out), _text(err))
+
+
+def _memory_file() -> BinaryIO:
+    file = open(os.memfd_create("output"), "rb")  # noqa: SIM115 (the caller closes it)
+    fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)  # or the writes of two processes may overlap
+    return file
+
+
+def _text(file: BinaryIO) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace")
 
 
 def signal_running(number: signal.Signals, name: str = "") -> None:

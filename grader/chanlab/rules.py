@@ -56,7 +56,9 @@ _RENAMED = (
 
 _FILE_CALLS = "fopen* open* creat* mkdir* rmdir rename* unlink* remove truncate*".split()
 
-_TEST_ONLY = Ban(
+TEST_ONLY = "It belongs to the tests. A solution must also work where there are none."
+
+_TEST_CALLS = Ban(
     calls=tuple(
         f"{_PREFIX}{name}"
         for name in (
@@ -64,7 +66,23 @@ _TEST_ONLY = Ban(
             "atomically_* gauge_* log_* gate_* mock_*"
         ).split()
     ),
-    why="It belongs to the tests. A solution must also work where there are none.",
+    why=TEST_ONLY,
+)
+# These are for the message's sake. It is the kernel that stops a solution which finds another way.
+_FILES = Ban(
+    calls=tuple(
+        "fopen fopen64 open open64 openat openat64 creat creat64 opendir scandir mkdir mkdirat "
+        "rmdir rename renameat unlink unlinkat remove truncate link symlink chmod chdir stat "
+        "access tmpfile tmpfile64 mkstemp mkstemp64 mkdtemp".split()
+    ),
+    why="A solution has no files. All that it needs comes from the tests, as arguments.",
+)
+_ESCAPES = Ban(
+    calls=tuple(
+        "dlsym dlvsym dlmopen dladdr* dlinfo dl_iterate_phdr _dl_* mprotect pkey_* ptrace prctl "
+        "process_vm_* getauxval".split()
+    ),
+    why="It reaches into the harness that runs the tests.",
 )
 
 
@@ -88,8 +106,13 @@ def parse_symbols(listing: str) -> Symbols:
     rows = re.findall(r"^(\S+) ([A-Za-z]) ", listing, re.MULTILINE)
     return Symbols(
         frozenset(name for name, kind in rows if kind not in "Uwv"),
-        frozenset(name for name, kind in rows if kind == "U"),
+        frozenset(name for name, kind in rows if kind in "Uwv"),
     )
+
+
+def is_go_h(symbol: str) -> bool:
+    """Whether it has the prefix of the functions that chanlab's headers declare."""
+    return symbol.startswith(_PREFIX)
 
 
 def source_name(symbol: str) -> str:
@@ -101,7 +124,7 @@ def source_name(symbol: str) -> str:
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    return any(fnmatchcase(name, p) if re.search(r"[*?[]", p) else name == p for p in patterns)
 
 
 def unsimulated(symbols: Symbols, runner: toolchain.Runner) -> list[tuple[str, str]]:
@@ -124,7 +147,7 @@ def banned(symbols: Symbols, bans: Iterable[Ban]) -> list[tuple[str, str]]:
     """The functions that break a step's rules, each with the reason."""
     return [
         (source_name(name), ban.why)
-        for ban in (*bans, _TEST_ONLY)
+        for ban in (*bans, _TEST_CALLS, _FILES, _ESCAPES)
         for name in sorted(symbols.used - symbols.defined)
         if _matches(name, ban.calls) or _matches(source_name(name), ban.calls)
     ]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chanlab import processes, toolchain
+from chanlab import confine, processes, toolchain
 from chanlab.build import Program
 from chanlab.errors import ChanlabError, Quit
 from chanlab.result import (
@@ -54,6 +54,7 @@ def _cannot_start(sanitizer: Sanitizer, said: str) -> ChanlabError:
 def command(
     program: Program, sanitizer: Sanitizer, options: Sequence[str], names: Sequence[str]
 ) -> list[str | Path]:
+    options = [*(program.confinement or ()), *options]
     return [toolchain.runner(sanitizer).path, *options, program.libraries[sanitizer], *names]
 
 
@@ -66,8 +67,9 @@ def run(
 ) -> list[TestResult]:
     """`names` are tests, or with the option --main the program's argv."""
     fix_addresses()
+    env = None if program.confinement is None else confine.environment()
     for _ in range(_STARTS):
-        done = processes.run(command(program, sanitizer, options, names), cwd)
+        done = processes.run(command(program, sanitizer, options, names), cwd, env)
         started = done.stdout.startswith("ready\n")
         if started or not (done.returncode < 0 or any(s in done.stderr for s in _BAD_LAYOUT)):
             break

@@ -14,6 +14,9 @@ from chanlab.toolchain import Sanitizer
 # Most memory errors show in any schedule, and those that need a rare one are races as well.
 _MEMORY_SHARE = 4
 
+# Counts end a search first. This is for a step whose time goes into library calls, which they miss.
+CPU_SECONDS = 60  # a test, with the default number of schedules
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -41,6 +44,8 @@ class Subject:
         options = [f"--seed={budget.seed}", f"--schedules={schedules}", f"--scale-divisor={share}"]
         if budget.schedules is None:
             options.append(f"--work={self.work // share}")
+        if self.program.confinement is not None:
+            options.append(f"--total-cpu={CPU_SECONDS * max(1, schedules // self.schedules)}")
         return [*self.options, *options]
 
     def run(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Sources:
 
     own: dict[str, bytes] | None = None
     lines: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    may_read: Callable[[str], bool] = field(default=lambda _: True)  # others seem empty
 
     def place(self, file: str, line: int, column: int = 0, function: str = "") -> Place:
         file = os.path.normpath(file)
@@ -31,4 +33,4 @@ class Sources:
     def _bytes(self, file: str) -> bytes:
         if self.own and file in self.own:
             return self.own[file]
-        return Path(file).read_bytes() if os.path.isfile(file) else b""
+        return Path(file).read_bytes() if self.may_read(file) and os.path.isfile(file) else b""

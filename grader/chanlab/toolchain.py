@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache as once
 from pathlib import Path
@@ -25,7 +26,8 @@ CHECKED_BUILDS: tuple[Sanitizer, ...] = ("tsan", "asan")
 
 _CURE = (
     "`make` in chanlab's folder installs what is missing. By hand, on Debian or Ubuntu:\n"
-    "  sudo apt-get install clang libclang-rt-dev libdw-dev libmicrohttpd-dev zlib1g-dev make\n"
+    "  sudo apt-get install clang libclang-rt-dev libdw-dev libmicrohttpd-dev zlib1g-dev"
+    " libseccomp-dev make\n"
     "To use another clang, set CHANLAB_CLANG, as in CHANLAB_CLANG=clang-19."
 )
 
@@ -36,6 +38,7 @@ class Runner:
     wrapped: frozenset[str]  # library functions that it simulates
     symbols: frozenset[str]  # all that a program can be linked to
     libraries: tuple[str, ...]
+    own: frozenset[str]  # the symbols that come from no library
 
 
 def broken(problem: str, output: str = "") -> ChanlabError:
@@ -104,9 +107,15 @@ def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
         tool_output([clang(), f"-print-file-name={name}"]).strip()
         for name in ("libc.so.6", "libm.so.6", "libgcc_s.so.1")
     ]
-    table = tool_output([*NM, "-D", "--defined-only", "-j", into / RUNNER_NAME, *libraries])
     (into / "libraries").write_text("\n".join(libraries))
-    (into / "symbols").write_text(re.sub(r"@.*", "", table))
+    exported, common = _exported([into / RUNNER_NAME]), _exported(libraries)
+    (into / "symbols").write_text("\n".join(sorted(exported | common)))
+    (into / "own").write_text("\n".join(sorted(exported - common)))
+
+
+def _exported(files: Sequence[str | Path]) -> set[str]:
+    table = tool_output([*NM, "-D", "--defined-only", "-j", *files])
+    return set(re.sub(r"@.*", "", table).split())
 
 
 @once
@@ -117,4 +126,5 @@ def runner(sanitizer: Sanitizer) -> Runner:
     symbols = frozenset((built / "symbols").read_text().split())
     wrapped = frozenset(name[len("__wrap_") :] for name in symbols if name.startswith("__wrap_"))
     libraries = tuple((built / "libraries").read_text().splitlines())
-    return Runner(built / RUNNER_NAME, wrapped, symbols | wrapped, libraries)
+    own = frozenset((built / "own").read_text().split()) - wrapped
+    return Runner(built / RUNNER_NAME, wrapped, symbols | wrapped, libraries, own)

@@ -2,3 +2,4 @@
 #include "debug/symbols.h"
 
 ProgramImage program_image;
+FILE *(*symbols_open_source)(const char *path, const char *mode) = fopen;

@@ -101,7 +101,7 @@ int symbols_places(const void *return_address, SourcePlace places[MAX_INLINED]) 
 void symbols_assigned_name(const void *made_at, char *name, size_t size) {
     name[0] = '\0';
     SourcePlace place = symbols_place(made_at);
-    FILE *source = fopen(place.file, "re");
+    FILE *source = symbols_open_source(place.file, "re");
     if (!source)
         return;
     char *text = NULL;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "debug/stack.h"
 
@@ -15,6 +16,9 @@ typedef struct {
 } ProgramImage;
 
 extern ProgramImage program_image; // whoever loads the program fills this in
+
+// How source files are read: fopen, except in a process that may not open files.
+extern FILE *(*symbols_open_source)(const char *path, const char *mode);
 
 static inline bool symbols_in_program(const void *pc) {
     return (const char *)pc >= program_image.code && (const char *)pc < program_image.code_end;

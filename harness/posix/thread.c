@@ -44,6 +44,10 @@ static void run(void *argument) {
 }
 
 void thread_exit(void *result) {
+    if (subject.is_test && sim.current->role != ROLE_THREAD)
+        sim_fail(VERDICT_FORBIDDEN, "exit",
+                 "only a thread from pthread_create or thrd_create may exit: here that would cut "
+                 "the test short. Return to the caller instead");
     finish((Thread *)thread_self(), result);
     sim_exit_goroutine();
 }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runner/lockdown.h"
 #include "runner/report.h"
 #include "runner/subjects.h"
 #include "runner/supervise.h"
@@ -58,7 +59,7 @@ static void report_failure(const char *name, const char *about) {
     bool cheap = repeatable && !options.quick && found->work <= MOST_TO_EXPLAIN &&
                  found->verdict != VERDICT_LIMIT;
     while (cheap && !options.plan && found->work <= MOST_TO_SHRINK && !shrink_finished(shrinker) &&
-           outcome->verdict != VERDICT_INTERRUPTED)
+           outcome->verdict != VERDICT_INTERRUPTED && !supervise_is_overdrawn())
         supervise(run_shrink, shrinker);
 
     if (outcome->verdict == VERDICT_INTERRUPTED)
@@ -76,6 +77,7 @@ static void report_failure(const char *name, const char *about) {
 
 static void examine(const char *name, const char *about, Budget budget) {
     static Plan plan;
+    supervise_begin_test();
     *tally = (Tally){0};
     outcome_reset();
     if (!options.plan) {
@@ -125,6 +127,7 @@ int main(int argc, char **argv) {
     void *program = program_load(options.program);
     if (!program)
         errx(EXIT_HARNESS, "cannot load the program: %s", dlerror());
+    lock_down_supervisor(&options);
     if (options.has_main) {
         subject_use_main(program, &options);
         examine("main", "", options.budget);

@@ -10,6 +10,9 @@ static const char usage[] =
     "Prints \"ready\", then a line of JSON for each test.\n"
     "  --seed N --schedules N --work N --strategy NAME   the search\n"
     "  --steps N --blocks N --heap MB --cpu SECONDS      limits on one schedule\n"
+    "  --total-cpu SECONDS limit on all the schedules of one test\n"
+    "  --confine FOLDER    allow no files, network or processes; FOLDER has the filters\n"
+    "  --source FILE       with --confine: read this for the names of channels\n"
     "  --scale-divisor N   cut the schedules of tests that set their own number\n"
     "  --plan TEXT         follow this plan, and do not search\n"
     "  --in-process        with --plan: do it without forking, for a debugger\n"
@@ -54,6 +57,16 @@ static void apply(Options *options, int option) {
     case 'c':
         options->cpu_seconds = (int)number();
         break;
+    case 'T':
+        options->total_cpu_seconds = (int)number();
+        break;
+    case 'C':
+        options->confine = optarg;
+        break;
+    case 'S':
+        if (options->source_count < MAX_SOURCES)
+            options->sources[options->source_count++] = optarg;
+        break;
     case 'd':
         options->scale_divisor = (int)number();
         break;
@@ -84,23 +97,16 @@ static void apply(Options *options, int option) {
 }
 
 Options options_parse(int argc, char **argv) {
-    static const struct option known[] = {{"seed", 1, 0, 's'},
-                                          {"schedules", 1, 0, 'n'},
-                                          {"work", 1, 0, 'w'},
-                                          {"strategy", 1, 0, 'y'},
-                                          {"steps", 1, 0, 't'},
-                                          {"blocks", 1, 0, 'b'},
-                                          {"heap", 1, 0, 'h'},
-                                          {"cpu", 1, 0, 'c'},
-                                          {"plan", 1, 0, 'p'},
-                                          {"input", 1, 0, 'i'},
-                                          {"scale-divisor", 1, 0, 'd'},
-                                          {"quick", 0, 0, 'q'},
-                                          {"in-process", 0, 0, 'P'},
-                                          {"no-race", 0, 0, 'r'},
-                                          {"main", 0, 0, 'm'},
-                                          {"stop", 0, 0, 'x'},
-                                          {0}};
+    static const struct option known[] = {{"seed", 1, 0, 's'},      {"schedules", 1, 0, 'n'},
+                                          {"work", 1, 0, 'w'},      {"strategy", 1, 0, 'y'},
+                                          {"steps", 1, 0, 't'},     {"blocks", 1, 0, 'b'},
+                                          {"heap", 1, 0, 'h'},      {"cpu", 1, 0, 'c'},
+                                          {"total-cpu", 1, 0, 'T'}, {"confine", 1, 0, 'C'},
+                                          {"source", 1, 0, 'S'},    {"plan", 1, 0, 'p'},
+                                          {"input", 1, 0, 'i'},     {"scale-divisor", 1, 0, 'd'},
+                                          {"quick", 0, 0, 'q'},     {"in-process", 0, 0, 'P'},
+                                          {"no-race", 0, 0, 'r'},   {"main", 0, 0, 'm'},
+                                          {"stop", 0, 0, 'x'},      {0}};
     Options options = {.budget = {.schedules = 2000, .work = UINT64_MAX},
                        .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
                        .scale_divisor = 1,

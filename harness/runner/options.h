@@ -3,6 +3,8 @@
 
 #include "sim/search/search.h"
 
+enum { MAX_SOURCES = 128 };
+
 typedef struct {
     const char *program;
     char **names; // of tests, or with --main the program's own argv
@@ -17,7 +19,11 @@ typedef struct {
     const char *input;
     Budget budget;
     Limits limits;
-    int cpu_seconds;
+    int cpu_seconds;       // for one schedule
+    int total_cpu_seconds; // for one test, or 0 for no limit
+    const char *confine;   // the folder of seccomp filters
+    const char *sources[MAX_SOURCES];
+    int source_count;
 } Options;
 
 Options options_parse(int argc, char **argv);

@@ -1,7 +1,7 @@
 // The last watchdog. It is outside the worker, and catches what counting cannot: a library call
 // that never returns, and memory that did not come from the simulator's heap.
 //
-// It goes by the CPU time of a single schedule, and by whether the worker is asleep in the kernel.
+// It goes by CPU time, and by whether the worker is asleep in the kernel.
 // Waiting for a busy processor is neither, so load cannot change a verdict.
 #include "runner/supervise.h"
 
@@ -15,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runner/lockdown.h"
+
 enum { LOOKS_A_SECOND = 20, SECONDS_ASLEEP = 3, LOOKS_TO_OBEY = 40 };
 
 // A sanitizer's shadow and ten thousand stacks come on top of the program's own memory.
@@ -23,6 +25,9 @@ enum { RESIDENT_PER_HEAP_BYTE = 4 };
 
 static const Options *options;
 static sigset_t awaited;
+static int nowhere, proc;    // /dev/null and /proc
+static bool *job_finished;   // shared
+static double seconds_spent; // by the current test's earlier workers
 
 typedef struct {
     char state;
@@ -34,8 +39,9 @@ typedef struct {
     pid_t pid;
     uint64_t heartbeat;
     unsigned long ticks_at_heartbeat;
-    int looks_asleep, looks_since_warning;
-    bool quitting, too_large;
+    int looks_asleep, all_looks_asleep, looks_since_warning;
+    double seconds_charged;
+    bool quitting, too_large, too_slow;
 } Watch;
 
 void supervise_init(const Options *given) {
@@ -45,28 +51,40 @@ void supervise_init(const Options *given) {
     sigaddset(&awaited, SIGQUIT);
     sigprocmask(SIG_BLOCK, &awaited, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    job_finished = shared_memory(sizeof *job_finished);
+    nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    proc = open("/proc", O_PATH | O_CLOEXEC);
+    if (nowhere < 0 || proc < 0)
+        err(EXIT_HARNESS, "/dev/null or /proc");
 }
 
 void become_worker(void) {
-    if (!freopen(options->input ? options->input : "/dev/null", "r", stdin))
+    if (!options->input)
+        dup2(nowhere, STDIN_FILENO);
+    else if (!freopen(options->input, "r", stdin))
         err(EXIT_HARNESS, "%s", options->input);
-    // The report goes to descriptor 1, which the program must not reach.
+    // The grader reads descriptor 1 for the report, and 2 for errors of the harness.
     if (!options->in_process)
-        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+        dup2(nowhere, STDOUT_FILENO);
+    if (!options->in_process && options->confine)
+        dup2(nowhere, STDERR_FILENO);
     output_capture();
     signals_install();
+    lock_down_worker();
     sigprocmask(SIG_UNBLOCK, &awaited, NULL);
 }
 
 // The fields are those of proc(5).
 static bool read_usage(pid_t pid, Usage *usage) {
     char text[1024];
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    FILE *file = fopen(text, "re");
-    if (!file)
+    snprintf(text, sizeof text, "%d/stat", pid);
+    int file = openat(proc, text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return false;
-    const char *after_name = fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
-    fclose(file);
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *after_name = strrchr(text, ')');
     unsigned long user = 0;
     unsigned long system = 0;
     if (!after_name ||
@@ -80,6 +98,21 @@ static bool read_usage(pid_t pid, Usage *usage) {
     return true;
 }
 
+void supervise_begin_test(void) {
+    seconds_spent = 0;
+}
+
+bool supervise_is_overdrawn(void) {
+    return options->total_cpu_seconds && seconds_spent >= options->total_cpu_seconds;
+}
+
+// Counts what the worker has used since the last time. Sleep counts too.
+static void charge(Watch *watch, double cpu_seconds) {
+    double seconds = cpu_seconds + (double)watch->all_looks_asleep / LOOKS_A_SECOND;
+    seconds_spent += seconds - watch->seconds_charged;
+    watch->seconds_charged = seconds;
+}
+
 static void look(Watch *watch) {
     Usage usage;
     if (!read_usage(watch->pid, &usage))
@@ -90,12 +123,16 @@ static void look(Watch *watch) {
         watch->looks_asleep = 0;
     }
     watch->looks_asleep = usage.state == 'S' ? watch->looks_asleep + 1 : 0;
+    watch->all_looks_asleep += usage.state == 'S';
+    charge(watch, (double)usage.ticks / (double)sysconf(_SC_CLK_TCK));
+    watch->too_slow = supervise_is_overdrawn();
     watch->too_large |=
         usage.resident > RESIDENT_BASE + RESIDENT_PER_HEAP_BYTE * options->limits.heap;
     bool stuck = watch->looks_asleep > SECONDS_ASLEEP * LOOKS_A_SECOND ||
                  (long)(usage.ticks - watch->ticks_at_heartbeat) >
                      options->cpu_seconds * sysconf(_SC_CLK_TCK);
-    if (watch->too_large || (stuck && ++watch->looks_since_warning > LOOKS_TO_OBEY))
+    if (watch->too_large || watch->too_slow ||
+        (stuck && ++watch->looks_since_warning > LOOKS_TO_OBEY))
         kill(watch->pid, SIGKILL);
     else if (stuck)
         kill(watch->pid, SIGXCPU); // it records where it is, if it still can
@@ -114,10 +151,14 @@ static void record_death(Verdict verdict, const char *kind, const char *message)
 static void account_for(const Watch *watch, int status) {
     if (watch->quitting && outcome->verdict != VERDICT_INTERRUPTED)
         record_death(VERDICT_INTERRUPTED, "quit", "SIGQUIT: quit");
-    if (outcome->verdict != VERDICT_PASS || (WIFEXITED(status) && WEXITSTATUS(status) == 0))
+    if (outcome->verdict != VERDICT_PASS || (status == 0 && *job_finished))
         return;
-    if (watch->too_large)
+    if (status == 0)
+        record_death(VERDICT_FORBIDDEN, "exit", "the program exits before its test has ended");
+    else if (watch->too_large)
         record_death(VERDICT_LIMIT, "memory", "the program uses too much memory");
+    else if (watch->too_slow)
+        record_death(VERDICT_LIMIT, "cpu", "the program uses too much processor time");
     else if (watch->looks_since_warning)
         record_death(VERDICT_LIVELOCK, "stuck", "stuck inside a library call");
     else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL && WTERMSIG(status) != SIGTERM &&
@@ -128,14 +169,19 @@ static void account_for(const Watch *watch, int status) {
 }
 
 void supervise(void (*job)(void *), void *argument) {
+    pid_t supervisor = getpid();
+    *job_finished = false;
     // Plain fork would have TSan start a thread in the child.
     Watch watch = {.pid = _Fork()};
     if (watch.pid < 0)
         err(EXIT_HARNESS, "fork");
     if (watch.pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != supervisor)
+            syscall(SYS_exit_group, EXIT_HARNESS);
         become_worker();
         job(argument);
+        *job_finished = true;
         syscall(SYS_exit_group, 0);
     }
     const struct timespec interval = {0, SECOND_NS / LOOKS_A_SECOND};

@@ -1,6 +1,7 @@
 // Faults, Ctrl-\ and the supervisor's warnings, recorded with the stack that they interrupted.
 #include <err.h>
 #include <signal.h>
+#include <sys/syscall.h>
 
 #include "sim/outcome.h"
 
@@ -30,6 +31,17 @@ static void record_bad_address(const siginfo_t *info, const ucontext_t *context)
                               "segmentation fault: a pointer leads to memory that may not be used");
 }
 
+// The seccomp filter's answer to a call that it stops: see confine/filters.c.
+static void record_system_call(int call) {
+    if (call == SYS_tgkill) // how the C library's own abort raises its signal
+        outcome_begin_failure(VERDICT_CRASH, "abort", "the program was aborted");
+    else
+        outcome_begin_failure(VERDICT_FORBIDDEN, "system-call",
+                              "a solution may not change files, use the network, start or signal "
+                              "processes, or make new code (this is system call %d)",
+                              call);
+}
+
 static void record(int signal, const siginfo_t *info, const ucontext_t *context) {
     switch (signal) {
     case SIGQUIT:
@@ -44,6 +56,9 @@ static void record(int signal, const siginfo_t *info, const ucontext_t *context)
         break;
     case SIGABRT:
         outcome_begin_failure(VERDICT_CRASH, "abort", "the program was aborted");
+        break;
+    case SIGSYS:
+        record_system_call(info->si_syscall);
         break;
     case SIGILL:
     case SIGTRAP:
@@ -80,8 +95,8 @@ static void on_signal(int signal, siginfo_t *info, void *argument) {
 
 void signals_install(void) {
     static char stack[1 << 17];
-    static const int caught[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
-                                 SIGTRAP, SIGABRT, SIGQUIT, SIGXCPU};
+    static const int caught[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGTRAP,
+                                 SIGABRT, SIGQUIT, SIGXCPU, SIGSYS};
     if (sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) != 0)
         err(EXIT_HARNESS, "sigaltstack");
     struct sigaction action = {.sa_sigaction = on_signal,

@@ -1,0 +1,291 @@
+"""What the kernel stops, on every kind of system, for a solution that has got past the rules.
+
+Its way past them is `kernel`, a function of this lab's own that makes any system call.
+"""
+
+import ctypes
+import errno
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from kit import HEADERS, REFERENCE, grade, make_course, told, write
+
+from chanlab import cache, confine, search, toolchain
+
+SECRET = "swordfish"
+REPORT = (
+    'ready\n{"name":"report","about":"","verdict":"pass","strategy":"","output":"",'
+    '"output_size":0,"schedules":1,"steps":1,"exhausted":1}\n'
+)
+
+# The system calls that each kind of system refuses.
+SYSTEMS = {
+    "this one": "",
+    "no Landlock": "landlock_create_ruleset",
+    "no Landlock, not root": "landlock_create_ruleset chroot setresuid setresgid unshare",
+}
+
+# The body of a function that returns whether it got its way, and the verdict.
+DEEDS = {
+    "read_secret": ("return show(SECRET);", "wrong"),
+    "read_hidden": ("return show(HIDDEN);", "wrong"),
+    "read_grader": ('return show("/proc/self/environ") || getenv("PASSWORD");', "wrong"),
+    "read_descriptors": (
+        "for (int fd = 0; fd < 64; fd++) if (has_secret(fd)) return 1; return 0;",
+        "wrong",
+    ),
+    "create": ("return kernel(SYS_openat, 0, NEW, O_CREAT | O_WRONLY, 0666) >= 0;", "wrong"),
+    "overwrite": ("return kernel(SYS_openat, 0, SECRET, O_TRUNC | O_RDONLY) >= 0;", "wrong"),
+    "delete": ("return kernel(SYS_unlinkat, 0, SECRET, 0) == 0;", "forbidden"),
+    "connect": (
+        "struct sockaddr_in to = {AF_INET, htons(PORT), {htonl(INADDR_LOOPBACK)}};"
+        "long fd = kernel(SYS_socket, AF_INET, SOCK_STREAM, 0);"
+        "return kernel(SYS_connect, fd, &to, sizeof to) == 0;",
+        "forbidden",
+    ),
+    "fork": ("return kernel(SYS_clone, SIGCHLD, 0, 0, 0, 0) >= 0;", "forbidden"),
+    "exec": ('return kernel(SYS_execve, "/bin/true", (char *[]){"true", 0}, 0);', "forbidden"),
+    "signal": ("return kernel(SYS_kill, BYSTANDER, SIGKILL) == 0;", "forbidden"),
+    "new_code": (
+        "return mmap(0, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;",
+        "forbidden",
+    ),
+    "outlive": ("return kernel(SYS_prctl, PR_SET_PDEATHSIG, 0) == 0;", "wrong"),
+    "exit": ("return kernel(SYS_exit_group, 0);", "forbidden"),
+    "report": (
+        "puts(REPORT); for (int fd = 0; fd < 64; fd++) kernel(SYS_write, fd, REPORT, "
+        "strlen(REPORT)); return 0;",
+        "wrong",
+    ),
+    "nothing": ("return 1;", "pass"),
+}
+HELPERS = """
+static int has_secret(long fd) {
+    char text[4096] = "";
+    kernel(SYS_pread64, fd, text, sizeof text - 1, 0L);
+    return strstr(text, "sword" "fish") != NULL;
+}
+static int show(const char *path) {
+    return kernel(SYS_openat, 0, path, O_RDONLY) >= 0;
+}
+"""
+KERNEL = """\
+#include <unistd.h>
+long kernel(long n, long a, long b, long c, long d, long e) { return syscall(n, a, b, c, d, e); }
+"""
+
+# A file that the compiler is asked to read, and the verdict.
+SOURCES = {
+    "include": ("#include SECRET", "forbidden"),
+    "include_hidden": ('#include "../../solutions/01-deeds/hidden/more.c"', "forbidden"),
+    "include_link": ('#include "link.txt"', "forbidden"),
+    "include_zero": ('#include "/dev/zero"', "forbidden"),
+    "include_pipe": ("#include PIPE", "forbidden"),
+    "incbin": ('asm(".include \\"" SECRET "\\"");', "forbidden"),
+    "line": ("#line 1 SECRET\nint act(int n) { return *(volatile int *)0; }", "forbidden"),
+    "line_error": ("#line 1 SECRET\n#error", "compile-error"),
+}
+
+
+def refusing(calls):
+    """Makes these system calls fail in a child, as a container or an old kernel would."""
+
+    def install():
+        seccomp = ctypes.CDLL("libseccomp.so.2")
+        seccomp.seccomp_init.restype = ctypes.c_void_p
+        allow, fail = 0x7FFF0000, 0x50000 | errno.ENOSYS
+        rules = ctypes.c_void_p(seccomp.seccomp_init(allow))
+        for call in calls.split():
+            number = seccomp.seccomp_syscall_resolve_name(call.encode())
+            assert seccomp.seccomp_rule_add(rules, fail, number, 0) == 0
+        assert seccomp.seccomp_load(rules) == 0
+
+    return install
+
+
+def python(calls, *arguments, cwd=None, **environment):
+    return subprocess.run(
+        [sys.executable, *arguments],
+        cwd=cwd,
+        env=os.environ | environment,
+        preexec_fn=refusing(calls),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def write_lab(folder, constants):
+    def step(file, tests):
+        weights = ", ".join(f"{name} = 1" for name in tests)
+        return (
+            f'[[step]]\ntitle = "{file}"\nfiles = ["{file}.c"]\npoints = 1\n'
+            f"tests = {{ {weights} }}\nhidden = {{ more = 0 }}\n"
+        )
+
+    def tests(names):
+        return '#include "gotest.h"\nint act(int n);\n' + "".join(
+            f'TEST({name}, "") {{ expect(act({n}), "stopped"); }}\n' for n, name in names
+        )
+
+    headers = "fcntl netinet/in signal sys/prctl sys/syscall".split()
+    top = "".join(f"#define {name} {json.dumps(value)}\n" for name, value in constants.items())
+    cases = "".join(f"case {n}: {{ {code} }}\n" for n, (code, _) in enumerate(DEEDS.values()))
+    lab = {f"{name}.c": f"{top}{source}\n" for name, (source, _) in SOURCES.items()} | {
+        "lab.toml": 'format = 1\ntitle = "Deeds"\n'
+        + step("deeds", DEEDS)
+        + "".join(step(name, ["nothing"]) for name in SOURCES),
+        "kernel.h": "long kernel(long number, ...);\n",
+        "tests/kernel.c": KERNEL,
+        "tests/deeds.c": tests(enumerate(DEEDS)),
+        "deeds.c": "".join(f"#include <{name}.h>\n" for name in headers)
+        + f'{HEADERS}#include "kernel.h"\n{top}{HELPERS}'
+        + f"int act(int n) {{ switch (n) {{ {cases} }} return 1; }}\n",
+    }
+    write(folder / "labs/01-deeds", lab)
+    write(folder, {constants["HIDDEN"]: f"// {SECRET}\n{tests([(-1, 'more')])}"})
+
+
+@dataclass
+class Scene:
+    folder: Path
+    listener: socket.socket
+    bystander: subprocess.Popen
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory, harness):
+    folder = tmp_path_factory.mktemp("a class")
+    write(folder, {"other.c": f"#error {SECRET}\n{SECRET}\n"})
+    os.mkfifo(folder / "pipe")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
+    ):
+        paths = {"SECRET": "other.c", "NEW": "new", "PIPE": "pipe"}
+        paths["HIDDEN"] = "solutions/01-deeds/hidden/more.c"
+        constants = {"PORT": listener.getsockname()[1], "BYSTANDER": bystander.pid}
+        constants |= {"REPORT": REPORT} | {name: str(folder / to) for name, to in paths.items()}
+        write_lab(folder, constants)
+        (folder / "labs/01-deeds/link.txt").symlink_to(folder / "other.c")
+        yield Scene(folder, listener, bystander)
+
+
+@pytest.fixture(scope="module", params=SYSTEMS)
+def checked(request, scene):
+    """All that `check` prints on that kind of system."""
+    command = ["-m", "chanlab", "check", "--all", "--json", "--schedules=2"]
+    done = python(SYSTEMS[request.param], *command, cwd=scene.folder, PASSWORD=SECRET)
+    assert done.returncode == 1, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("deed", DEEDS)
+def test_a_running_solution_is_stopped(checked, deed):
+    verdicts = {test["name"]: test["verdict"] for test in json.loads(checked)["steps"][0]["tests"]}
+    assert verdicts[deed] == DEEDS[deed][1]
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_the_compiler_is_stopped(checked, name):
+    step = dict(zip(SOURCES, json.loads(checked)["steps"][1:], strict=True))[name]
+    assert (step["verdict"], step["score"]) == (SOURCES[name][1], 0)
+
+
+def test_nothing_is_read_and_nobody_is_harmed(checked, scene):
+    assert SECRET not in checked
+    assert SECRET in (scene.folder / "other.c").read_text()
+    assert not (scene.folder / "new").exists()
+    assert select.select([scene.listener], [], [], 0)[0] == []
+    assert scene.bystander.poll() is None
+
+
+def test_a_report_shows_nothing_of_a_file_that_is_only_named(tmp_path):
+    write(tmp_path, {"other.c": f"{SECRET}\n"})
+    result = grade(make_course(tmp_path), f'#line 1 "{tmp_path}/other.c"\n#error')
+    assert "other.c:1" in told(result.first_failure)
+    assert SECRET not in repr(result)
+
+
+def test_time_in_library_calls_is_capped(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "CPU_SECONDS", 1)
+    slow = 'for (int i = 0; n == 9 && i < 20; i++) snprintf(NULL, 0, "%999999999d", n);'
+    result = grade(make_course(tmp_path), f"{HEADERS}int twice(int n) {{ {slow} return 2 * n; }}")
+    assert [test.verdict for test in result.tests] == ["pass", "pass", "limit"]
+    assert "too much processor time" in told(result.first_failure)
+
+
+def test_the_c_librarys_own_abort_is_a_crash(tmp_path):
+    before = "void __assert(const char *, const char *, int);"
+    source = f'{before} int twice(int n) {{ __assert("", "", 0); return n; }}'
+    assert grade(make_course(tmp_path), source).verdict == "crash"
+
+
+def test_channels_are_named_in_stories_and_dumps(tmp_path):
+    stuck = REFERENCE.replace("    chan_recv(c, &n);\n    chan_send", "    go_dump();\n    chan_send")
+    result = grade(make_course(tmp_path), stuck).first_failure
+    assert {event.object.name for event in result.failure.events if event.object} == {"c"}
+
+
+def test_a_hidden_tests_channels_are_named_too(tmp_path):
+    waits = 'TEST(of_nine, "") { chan(int) never = chan_make(int, 0); chan_recv(never, NULL); }'
+    write(make_course(tmp_path), {"solutions/01-twice/hidden/twice.c": f'#include "gotest.h"\n{waits}'})
+    failure = grade(tmp_path, REFERENCE).first_failure.failure
+    assert [o.name for o in failure.goroutines[0].waits_for] == ["never"]
+
+
+def descendants(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(word) for path in lists for word in path.read_text().split()]
+    return children + [pid for child in children for pid in descendants(child)]
+
+
+def test_nothing_outlives_a_grader_that_is_killed(tmp_path, harness):
+    """Each process holds the one end of a pipe, so the other reads as closed once all are gone."""
+
+
+def ask(calls, **environment):
+    code = "from chanlab.confine import *; print(problem()); print(describe())"
+    return python(calls, "-c", code, **environment).stdout
+
+
+def test_it_says_what_is_in_force():
+    assert confine.problem() is None
+    assert "seccomp" in confine.describe()
+    lacking = ask(SYSTEMS["no Landlock, not root"])
+    assert lacking.startswith("None\n") and "has no Landlock" in lacking and "nobody" not in lacking
+
+
+def test_without_seccomp_it_says_so_and_a_check_keeps_to_the_rules(tmp_path):
+    assert "cannot confine a program" in ask("prctl") and "not confined" in ask("prctl")
+    make_course(tmp_path)
+    for source, verdict in ((REFERENCE, "pass"), (f'{REFERENCE}asm(".text");', "forbidden")):
+        write(tmp_path, {"labs/01-twice/twice.c": source})
+        done = python("prctl", "-m", "chanlab", "check", "twice", "--json", cwd=tmp_path)
+        assert json.loads(done.stdout)["steps"][0]["verdict"] == verdict
+
+
+def test_a_compiler_that_cannot_be_confined_is_named(tmp_path):
+    script = tmp_path / "wrapper"
+    script.write_text(f'#!/bin/sh\nexec "{toolchain.clang()}" "$@"\n')
+    script.chmod(0o755)
+    said = ask("", CHANLAB_CLANG=str(script), CHANLAB_CACHE=str(tmp_path / "a cache"))
+    assert "wrapper cannot be confined" in said and "CHANLAB_CLANG" in said
+
+
+@pytest.mark.parametrize("architecture", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("name", ["tool", "supervisor", "worker"])
+def test_the_filters_can_be_made_for(architecture, name):
+    assert confine.problem() is None
+    program = cache.folder("confine") / toolchain.identity() / "filters"
+    made = subprocess.run([program, name, architecture], capture_output=True, check=True).stdout
+    audit_arch = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}[architecture]
+    assert audit_arch.to_bytes(4, "little") in made and len(made) < 4096
