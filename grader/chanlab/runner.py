@@ -22,6 +22,7 @@ from chanlab.result import (
     Stack,
     TestResult,
 )
+from chanlab.sources import assigned_name
 from chanlab.toolchain import Sanitizer
 
 _ADDR_NO_RANDOMIZE = 0x0040000
@@ -124,7 +125,9 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
         return tuple(places[index] for index in holder["stack"] if index >= 0)
 
     objects = [
-        Object(o["kind"], o["name"], place(o["made_at"]), o["capacity"]) for o in data["objects"]
+        Object(o["kind"], o["name"] or assigned_name(at), at, o["capacity"])
+        for o in data["objects"]
+        for at in [place(o["made_at"])]
     ]
     return Failure(
         kind=data["kind"],

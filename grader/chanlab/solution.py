@@ -67,8 +67,7 @@ class Solution:
         dump = [*toolchain.flags("SYNTAX_TREE"), *lab_options(self.step.lab)]
         trees = [self._run([*units.compiler(sanitizer), *dump, copy]) for copy in self.copies]
         return any(
-            tree.returncode not in (0, 1)
-            or re.search(r"^[ |`-]*NoSanitizeAttr ", tree.stdout, re.M)
+            units.is_overwhelmed(tree) or re.search(r"^[ |`-]*NoSanitizeAttr ", tree.stdout, re.M)
             for tree in trees
         )
 

@@ -70,7 +70,7 @@ def _is_checked(function: Global) -> bool:
 def _use(one: Global, runner: toolchain.Runner) -> Iterator[Offence]:
     if _MACHINE.fullmatch(one.name):
         yield _banned("a builtin that reaches the processor's own state", _ASSEMBLY, None)
-    elif one.name.startswith(("llvm.", "__ubsan_handle_")):
+    elif one.name.startswith(("llvm.", "__ubsan_handle_", "__asan_handle_no_return")):
         return  # the compiler's own doing
     elif _RESERVED.fullmatch(one.name) or (one.name in runner.own and not rules.is_go_h(one.name)):
         yield Offence(f"`{one.name}` may not be used here", _HARNESS, None, one.name)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chanlab import diagnostics, ir, processes, rules, toolchain
+from chanlab.errors import ChanlabError
 from chanlab.result import Diagnostic, Failure, Verdict
 from chanlab.sources import Sources
 from chanlab.toolchain import Sanitizer
@@ -39,11 +40,12 @@ class Unit:
     modules: tuple[ir.Module, ...] = ()  # if the options ask for IR
 
 
-def _is_overwhelmed(done: "subprocess.CompletedProcess[str]") -> bool:
+def is_overwhelmed(done: "subprocess.CompletedProcess[str]") -> bool:
     said = done.stderr[-1000:]
     if done.returncode in _STOPPED or re.search(r"^(fatal )?error: .*No space left", said, re.M):
         raise ChanlabError(f"`{done.args[0]}` was stopped, or the disk is full.\n{said}".strip())
-    return done.returncode not in (0, 1)
+    crashed = done.returncode == 1 and "PLEASE submit a bug report" in done.stderr
+    return crashed or done.returncode not in (0, 1)
 
 
 def compiler(sanitizer: Sanitizer) -> list[str]:
@@ -64,7 +66,7 @@ def compile_files(
             zip(files, objects, strict=True),
         )
     )
-    if any(_is_overwhelmed(done) for done in runs):
+    if any(is_overwhelmed(done) for done in runs):
         return Unit((), rules.NO_SYMBOLS, failed=True, overwhelmed=True)
     parts = [ir.split(done.stderr) for done in runs]
     output = "".join(said for said, _ in parts)
@@ -136,7 +138,7 @@ def link(
     )
     if twice := sorted(set(re.findall(r"multiple definition of `([^']+)'", done.stderr))):
         raise defined_twice(twice)
-    if _is_overwhelmed(done) or re.search("too large|truncated to fit|exhausted", done.stderr):
+    if is_overwhelmed(done) or re.search("too large|truncated to fit|exhausted", done.stderr):
         raise too_much("the program is too large")
     if done.returncode != 0:
         said = [line.rpartition(": ")[2] for line in done.stderr.splitlines()]

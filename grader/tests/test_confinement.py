@@ -12,6 +12,8 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -229,27 +231,54 @@ def test_the_c_librarys_own_abort_is_a_crash(tmp_path):
     assert grade(make_course(tmp_path), source).verdict == "crash"
 
 
-def test_channels_are_named_in_stories_and_dumps(tmp_path):
-    stuck = REFERENCE.replace("    chan_recv(c, &n);\n    chan_send", "    go_dump();\n    chan_send")
-    result = grade(make_course(tmp_path), stuck).first_failure
-    assert {event.object.name for event in result.failure.events if event.object} == {"c"}
+def test_a_solutions_own_dump_names_its_channels(tmp_path):
+    dumps = "time_sleep(1); go_dump(); return -1;"
+    stuck = REFERENCE.replace("chan_send(c, n);", dumps)
+    assert "waits on channel c made in twice" in grade(make_course(tmp_path), stuck).tests[0].output
 
 
 def test_a_hidden_tests_channels_are_named_too(tmp_path):
     waits = 'TEST(of_nine, "") { chan(int) never = chan_make(int, 0); chan_recv(never, NULL); }'
-    write(make_course(tmp_path), {"solutions/01-twice/hidden/twice.c": f'#include "gotest.h"\n{waits}'})
+    write(
+        make_course(tmp_path),
+        {"solutions/01-twice/hidden/twice.c": f'#include "gotest.h"\n{waits}'},
+    )
     failure = grade(tmp_path, REFERENCE).first_failure.failure
     assert [o.name for o in failure.goroutines[0].waits_for] == ["never"]
 
 
-def descendants(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(word) for path in lists for word in path.read_text().split()]
-    return children + [pid for child in children for pid in descendants(child)]
+def runners_under(pid):
+    command = ["pgrep", "--parent", str(pid), toolchain.RUNNER_NAME]
+    return [int(word) for word in subprocess.run(command, capture_output=True).stdout.split()]
 
 
 def test_nothing_outlives_a_grader_that_is_killed(tmp_path, harness):
-    """Each process holds the one end of a pipe, so the other reads as closed once all are gone."""
+    stuck = f'{HEADERS}int twice(int n) {{ for (;;) snprintf(NULL, 0, "%999999999d", n); }}'
+    write(make_course(tmp_path), {"labs/01-twice/twice.c": stuck})
+    command = [sys.executable, "-m", "chanlab", "check", "twice"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}
+    ) as grader:
+        watched = []
+        while not watched:
+            assert grader.poll() is None
+            time.sleep(0.05)
+            with suppress(OSError):  # one of them has just ended
+                watched = [
+                    os.pidfd_open(pid)
+                    for runner in runners_under(grader.pid)
+                    for worker in runners_under(runner)
+                    for pid in (runner, worker)
+                ]
+        for process in watched:  # stopped, they cannot end of their own accord
+            signal.pidfd_send_signal(process, signal.SIGSTOP)
+        grader.kill()
+    for process in watched:
+        ended = select.select([process], [], [], 60)[0]
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(process, signal.SIGKILL)
+        os.close(process)
+        assert ended
 
 
 def ask(calls, **environment):

@@ -67,8 +67,14 @@ FORBIDDEN = {
     ),
     "no instrumentation": (attribute("disable_sanitizer_instrumentation"), "sanitizers off"),
     "address space": (using("n = *(__attribute__((address_space(1))) int *)8;"), "address space"),
-    "sanitizer's name": (using("", "static void __asan_mine(void) {} void *p = __asan_mine;"), "may not be defined"),
-    "renamed": (using("f();", 'static void f(void) asm("a.module_ctor"); void f(void) {}'), "not a C name"),
+    "sanitizer's name": (
+        using("", "static void __asan_mine(void) {} void *p = __asan_mine;"),
+        "may not be defined",
+    ),
+    "renamed": (
+        using("f();", 'static void f(void) asm("a.module_ctor"); void f(void) {}'),
+        "not a C name",
+    ),
     "own sanitizer hook": (using("", "void __tsan_write4(void *p) {}"), "may not be defined"),
     "own wrapper": (using("", "void __wrap_free(void *p) {}"), "may not be defined"),
     "own go.h function": (using("", "void go_yield(void) {}"), "`go_yield` may not be defined"),
@@ -81,7 +87,10 @@ FORBIDDEN = {
     ),
     "__real_": (using("__real_exit(0);", "void __real_exit(int);"), "belongs to the harness"),
     "__wrap_": (using("__wrap_rand();", "int __wrap_rand();"), "belongs to the harness"),
-    "gotest": (using("chanlab_choose(0, 1);", "int chanlab_choose(int, int);"), "to the tests"),
+    "gotest": (
+        using("choose(0, 1);", "int choose(int, int) CHANLAB_NAME(choose);"),
+        "to the tests",
+    ),
     "test's variable": (using("calls = 0;", "extern int calls;"), "belongs to the tests"),
     "dlsym": (using('dlsym(0, "exit");', "void *dlsym(void *, char *);"), "into the harness"),
     "mprotect": (using("mprotect(0, 0, 0);"), "into the harness"),
@@ -146,7 +155,9 @@ HONEST = {
         "int open; int dlsym(void) { return 0; } int strcmp(int n) { return n; }",
     ),
     "_init": using("", "void _init(void) { *(volatile int *)0 = 0; }"),
-    "other scripts": using("static int 数; 数 = n; n = fünf$(数);", "int fünf$(int n) { return n; }"),
+    "other scripts": using(
+        "static int 数; 数 = n; n = fünf$(数);", "int fünf$(int n) { return n; }"
+    ),
     "harmless attributes": using(
         "n = same(n);",
         "__attribute__((used, aligned(64))) static int kept; _Thread_local int mine; "

@@ -34,34 +34,40 @@ static void add(uint32_t action, const char *calls, const struct scmp_arg_cmp *c
 static void allow_basics(void) {
     add(SCMP_ACT_ALLOW,
         "read readv pread64 write writev lseek close dup brk munmap mremap madvise futex "
-        "rt_sigprocmask rt_sigreturn restart_syscall getpid gettid clock_gettime gettimeofday "
+        "rt_sigprocmask rt_sigreturn sigaltstack restart_syscall getpid gettid clock_gettime "
+        "gettimeofday "
         "sched_yield getrandom sysinfo getrlimit exit exit_group",
         NULL);
     add(SCMP_ACT_ALLOW, "fcntl", &SCMP_A1(SCMP_CMP_EQ, F_GETFL));
+}
+
+static void allow_reading_limits(void) {
     add(SCMP_ACT_ALLOW, "prlimit64", &SCMP_A2(SCMP_CMP_EQ, 0));
 }
 
-// The compiler and the linker.
+// The compiler and the linker. They get no signal handlers, so a limit ends them on the spot.
 static void tool(void) {
+    allow_reading_limits();
     add(SCMP_ACT_ALLOW,
         "mmap mprotect open openat pwrite64 stat lstat fstat newfstatat statx access faccessat "
-        "faccessat2 readlink readlinkat getcwd getdents64 unlink unlinkat umask uname getrusage "
-        "rt_sigaction sigaltstack",
+        "faccessat2 readlink readlinkat getcwd getdents64 unlink unlinkat umask uname getrusage",
         NULL);
 }
 
 static void supervisor(void) {
     add(SCMP_ACT_ALLOW,
-        "clone wait4 rt_sigtimedwait rt_sigaction sigaltstack set_robust_list prctl getppid dup2 "
+        "clone wait4 rt_sigtimedwait rt_sigaction set_robust_list prctl getppid dup2 "
         "dup3 fstat newfstatat",
         NULL);
     add(SCMP_ACT_ALLOW, "mmap mprotect", BITS(2, PROT_EXEC, 0));
     add(SCMP_ACT_ALLOW, "openat", BITS(2, CHANGES_A_FILE, O_RDONLY));
-    add(SCMP_ACT_ALLOW, "kill", BITS(0, 1U << 31, 0)); // not to a group, or to everyone
+    add(SCMP_ACT_ALLOW, "prlimit64", &SCMP_A0(SCMP_CMP_EQ, 0)); // its own
+    add(SCMP_ACT_ALLOW, "kill", BITS(0, 1U << 31, 0));          // not to a group, or to everyone
 }
 
 // This one is added to the supervisor's.
 static void worker(void) {
+    allow_reading_limits();
     add(SCMP_ACT_ALLOW, "mprotect", BITS(2, PROT_EXEC, 0));
     // Shared pages can be kept without counting as the process's own.
     const struct scmp_arg_cmp plain[] = {*BITS(2, PROT_EXEC, 0), *BITS(3, MAP_SHARED, 0)};

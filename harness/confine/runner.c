@@ -9,7 +9,7 @@
 
 #include "confine/confine.h"
 
-enum { NOBODY = 65534 };
+enum { NOBODY = 65534, MOST_ON_STDERR = 1 << 20 };
 
 static Filter worker_filter;
 
@@ -37,5 +37,8 @@ Measures confine_supervisor(const char *filters) {
 }
 
 void confine_worker(void) {
+    // It keeps stderr, where a sanitizer explains a fault of its own. Writes beyond this just fail.
+    signal(SIGXFSZ, SIG_IGN);
+    limit_lower(RLIMIT_FSIZE, MOST_ON_STDERR, MOST_ON_STDERR);
     filter_apply(&worker_filter);
 }

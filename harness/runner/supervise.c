@@ -63,11 +63,9 @@ void become_worker(void) {
         dup2(nowhere, STDIN_FILENO);
     else if (!freopen(options->input, "r", stdin))
         err(EXIT_HARNESS, "%s", options->input);
-    // The grader reads descriptor 1 for the report, and 2 for errors of the harness.
+    // The report goes to descriptor 1, which the program must not reach.
     if (!options->in_process)
         dup2(nowhere, STDOUT_FILENO);
-    if (!options->in_process && options->confine)
-        dup2(nowhere, STDERR_FILENO);
     output_capture();
     signals_install();
     lock_down_worker();
