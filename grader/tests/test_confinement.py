@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from kit import HEADERS, REFERENCE, grade, make_course, told, write
+from kit import HEADERS, REFERENCE, chanlab, grade, make_course, told, write
 
 from chanlab import cache, confine, search, toolchain
 
@@ -184,7 +184,7 @@ def scene(tmp_path_factory, harness):
 @pytest.fixture(scope="module", params=SYSTEMS)
 def checked(request, scene):
     """All that `check` prints on that kind of system."""
-    command = ["-m", "chanlab", "check", "--all", "--json", "--schedules=2"]
+    command = ["-m", "chanlab", "check", "--all", "--afresh", "--json", "--schedules=2"]
     done = python(SYSTEMS[request.param], *command, cwd=scene.folder, PASSWORD=SECRET)
     assert done.returncode == 1, done.stderr
     return done.stdout
@@ -252,27 +252,50 @@ def runners_under(pid):
     return [int(word) for word in subprocess.run(command, capture_output=True).stdout.split()]
 
 
-def test_nothing_outlives_a_grader_that_is_killed(tmp_path, harness):
+@pytest.fixture
+def grader(tmp_path, harness):
+    """A check of a solution that is stuck."""
     stuck = f'{HEADERS}int twice(int n) {{ for (;;) snprintf(NULL, 0, "%999999999d", n); }}'
     write(make_course(tmp_path), {"labs/01-twice/twice.c": stuck})
-    command = [sys.executable, "-m", "chanlab", "check", "twice"]
     with subprocess.Popen(
-        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}
-    ) as grader:
-        watched = []
-        while not watched:
-            assert grader.poll() is None
-            time.sleep(0.05)
-            with suppress(OSError):  # one of them has just ended
-                watched = [
-                    os.pidfd_open(pid)
-                    for runner in runners_under(grader.pid)
-                    for worker in runners_under(runner)
-                    for pid in (runner, worker)
-                ]
-        for process in watched:  # stopped, they cannot end of their own accord
-            signal.pidfd_send_signal(process, signal.SIGSTOP)
-        grader.kill()
+        [sys.executable, "-m", "chanlab", "check", "twice"],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        yield process
+        process.kill()
+
+
+def runners_at_work(grader):
+    """The supervisors that have a worker, and those workers, once there are any."""
+    while grader.poll() is None:
+        pairs = [(one, other) for one in runners_under(grader.pid) for other in runners_under(one)]
+        if pairs:
+            return [pid for pair in pairs for pid in pair]
+        time.sleep(0.05)
+    pytest.fail(grader.stderr.read())
+
+
+def test_ctrl_backslash_still_dumps(grader):
+    runners_at_work(grader)
+    grader.send_signal(signal.SIGQUIT)
+    assert "SIGQUIT: quit, in of_" in grader.communicate()[1]
+
+
+def test_gdb_still_stops_at_the_failure(tmp_path):
+    crash = "int twice(int n) { int *nothing = 0; return n ? *nothing : 0; }"
+    token = grade(make_course(tmp_path), crash).first_failure.replay
+    session = chanlab(tmp_path, "replay", token, "--gdb", stdin="bt\ngoroutines\nquit\ny\n").stdout
+    assert "twice (n=3)" in session and "goroutine 1" in session.split("twice (n=3)", 1)[1]
+
+
+def test_nothing_outlives_a_grader_that_is_killed(grader):
+    watched = [os.pidfd_open(pid) for pid in runners_at_work(grader)]
+    for process in watched:  # stopped, they cannot end of their own accord
+        signal.pidfd_send_signal(process, signal.SIGSTOP)
+    grader.kill()
     for process in watched:
         ended = select.select([process], [], [], 60)[0]
         with suppress(ProcessLookupError):
