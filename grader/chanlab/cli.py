@@ -18,6 +18,7 @@ COMMANDS = """
     init watch check list hint solution reset submit
     explore replay run profile
     new verify assign
+    doctor
 """.split()
 
 

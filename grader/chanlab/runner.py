@@ -34,10 +34,10 @@ _STARTS = 300
 _BAD_LAYOUT = ("unexpected memory mapping", "incompatible memory layout", "ASLR", "personality")
 
 
-def fix_addresses() -> None:
+def fix_addresses() -> bool:
     """Asks for no address randomisation in this thread's children. Containers may refuse."""
     libc = ctypes.CDLL(None)
-    libc.personality(libc.personality(_QUERY_PERSONALITY) | _ADDR_NO_RANDOMIZE)
+    return bool(libc.personality(libc.personality(_QUERY_PERSONALITY) | _ADDR_NO_RANDOMIZE) >= 0)
 
 
 def _cannot_start(sanitizer: Sanitizer, said: str) -> ChanlabError:

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# `chanlab doctor`, on this machine and on ones that are made worse.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
+    PATH="$kit/.venv/bin:$PATH"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "a working machine has no problem" {
+    run -0 chanlab doctor
+    for subject in compiler "address randomisation" ThreadSanitizer AddressSanitizer UBSan confinement; do
+        [[ $output == *"ok       $subject: "* ]]
+    done
+}
+
+@test "a missing compiler is the one problem, with its cure" {
+    CHANLAB_CLANG=clang-none run -2 chanlab doctor
+    [[ $output == *"PROBLEM  compiler"*"apt-get install clang"* && $output != *Sanitizer* ]]
+}
+
+@test "a compiler that is too old is named" {
+    printf '#!/bin/sh\necho "Ubuntu clang version 10.0.0-4ubuntu1"\n' >old
+    chmod +x old
+    CHANLAB_CLANG=./old run -2 chanlab doctor
+    [[ $output == *"clang 14 or later"*"10.0.0"* ]]
+}
+
+@test "a cache that cannot be made gets its cure" {
+    touch file
+    CHANLAB_CACHE=file/cache run -2 chanlab doctor
+    [[ $output == *"PROBLEM  cache"*"Set CHANLAB_CACHE"* ]]
+}
+
+@test "sanitizers that cannot start get their cure" {
+    run -2 bash -c 'ulimit -v 8000000; chanlab doctor'
+    [[ $output == *"PROBLEM  ThreadSanitizer"*"ulimit -v unlimited"*"PROBLEM  AddressSanitizer"* ]]
+}
