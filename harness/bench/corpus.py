@@ -90,13 +90,15 @@ def measure_search(bugs: Sequence[Bug], seeds: int, samplers: Sequence[str]) -> 
             "bugs found under every seed",
             "searches that found it",
             f"within {LAB_SCHEDULES:,}",
+            "schedules for the median bug",
         ],
     )
     for sampler, column in columns.items():
         every = [wait for results in column for wait in waits(results)]
         always = sum(math.inf not in waits(results) for results in column)
         early = sum(wait <= LAB_SCHEDULES for wait in every)
-        row([sampler or "portfolio", always, len(every) - every.count(math.inf), early])
+        middle = statistics.median_low(statistics.median_low(waits(one)) for one in column)
+        row([sampler or "portfolio", always, len(every) - every.count(math.inf), early, middle])
     for problem in problems:
         print(f"FAILED: {problem}")
     return not problems
