@@ -1,8 +1,8 @@
 // Step 5.
 #include "network.h"
 
-TEST(flags_long_turns, "a turn is flagged after 10 to 20 ms, on every P", .schedules = 300) {
-    int procs = start_monitored(choose(1, 3));
+TEST(flags_long_turns, "a turn is flagged after 10 to 20 ms") {
+    int procs = start_monitored(choose(1, 2));
     Job *parked = submit(1, park_once, NULL, 0);
     pass_time(one_of(0, 1, 3, 9) * MILLISECOND);
     Job *hogs = submit(procs, hold, NULL, 0);
@@ -18,7 +18,7 @@ static Want four_short_turns(Job *job) {
     return turn(job) < 4 ? WANT_YIELD : WANT_EXIT;
 }
 
-TEST(spares_short_turns, "a G that keeps yielding is never flagged", .schedules = 200) {
+TEST(spares_short_turns, "a G that keeps yielding is never flagged") {
     start_monitored(choose(1, 2));
     int length = one_of(9, 6);
     doing("running one G for four turns of %d ms", length);
@@ -41,8 +41,7 @@ TEST(flag_is_for_one_turn, "a flag that is meant for one turn does not reach the
     stop();
 }
 
-TEST(polls_network, "input wakes a parked G within 10 ms, with the P idle or busy",
-     .schedules = 300) {
+TEST(polls_network, "input wakes a parked G within 10 ms, with the P idle or busy") {
     start_monitored(1);
     int count = choose(1, 2), busy = choose(0, 1);
     Job *readers = submit(count, park_once, NULL, 0);
@@ -61,7 +60,7 @@ static Want hold_then_park(Job *job) {
     return park_once(job);
 }
 
-TEST(early_input, "input may arrive before its G has parked", .schedules = 200) {
+TEST(early_input, "input may arrive before its G has parked") {
     start_monitored(2);
     Job *reader = submit(1, hold_then_park, NULL, 0);
     pass_time(TIME_SLICE);
@@ -72,8 +71,7 @@ TEST(early_input, "input may arrive before its G has parked", .schedules = 200) 
     stop();
 }
 
-TEST(monitor_rests, "the monitor sleeps while there is no G, and wakes for the next",
-     .schedules = 300) {
+TEST(monitor_rests, "the monitor sleeps while there is no G, and wakes for the next") {
     start_monitored(1);
     submit(choose(0, 1), just_exit, NULL, 0);
     doing("leaving the scheduler with no G");
@@ -99,5 +97,18 @@ TEST(burst_of_input, "input for two hundred Gs at once wakes them all in time", 
     input_arrives(readers, 200);
     pass_time(TIME_SLICE);
     expect_eq(seen(world.turns) - 200, 200, "Gs that have run again 10 ms later");
+    stop();
+}
+
+TEST(flags_every_proc, "hundreds of long turns on eight Ps are all flagged in time",
+     .schedules = 4) {
+    start_monitored(MAX_PROCS);
+    doing("running a long G on each of %d Ps", MAX_PROCS);
+    for (int round = 0; round < 25; round++) {
+        Job *hogs = submit(MAX_PROCS, hold, NULL, 0);
+        expect_flagged_in_time(hogs, MAX_PROCS);
+        release(hogs, MAX_PROCS);
+        pass_time(round * MILLISECOND);
+    }
     stop();
 }

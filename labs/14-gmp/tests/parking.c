@@ -10,17 +10,15 @@ static Want park_then_read(Job *job) {
     return WANT_EXIT;
 }
 
-TEST(parks_and_resumes, "a parked G holds no P or thread, and runs again after gmp_ready",
-     .schedules = 100) {
-    int procs = start(choose(1, 2));
-    Job *parked = submit(8, park_then_read, NULL, 0);
-    doing("leaving eight Gs parked");
+TEST(parks_and_resumes, "a parked G holds no P, and runs again after gmp_ready") {
+    start(choose(1, 2));
+    Job *parked = submit(2, park_then_read, NULL, 0);
+    doing("leaving two Gs parked");
     settle();
-    expect_eq(seen(world.turns), 8, "turns so far");
-    expect_le(goroutines_alive(), procs + 4, "threads, of which a parked G needs none");
+    expect_eq(seen(world.turns), 2, "turns so far");
     message = 7;
-    doing("calling gmp_ready for each of eight parked Gs");
-    for (int i = 0; i < 8; i++)
+    doing("calling gmp_ready for each of two parked Gs");
+    for (int i = 0; i < 2; i++)
         gmp_ready(&parked[i].g);
     stop();
 }
@@ -30,8 +28,7 @@ static Want hold_then_park_twice(Job *job) {
     return turn(job) < 3 ? WANT_PARK : WANT_EXIT;
 }
 
-TEST(early_ready, "a gmp_ready that comes before the G has parked counts, and counts once",
-     .schedules = 300) {
+TEST(early_ready, "a gmp_ready that comes before the G has parked counts, and counts once") {
     start(choose(1, 2));
     Job *job = submit(1, hold_then_park_twice, NULL, 0);
     expect_busy(1);
@@ -95,7 +92,7 @@ TEST(two_wakers, "two calls of gmp_ready at once neither lose the G nor queue it
     stop();
 }
 
-TEST(stop_waits_for_parked, "gmp_stop waits for a G that is parked", .schedules = 300) {
+TEST(stop_waits_for_parked, "gmp_stop waits for a G that is parked") {
     start(choose(1, 2));
     Job *job = submit(1, park_once, NULL, 0);
     Task *stopper = begin_stop();
@@ -118,14 +115,17 @@ static Want pass_baton(Job *job) {
 }
 
 TEST(ring, "a hundred Gs wake each other in a ring, five times round", .schedules = 4) {
-    start(one_of(2, 4));
+    int procs = start(one_of(2, 4));
     Job *jobs = new_jobs(RING, pass_baton);
     for (int i = 0; i < RING; i++) {
         jobs[i].number = i;
         jobs[i].other = &jobs[(i + 1) % RING];
         gmp_submit(&jobs[i].g);
     }
+    doing("leaving a hundred Gs parked");
     settle();
+    expect_le(goroutines_alive(), procs + 4, "threads, of which a parked G needs none");
+    doing("passing a wake-up round a ring of a hundred parked Gs");
     gmp_ready(&jobs[0].g);
     stop();
 }

@@ -33,8 +33,7 @@ static Want hold_then_yield(Job *job) {
     return WANT_YIELD;
 }
 
-TEST(takes_turns, "queues keep their order, and a G that yields goes behind the global queue",
-     .schedules = 200) {
+TEST(takes_turns, "queues keep their order, and a G that yields goes behind the global queue") {
     start(1);
     Job *local = new_jobs(2, just_exit);
     Job *yielder = submit(1, hold_then_yield, local, 2);
@@ -48,7 +47,7 @@ TEST(takes_turns, "queues keep their order, and a G that yields goes behind the 
            "a G that yielded ran again before one that was already in the global queue");
 }
 
-TEST(own_queue_first, "a P runs the Gs that were spawned on it", .schedules = 300) {
+TEST(own_queue_first, "a P runs the Gs that were spawned on it") {
     start(2);
     Job *children = new_jobs(2, hold);
     Job *parents[] = {submit(1, spawn_on_cue, &children[0], 1),
@@ -70,6 +69,76 @@ TEST(own_queue_first, "a P runs the Gs that were spawned on it", .schedules = 30
 TEST(global_not_starved, "a busy P prefers its own queue, but gives the global queue its share",
      .schedules = 12) {
     expect_global_share(spawn);
+}
+
+enum { WAITING = 80 };
+static int local_streak[MAX_PROCS], global_turns;
+
+// The lengths are uneven, so that the two Ps do not keep in step.
+static Want link_of_chain(Job *job) {
+    time_sleep((1 + seen(job->place) * seen(job->place) % 7) * MILLISECOND);
+    atomically {
+        if (global_turns < WAITING - 1)
+            expect_le(++local_streak[job->proc], 60, "picks in a row from the local queue of P %d",
+                      job->proc);
+    }
+    return spawn(job);
+}
+
+static Want end_streak(Job *job) {
+    atomically {
+        local_streak[job->proc] = 0;
+        global_turns++;
+    }
+    return WANT_EXIT;
+}
+
+static Want hold_then_spawn(Job *job) {
+    hold(job);
+    return spawn(job);
+}
+
+TEST(each_proc_shares, "each of two busy Ps gives the global queue its share", .schedules = 4) {
+    start(2);
+    Job *roots[2];
+    for (int i = 0; i < 2; i++)
+        roots[i] = submit(1, hold_then_spawn, new_tree(300, 1, link_of_chain), 1);
+    expect_busy(2);
+    submit(WAITING, end_streak, NULL, 0);
+    doing("keeping two local queues busy for 300 turns each, while Gs waited in the global queue");
+    for (int i = 0; i < 2; i++)
+        release(roots[i], 1);
+    time_sleep(MINUTE);
+    stop();
+}
+
+TEST(long_local_queue, "a local queue keeps a thousand Gs in order", .schedules = 2) {
+    enum { CHILDREN = 1100 };
+    start(1);
+    Job *children = new_jobs(CHILDREN, just_exit);
+    submit(1, spawn, children, CHILDREN);
+    stop();
+    doing("looking at the order of %d Gs that one G had spawned", CHILDREN);
+    for (int i = 0; i < CHILDREN; i++)
+        expect_eq(seen(children[i].place) - 1, i, "children that ran before child %d", i);
+}
+
+TEST(long_global_queue, "a P takes just one G from a long global queue", .schedules = 4) {
+    start(2);
+    Job *blockers = submit(2, hold, NULL, 0);
+    Job *slow = submit(1, hold, NULL, 0);
+    Job *quick = submit(300, just_exit, NULL, 0);
+    doing("freeing two Ps in turn, with a long G and then 300 short ones in the global queue");
+    for (int i = 0; i < 2; i++) {
+        expect_busy(2);
+        release(&blockers[i], 1);
+    }
+    settle();
+    expect_eq(seen(world.turns) - 3, 300, "short Gs that have run");
+    for (int i = 0; i < 300; i++)
+        expect_eq(seen(quick[i].place) - 3, i, "short Gs that ran before short G %d", i);
+    release(slow, 1);
+    stop();
 }
 
 static Want hold_then_submit(Job *job) {

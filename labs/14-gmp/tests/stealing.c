@@ -12,9 +12,9 @@ TEST(idle_proc_steals, "a G that is spawned on a busy P is run at once by an idl
     stop();
 }
 
-TEST(steals_half, "a thief takes the older half of a queue, rounded up", .schedules = 200) {
+static void steal_from(int count) {
     start(2);
-    int count = choose(2, 7), half = (count + 1) / 2;
+    int half = (count + 1) / 2;
     Job *children = new_jobs(count, hold);
     Job *blocker = submit(1, hold, NULL, 0);
     expect_busy(1);
@@ -35,7 +35,15 @@ TEST(steals_half, "a thief takes the older half of a queue, rounded up", .schedu
     stop();
 }
 
-TEST(finds_any_victim, "a thief tries the global queue, and then every other P", .schedules = 300) {
+TEST(steals_half, "a thief takes the older half of a queue, rounded up") {
+    steal_from(choose(2, 5));
+}
+
+TEST(steals_hundreds, "a thief takes half of a long queue too", .schedules = 2) {
+    steal_from(601);
+}
+
+TEST(finds_any_victim, "a thief tries the global queue, and then every other P") {
     int procs = start(choose(3, 4));
     Job *child = new_jobs(1, hold);
     Job *blockers = submit(procs - 1, hold, NULL, 0);

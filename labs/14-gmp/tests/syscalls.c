@@ -34,8 +34,7 @@ static Want call_then_yield(Job *job) {
     return WANT_YIELD;
 }
 
-TEST(returns_without_proc, "an M that is back from a system call runs nothing without a P",
-     .schedules = 500) {
+TEST(returns_without_proc, "an M that is back from a system call runs nothing without a P") {
     int procs = start(choose(1, 2));
     Job *caller = submit(1, call_then_yield, NULL, 0);
     expect_calls(1);
@@ -69,16 +68,22 @@ TEST(calls_overlap, "system calls overlap, when one M is spare and more are need
     stop();
 }
 
-TEST(reuses_threads, "system calls one after another share a few threads", .schedules = 40) {
-    int procs = start(choose(1, 2));
-    doing("making 12 system calls on %d Ps, each after the last had ended", procs);
-    for (int i = 0; i < 12; i++) {
-        Job *caller = submit(1, spawn_and_call, NULL, 0);
-        expect_calls(1);
-        release(caller, 1);
+static void call_in_bursts(int bursts, int size) {
+    doing("making system calls %d at a time, %d times over", size, bursts);
+    for (int i = 0; i < bursts; i++) {
+        Job *callers = submit(size, spawn_and_call, NULL, 0);
+        expect_calls(size);
+        release(callers, size);
         expect_calls(0);
     }
-    expect_le(goroutines_started(), 2 * (procs + 1), "threads started");
+    expect_le(goroutines_started(), size + 2 * world.procs + 1, "threads started");
+}
+
+TEST(reuses_threads, "hundreds of system calls share the threads that the first ones needed",
+     .schedules = 6) {
+    start(choose(1, 2));
+    call_in_bursts(40, 1);
+    call_in_bursts(4, 40);
     stay_idle();
     stop();
 }

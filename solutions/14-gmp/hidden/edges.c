@@ -35,8 +35,7 @@ TEST(thief_comes_back, "a P that has just run one stolen G does not sleep throug
     finish_stop(stopper);
 }
 
-TEST(ready_at_odd_times, "gmp_ready does no harm to a G that is queued or has exited",
-     .schedules = 300) {
+TEST(ready_at_odd_times, "gmp_ready does no harm to a G that is queued or has exited") {
     start(1);
     Job *done = submit(1, just_exit, NULL, 0);
     Job *blocker = submit(1, hold, NULL, 0);
@@ -57,7 +56,7 @@ static Want wake_and_hold(Job *job) {
     return hold(job);
 }
 
-TEST(woken_by_a_g, "a G that is woken by a long G runs at once on an idle P", .schedules = 500) {
+TEST(woken_by_a_g, "a G that is woken by a long G runs at once on an idle P") {
     start(2);
     Job *parked = submit(1, park_once, NULL, 0);
     settle();

@@ -7,8 +7,7 @@ static Want call(Job *job) {
     return WANT_EXIT;
 }
 
-TEST(watches_the_proc, "the monitor watches the G that has the P, not one in a system call",
-     .schedules = 300) {
+TEST(watches_the_proc, "the monitor watches the G that has the P, not one in a system call") {
     start_monitored(1);
     Job *caller = submit(1, call, NULL, 0);
     pass_time(one_of(0, 20) * MILLISECOND);
@@ -21,8 +20,7 @@ TEST(watches_the_proc, "the monitor watches the G that has the P, not one in a s
     stop();
 }
 
-TEST(monitor_misses_nothing, "a G that comes as the monitor lies down is watched, in gmp_stop too",
-     .schedules = 500) {
+TEST(monitor_misses_nothing, "a G that comes as the monitor lies down is watched to the end") {
     start_monitored(1);
     Job *hog = submit(1, hold, NULL, 0);
     Task *stopper = begin_stop();

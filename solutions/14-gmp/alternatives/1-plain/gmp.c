@@ -1,4 +1,4 @@
-// Step 1, and no more.
+// Step 1, and no more. Only a P's own M touches its local queue, so that needs no lock.
 #include "gmp.h"
 
 #include "gqueue.h"
@@ -8,26 +8,23 @@ enum { GLOBAL_EVERY = 61 };
 
 typedef struct {
     int id;
-    unsigned picks; // only for the M that holds this P
     GQueue local;
+    unsigned picks;
 } P;
 
+// Keep all shared state in here, so that gmp_start begins afresh.
 typedef struct {
     int procs;
     P p[MAX_PROCS];
-    WaitGroup threads;
-    atomic_int alive; // Gs that have not exited
-
-    Mutex mu; // guards what follows
     GQueue global;
+    WaitGroup threads;
+    WaitGroup alive; // Gs that have not exited
+    Mutex mu;        // guards `global` and `stopped`
+    Cond work;       // one of those two has changed
     bool stopped;
-    Cond work; // a queue has gained a G, or the scheduler has stopped
-    Cond all_exited;
 } Scheduler;
 
 static Scheduler sched;
-
-// ---- Queues ----
 
 static void put_global(G *g) {
     mutex_lock(&sched.mu);
@@ -36,62 +33,33 @@ static void put_global(G *g) {
     mutex_unlock(&sched.mu);
 }
 
-static G *get_global(void) {
-    mutex_lock(&sched.mu);
-    defer_unlock(&sched.mu);
-    return gqueue_pop(&sched.global);
-}
-
-static void put_local(P *p, G *g) {
-    gqueue_push(&p->local, g);
-}
-
-static G *get_local(P *p) {
-    return gqueue_pop(&p->local);
-}
-
-// Returns false once the scheduler has stopped.
-static bool wait_for_work(void) {
-    mutex_lock(&sched.mu);
-    defer_unlock(&sched.mu);
-    while (!sched.stopped && sched.global.count == 0)
-        cond_wait(&sched.work, &sched.mu);
-    return !sched.stopped;
-}
-
+// Returns the next G for this P, or NULL once the scheduler has stopped.
 static G *find_g(P *p) {
-    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : NULL;
-    if (!g)
-        g = get_local(p);
-    while (!g) {
-        g = get_global();
-        if (!g && !wait_for_work())
-            return NULL;
-    }
-    return g;
-}
-
-// ---- Turns ----
-
-static void retire(void) {
-    if (--sched.alive > 0)
-        return;
+    bool global_first = ++p->picks % GLOBAL_EVERY == 0;
+    if (!global_first && p->local.count > 0)
+        return gqueue_pop(&p->local);
     mutex_lock(&sched.mu);
-    cond_signal(&sched.all_exited);
-    mutex_unlock(&sched.mu);
+    defer_unlock(&sched.mu);
+    while (!sched.stopped && sched.global.count + p->local.count == 0)
+        cond_wait(&sched.work, &sched.mu);
+    return gqueue_pop(sched.global.count > 0 ? &sched.global : &p->local);
 }
 
 static void run_turn(P *p, G *g) {
     g->proc = p->id;
-    Want want = g->run(g);
-    if (want == WANT_EXIT)
-        retire();
-    else
+    switch (g->run(g)) {
+    case WANT_EXIT:
+        wg_done(&sched.alive);
+        break;
+    case WANT_YIELD:
         put_global(g);
+        break;
+    case WANT_PARK:
+        todo("step 3");
+    }
 }
 
-// ---- Ms ----
-
+// The life of an M.
 static void run_m(P *p) {
     for (G *g; (g = find_g(p));)
         run_turn(p, g);
@@ -103,8 +71,6 @@ static void start_m(P *p) {
     go(run_m, p);
 }
 
-// ---- Starting and stopping ----
-
 void gmp_start(int procs) {
     sched = (Scheduler){.procs = procs};
     for (int i = 0; i < procs; i++)
@@ -114,19 +80,18 @@ void gmp_start(int procs) {
 }
 
 void gmp_submit(G *g) {
-    sched.alive++;
+    wg_add(&sched.alive, 1);
     put_global(g);
 }
 
 void gmp_spawn(G *parent, G *child) {
-    sched.alive++;
-    put_local(&sched.p[parent->proc], child);
+    wg_add(&sched.alive, 1);
+    gqueue_push(&sched.p[parent->proc].local, child);
 }
 
 void gmp_stop(void) {
+    wg_wait(&sched.alive);
     mutex_lock(&sched.mu);
-    while (sched.alive > 0)
-        cond_wait(&sched.all_exited, &sched.mu);
     sched.stopped = true;
     cond_broadcast(&sched.work);
     mutex_unlock(&sched.mu);
