@@ -63,7 +63,7 @@ _TEST_CALLS = Ban(
         f"{_PREFIX}{name}"
         for name in (
             "fail* expect_* doing wait_blocked choose one_of goroutines_* timers_running task_* "
-            "atomically_* gauge_* log_* gate_* mock_*"
+            "memory_in_use atomically_* gauge_* log_* gate_* mock_*"
         ).split()
     ),
     why=TEST_ONLY,

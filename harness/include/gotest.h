@@ -72,6 +72,15 @@ int goroutines_started(void) CHANLAB_NAME(goroutines_started);
 int goroutines_peak(void) CHANLAB_NAME(goroutines_peak);
 int timers_running(void) CHANLAB_NAME(timers_running); // tickers too
 
+// Bytes of memory, channels and timers that are not yet freed, the test's own included. Call it
+// after wait_blocked: allocating is not a step, so the search does not try every moment.
+int64_t memory_in_use(void) CHANLAB_NAME(memory_in_use);
+
+// Calls round(0) to round(1999), and fails if the memory in use keeps growing. `rounds` says what
+// they are, as in "calls".
+void expect_steady_memory(void (*round)(int number), const char *rounds)
+    CHANLAB_NAME(expect_steady_memory);
+
 // ---- Tasks: the test's own goroutines ----
 
 typedef struct chanlab_task Task;

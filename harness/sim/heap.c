@@ -18,7 +18,7 @@
 enum { GAP = 32, POISON_AHEAD = 1 << 16, SIZE_CLASSES = 64 };
 
 static char *arena;
-static size_t used, poisoned;
+static size_t used, poisoned, in_use;
 static Block *blocks, *timers;
 static size_t count, first_reusable;
 static Block *reusable[SIZE_CLASSES];
@@ -41,7 +41,7 @@ void heap_reset(void) {
     sanitizer_poison(arena, used);
     if (first_reusable != SIZE_MAX)
         memset((void *)reusable, 0, sizeof reusable);
-    used = count = 0;
+    used = count = in_use = 0;
     first_reusable = SIZE_MAX;
     timers = NULL;
 }
@@ -97,6 +97,8 @@ void *heap_alloc(size_t size, size_t alignment, Made made, const void *site) {
         block->next_timer = timers;
         timers = block;
     }
+    if (made != MADE_INTERNALLY)
+        in_use += size;
     sanitizer_unpoison(block->address, size);
     sim_charge(size / 256);
     return block->address;
@@ -109,6 +111,8 @@ void *heap_alloc_zeroed(size_t size) {
 void heap_free(Block *block, const void *site) {
     block->freed_at = site;
     block->freed_by = sim.current->number;
+    if (block->made != MADE_INTERNALLY)
+        in_use -= block->size;
     if (block->made == MADE_BY_MALLOC && block->size > 0)
         sim_access(block->address, block->size, true, site);
     sanitizer_poison(block->address, (block->size + 7) & ~7UL);
@@ -156,6 +160,10 @@ Block *heap_block_at(const void *address) {
 
 const Block *heap_timers(void) {
     return timers;
+}
+
+size_t heap_in_use(void) {
+    return in_use;
 }
 
 void heap_mention(const Block *block) {

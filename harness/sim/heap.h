@@ -27,5 +27,6 @@ bool heap_owns(const void *address);
 Block *heap_block_at(const void *address);   // the one that starts there, or NULL
 Block *heap_block_near(const void *address); // the one that holds it, or else the closest
 const Block *heap_timers(void);
+size_t heap_in_use(void);              // bytes that the program has yet to free
 void heap_mention(const Block *block); // where it was made and freed
 void heap_check_all_freed(void);
