@@ -64,5 +64,6 @@ void server_free(Server *s);
 // Like server_call, but returns RPC_TIMED_OUT once `timeout`, which is above 0, has passed since it
 // was called. If no handler had taken the call by then, none ever will. If one had, it finishes the
 // function and is then free for other calls. When two outcomes fall due at the same instant, either
-// is right. No timer runs on after the call returns, and no memory is lost.
+// is right. No timer runs on after the call returns, and no memory is lost. A server's memory does
+// not grow with the number of calls, of either kind, that are over.
 RpcStatus server_call_within(Server *s, Function *f, Args args, int64_t timeout, int *result);

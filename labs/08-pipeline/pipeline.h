@@ -3,7 +3,8 @@
 // These hold for every function here. It runs until its stream ends, so the caller gives it a
 // goroutine. With nothing to do it blocks, and does not spin or poll. It returns only when no
 // handler is running and its goroutines have nothing left to do, and it frees whatever it made. It
-// releases no channel that it was given. Two calls share nothing.
+// releases no channel that it was given. Two calls share nothing. Its memory does not grow with the
+// length of the stream.
 #pragma once
 
 #include "go.h"
@@ -50,8 +51,8 @@ void fan_out(chan(int) in, chan(int) out, Handler *handler, int workers);
 // ---- Step 3 ----
 
 // Like pipeline, but it also ends when the caller closes `done`, even if nobody ever again receives
-// from `out`, sends on `in` or closes `in`. Values that are inside may then be dropped, but what is
-// sent on `out` is always the first so many results, with no gap. Either way it closes `out` and
-// returns. It never closes `in` or `done`.
+// from `out`, sends on `in` or closes `in`, and even if `in` and `out` are always ready. Values
+// that are inside may then be dropped, but what is sent on `out` is always the first so many
+// results, with no gap. Either way it closes `out` and returns. It never closes `in` or `done`.
 void pipeline_until(chan(int) in, chan(int) out, Handler *const handlers[], int count,
                     chan(Token) done);

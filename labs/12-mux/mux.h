@@ -26,7 +26,8 @@ Mux *mux_new(Link link);
 //   arrived before recv returned false still reaches its caller.
 // A message that no call is waiting for is dropped. If a reply falls on the same instant as a
 // timeout, a shutdown or a failed send, the call may report either. So may a call whose tag is in
-// use when the mux is down.
+// use when the mux is down. While the link takes requests, a mux's memory does not grow with the
+// number of calls that have returned, or of messages dropped.
 MuxResult mux_call(Mux *m, const Message *request, Message *reply, int64_t timeout);
 
 // Step 2. Takes the mux down and closes the link. Any goroutine may call it, at any time before

@@ -75,3 +75,33 @@ TEST(timed_stop, "stop treats calls with a timeout as it treats the others", .mu
         expect_status(started, RPC_OK, "a timed call whose function was running at server_stop");
     server_free(s);
 }
+
+static Server *lasting;
+
+// A timeout of 0 stands for a server_call.
+static void expect_call(int number, int64_t timeout, RpcStatus status) {
+    Caller *c = &callers[number];
+    c->server = lasting;
+    c->timeout = timeout;
+    if (timeout > 0)
+        call_hastily(c);
+    else
+        call_patiently(c);
+    expect_str(status_name(c->status), status_name(status), "the status of one of many calls");
+}
+
+static void end_in_every_way(int round) {
+    doing("making calls that are answered, given up on, and never taken, in round %d", round);
+    expect_call(0, 0, RPC_OK);
+    expect_call(1, SECOND, RPC_OK);
+    expect_call(2, SECOND, RPC_TIMED_OUT);
+    expect_call(3, SECOND, RPC_TIMED_OUT);
+    time_sleep(2 * SECOND);
+}
+
+TEST(keeps_nothing, "a server does not grow over thousands of calls", .schedules = 1) {
+    callers[2].cost.latency = 3 * SECOND;
+    lasting = server_start(1);
+    expect_steady_memory(end_in_every_way, "rounds of four calls");
+    stop_and_free(lasting);
+}

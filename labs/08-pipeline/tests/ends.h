@@ -59,6 +59,14 @@ static inline void expect_bounded(Stream *s, const char *when) {
               "values taken from `in` but not delivered, %s", when);
 }
 
+static Stream *lasting;
+
+static inline void pass_one(int value) {
+    doing("passing one of thousands of values from `in` to `out`");
+    chan_send(lasting->in, 0);
+    expect(chan_recv(lasting->out, NULL), "`out` is closed, but `in` is still open");
+}
+
 static inline void release_stream(Stream *s) {
     chan_release(s->in);
     chan_release(s->out);
@@ -75,4 +83,11 @@ static inline void expect_end(Stream *s) {
     expect(chan_select(on_recv(s->done, NULL), on_default) == 1,
            "`done` was closed, which is for the caller to do");
     release_stream(s);
+}
+
+static inline void check_keeps_nothing(Runner *run) {
+    lasting = start_stream(run, 2, 0);
+    expect_steady_memory(pass_one, "values");
+    chan_close(lasting->in);
+    expect_end(lasting);
 }

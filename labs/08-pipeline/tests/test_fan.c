@@ -68,3 +68,7 @@ TEST(fan_thousand, "twenty workers do a thousand values", .schedules = 2, .must_
     finish(s);
     expect_time(time_now() - began, 50 * SECOND, "the time for 1000 values of 1s, on 20 workers");
 }
+
+TEST(fan_keeps_nothing, "memory does not grow over thousands of values", .schedules = 1) {
+    check_keeps_nothing(run);
+}

@@ -104,3 +104,7 @@ TEST(items_pass_by, "an item whose result nobody takes does not hold up another 
     chan_recv(stuck, NULL);
     task_wait(first);
 }
+
+TEST(keeps_nothing, "memory does not grow over thousands of values", .schedules = 1) {
+    check_keeps_nothing(run);
+}

@@ -62,3 +62,36 @@ TEST(leaves_no_gap, "whatever still comes after `done` is closed follows on with
                   s->received);
     expect_stopped(s, "while values were on their way");
 }
+
+TEST(until_keeps_nothing, "memory does not grow over thousands of values", .schedules = 1) {
+    check_keeps_nothing(run);
+}
+
+static Stream flood;
+
+// This handler plays both ends too, so that in every schedule `in` has a value and `out` has room.
+static int keep_flooding(int value) {
+    chan_select(on_send(flood.in, 0), on_default);
+    chan_select(on_recv(flood.out, NULL), on_default);
+    if (++handled[0] == 1)
+        chan_close(flood.done);
+    return value;
+}
+
+static void run_flooded(Stream *s) {
+    static Handler *const handlers[] = {keep_flooding};
+    pipeline_until(s->in, s->out, handlers, 1, s->done);
+}
+
+// No number of values is too many, since a select may pick the same case time after time. But one
+// that has a case for `done` picks it in the end.
+TEST(stops_in_a_flood, "stages that never have to wait end too") {
+    enum { ROOM = MOST_INSIDE(1) + 2 };
+    flood = (Stream){chan_make(int, ROOM), chan_make(int, ROOM), chan_make(Token, 0)};
+    put(&flood, ROOM);
+    flood.task = task_start(run_flooded, &flood);
+    doing("waiting for pipeline_until to return: `done` is closed, but `in` always has a value and "
+          "`out` always has room");
+    task_wait(flood.task);
+    release_stream(&flood);
+}

@@ -194,3 +194,27 @@ TEST(send_fails, "when send fails every call ends, although recv still blocks", 
     finish_settled(start(w, 3), MUX_CLOSED, "a call made after a send failed");
     free_mux(w);
 }
+
+static Wire *lasting;
+
+// Every other call is answered in time, and the rest too late. Each has a new tag, and a rival.
+static void call_with_rival(int round) {
+    static Call c, rival;
+    c = rival = (Call){lasting, round, round + 1, 10 * MS};
+    c.task = task_start(make_call, &c);
+    Message request = settled_request_of(&c);
+    make_call(&rival);
+    expect_result(&rival, MUX_DUPLICATE_TAG, "a call with a tag that is in use");
+    bool in_time = round % 2 == 0;
+    if (in_time)
+        answer(lasting, request);
+    time_sleep(20 * MS);
+    finish(&c, in_time ? MUX_OK : MUX_TIMEOUT, "one of many calls in a row");
+    answer(lasting, request);
+}
+
+TEST(keeps_nothing, "a mux does not grow over thousands of calls", .schedules = 1) {
+    lasting = open_wire();
+    expect_steady_memory(call_with_rival, "pairs of calls");
+    free_mux(lasting);
+}

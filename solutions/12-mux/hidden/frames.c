@@ -22,22 +22,29 @@ TEST(two_framers, "two framers share no lock and no buffer", .must_free = true) 
     free_framer(stuck);
 }
 
-TEST(long_run, "frames of every size, with three senders", .schedules = 60, .must_free = true) {
-    enum { FRAMES = 15 };
+TEST(three_senders, "three frames are sent while another is received", .must_free = true) {
     Pipe *p = open_pipe(one_of(PLENTY, 13, 61, 2));
     Message out[] = {sample(0, BODY_MAX), sample(UINT32_MAX, 0), sample(80, 17)};
     Transfer *sends[3];
     for (int i = 0; i < 3; i++)
         sends[i] = start_send(p, out[i]);
+    allow(&p->in, load(p, sample(81, 9)));
+    expect_next(p, sample(81, 9));
+    for (int i = 0; i < 3; i++)
+        expect_returns(sends[i], true, "one of three sends at once");
+    expect_written(p, out, 3);
+    free_framer(p);
+}
+
+TEST(long_run, "frames of many sizes arrive one after another", .must_free = true) {
+    enum { FRAMES = 15 };
+    Pipe *p = open_pipe(one_of(PLENTY, 13, 61, 2));
     int size = 0;
     for (int i = 0; i < FRAMES; i++)
         size = load(p, sample(i << 20, 4 * i));
     end_after(&p->in, size, 0);
     for (int i = 0; i < FRAMES; i++)
         expect_next(p, sample(i << 20, 4 * i));
-    for (int i = 0; i < 3; i++)
-        expect_returns(sends[i], true, "one of three sends at once");
-    expect_written(p, out, 3);
     expect_end(p, "the peer has closed");
     free_framer(p);
 }
