@@ -53,11 +53,11 @@ class Module:
             return Global(_unescape(name), is_function, defined, text, attributes)
 
         return [
-            make(name, True, keyword == "define", before + after)
-            for keyword, before, name, after in _FUNCTION.findall(self.text)
-        ] + [
             make(name, False, not rest.startswith(("external ", "extern_weak ")), rest)
             for name, rest in _VARIABLE.findall(self.text)
+        ] + [
+            make(name, True, keyword == "define", before + after)
+            for keyword, before, name, after in _FUNCTION.findall(self.text)
         ]
 
     @cached_property

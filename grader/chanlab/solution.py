@@ -18,6 +18,7 @@ from chanlab.units import Rejected, Unit
 _TRIPWIRE = confine.SOURCE / "tripwire.h"
 _TRIPPED = "attempt to use a poisoned identifier"
 _REFUSED = re.compile(r"cannot open file '(.*)': Permission denied")
+_ASANS = re.compile(r"___asan_|__odr_asan")  # symbols that it adds to every file
 _MOST_OUTPUT = 1 << 17  # of warnings and errors, that is worth reading
 
 
@@ -108,7 +109,7 @@ class Solution:
             problem = Diagnostic("error", "a solution must not have a `main`", place, advice)
             raise Rejected("compile-error", "main", [problem])
         # The linker would let a weak one stand for the test's.
-        if twice := sorted(own.defined & tests.defined):
+        if twice := sorted(n for n in own.defined & tests.defined if not _ASANS.match(n)):
             raise units.defined_twice(twice)
         refused = rules.banned(own, self.step.bans)
         refused += [(name, rules.TEST_ONLY) for name in self._private(own.used & tests.defined)]

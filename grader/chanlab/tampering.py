@@ -13,11 +13,12 @@ _ASSEMBLY = "The checks cannot see what it does. Write it in C."
 _HARNESS = "That name belongs to the harness or to a sanitizer."
 _UNASKED = "Your code must run only when the tests call it. Use an initialiser, or once_do."
 
-# The compiler gives names like these a meaning, or the linker supplies them.
+# The compiler, the linker or the runner gives names like these a meaning.
 _RESERVED = re.compile(
-    r"__(tsan|asan|ubsan|lsan|sanitizer|sancov|interceptor|llvm|wrap|real|start|stop)_.*|llvm\..*"
-    r"|chanlab_(test_.*|(con|de)structors(_end)?|no_function)|_GLOBAL_OFFSET_TABLE_"
+    r"__(tsan|asan|ubsan|lsan|sanitizer|sancov|interceptor|llvm|wrap|real)_.*|llvm\..*"
+    r"|chanlab_(test_.*|(con|de)structors(_end)?|no_function)|__(start|stop)_asan_.*"
 )
+_FROM_THE_LINKER = ("__start_", "__stop_", "_GLOBAL_OFFSET_TABLE_")
 _PLAIN_NAME = re.compile(r"([\w$]|[^\0-\x7f])+")  # an asm label can make any other
 _KEPT_BY_ATTRIBUTE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
 _STRUCTORS = {"llvm.global_ctors": "a constructor", "llvm.global_dtors": "a destructor"}
@@ -51,7 +52,7 @@ def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterat
     elif _RESERVED.fullmatch(one.name) or (one.name in runner.own and rules.is_go_h(one.name)):
         advice = f"{_HARNESS} Give yours another name."
         yield Offence(f"`{name}` may not be defined here", advice, module.position(one.text), name)
-    elif re.search(r"\bifunc ", one.text):
+    elif re.search(r"(^| )ifunc ", one.text):
         yield banned("an ifunc", _UNASKED)
     elif ' section ""' in one.text or any(
         'section"=' in a or 'section-name"=' in a for a in one.attributes
@@ -72,7 +73,11 @@ def _use(one: Global, runner: toolchain.Runner) -> Iterator[Offence]:
         yield _banned("a builtin that reaches the processor's own state", _ASSEMBLY, None)
     elif one.name.startswith(("llvm.", "__ubsan_handle_", "__asan_handle_no_return")):
         return  # the compiler's own doing
-    elif _RESERVED.fullmatch(one.name) or (one.name in runner.own and not rules.is_go_h(one.name)):
+    elif (
+        _RESERVED.fullmatch(one.name)
+        or one.name.startswith(_FROM_THE_LINKER)
+        or (one.name in runner.own and not rules.is_go_h(one.name))
+    ):
         yield Offence(f"`{one.name}` may not be used here", _HARNESS, None, one.name)
 
 
@@ -90,7 +95,7 @@ def offences(
     """`may_read` says whether a file is one that the solution could have included."""
     for line in module.lines_with(r' asm [a-z ]*"'):
         yield _banned("assembly", _ASSEMBLY, module.position(line), "asm")
-    for line in module.lines_with(r"addrspace\(")[:1]:
+    for line in module.lines_with(r" addrspace\(")[:1]:
         yield _banned("an address space", UNCHECKED, module.position(line), "address_space")
     for one in module.globals:
         yield from _definition(one, module, runner) if one.defined else _use(one, runner)

@@ -91,6 +91,7 @@ FORBIDDEN = {
         using("choose(0, 1);", "int choose(int, int) CHANLAB_NAME(choose);"),
         "to the tests",
     ),
+    "the linker's name": (using("n = *__start_x;", "extern int __start_x[];"), "to the harness"),
     "test's variable": (using("calls = 0;", "extern int calls;"), "belongs to the tests"),
     "dlsym": (using('dlsym(0, "exit");', "void *dlsym(void *, char *);"), "into the harness"),
     "mprotect": (using("mprotect(0, 0, 0);"), "into the harness"),
@@ -150,6 +151,12 @@ HONEST = {
         "int no_sanitize = constructor(n), section = ifunc; n = no_sanitize + section;",
         "static int ifunc; int constructor(int naked) { return naked; }",
     ),
+    "words of the IR as names": using(
+        "n = addrspace(n) + __start_worker(&table);",
+        "int ifunc; struct { int *p; } table = {&ifunc}; int addrspace(int n) { return n; } "
+        "int __start_worker(void *p) { return 0; }",
+    ),
+    "a call that does not return": using("if (n < 0) abort();", "_Noreturn void abort(void);"),
     "library names": using(
         "n = strcmp(n) + open + dlsym();",
         "int open; int dlsym(void) { return 0; } int strcmp(int n) { return n; }",
