@@ -21,7 +21,7 @@ OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value
 OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
 _BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
 _NOT_WORK = re.compile(r"^(#|$)|defer")
-_DEFERRED = "unlocks, as deferred"
+DEFERRED = "unlocks, as deferred"
 _INTERRUPTED = "then is interrupted"
 _ACCESSES = {"read", "write", "load", "store"}
 
@@ -65,7 +65,7 @@ def begin(event: Event) -> Beat:
         beat.source = text.code(beat.place)
         beat.note("fires", TELLING)
     elif event.kind == "unlock" and source.startswith(("}", "return")):
-        beat.note(_DEFERRED)
+        beat.note(DEFERRED)
     elif event.racing:
         on_channel = event.object and event.object.made_at
         beat.note("RACE" if on_channel else f"RACE: {verb} {name}", ESSENTIAL)
@@ -204,7 +204,7 @@ def _fold(failure: Failure, beats: list[Beat]) -> list[Beat]:
             lock = folded.pop()
             beat.last_line = beat.place.line if beat.place else 0
             beat.place, beat.source, beat.kind = lock.place, inside, "section"
-            beat.notes = ["under the lock", *(note for note in beat.notes if note != _DEFERRED)]
+            beat.notes = ["under the lock", *(note for note in beat.notes if note != DEFERRED)]
         if folded and _absorbs(beat, folded[-1]):
             folded.pop()
         folded.append(beat)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -83,7 +84,9 @@ def goroutine(failure: Failure, number: int) -> str:
 class Names:
     """Names for objects, numbered where two would otherwise have the same."""
 
-    def __init__(self, objects: list[Object]) -> None:
+    def __init__(self, objects: list[Object], called: Mapping[Object, str] | None = None) -> None:
+        """`called` has names for those that have none of their own."""
+        self._called = called or {}
         alike: dict[str, list[Object]] = {}
         for one in dict.fromkeys(objects):
             alike.setdefault(self._plain(one), []).append(one)
@@ -93,15 +96,11 @@ class Names:
             for index, one in enumerate(group, 1)
         }
 
-    @staticmethod
-    def _plain(one: Object) -> str:
+    def _plain(self, one: Object) -> str:
+        name = one.name or self._called.get(one)
         if one.made_at:
-            return (
-                f"{one.kind} {one.name}"
-                if one.name
-                else f"the {one.kind} made at {where(one.made_at)}"
-            )
-        return one.name or "a lock"
+            return f"{one.kind} {name}" if name else f"the {one.kind} made at {where(one.made_at)}"
+        return name or "a lock"
 
     def __getitem__(self, one: Object) -> str:
         return self._names.get(one) or self._plain(one)

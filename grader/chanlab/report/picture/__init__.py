@@ -7,18 +7,21 @@ import base64
 import hashlib
 import html
 import json
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from xml.etree.ElementTree import tostring
 
 from chanlab.errors import ChanlabError
 from chanlab.report import failure as report
-from chanlab.report import text
+from chanlab.report import story, text
 from chanlab.report.picture import hidden, summary
 from chanlab.report.picture.diagram import diagram_of
 from chanlab.report.picture.timeline import Timeline
-from chanlab.result import Failure, TestResult
+from chanlab.result import Failure, Place, TestResult
 
 _SIGNATURE = "<!doctype html><!-- a chanlab picture -->"
 
@@ -32,8 +35,17 @@ def _allowed(code: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
-def _harmless(fields: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: text.harmless(value) if isinstance(value, str) else value for key, value in fields}
+def _cleaner(failure: Failure) -> Callable[[str], str]:
+    """Makes control characters visible, and shortens each file's path to its name."""
+    names = {f"{text.short_paths(f)}:": f"{story.file_name(Place(f, 0))}:" for f in failure.sources}
+
+    @cache
+    def clean(words: str) -> str:
+        for path in sorted(names, key=len, reverse=True):
+            words = words.replace(path, names[path])
+        return "\n".join(map(text.harmless, words.split("\n")))
+
+    return clean
 
 
 def page(result: TestResult, hint: str = "") -> str:
@@ -41,14 +53,22 @@ def page(result: TestResult, hint: str = "") -> str:
     result = hidden.without_test_source(result) if result.hidden else result
     failure = result.failure or Failure("pass", "no schedule failed")
     timeline = Timeline(failure)
-    diagram = asdict(diagram_of(timeline), dict_factory=_harmless)
+    clean = _cleaner(failure)
+    header = summary.header(result, timeline, hint)
+    for element in header.iter():
+        element.text = clean(element.text or "")
+    diagram = asdict(
+        diagram_of(timeline),
+        dict_factory=lambda fields: {k: clean(v) if isinstance(v, str) else v for k, v in fields},
+    )
+    told = "\n".join(clean(line.text) for line in report.explain(result, hint, whole=True))
     style, script = _asset("page.css"), _asset("diagram.js") + _asset("page.js")
     return _SIGNATURE + Template(_asset("page.html")).substitute(
         title=html.escape(text.harmless(f"{result.verdict}: {result.name}")),
         policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}",
         style=style,
-        summary=summary.render(result, timeline, hint),
-        report=html.escape("\n".join(line.safe for line in report.explain(result, hint, True))),
+        summary=tostring(header, encoding="unicode", method="html"),
+        report=html.escape(told),
         data=json.dumps(diagram, separators=(",", ":")).replace("<", "\\u003c"),
         script=script,
     )

@@ -15,6 +15,7 @@ from chanlab.report.picture.sheet import Sheet
 from chanlab.result import Event, Object
 
 _CELLS = 12
+_EMPTY_CELLS = 4  # a larger buffer's free slots are not drawn
 _SIGNAL = "\N{BULLET}"  # stands for a value of no size
 
 
@@ -23,10 +24,6 @@ class _Message:
     value: str
     sender: int | None = None  # None if it was sent before the journal begins
     sent_at: float = 0
-
-
-def _name(lane: int) -> str:
-    return f"g{lane}" if lane != CLOCK else "the timer"
 
 
 class Channels:
@@ -48,16 +45,19 @@ class Channels:
         elif event.kind == "wake":
             self._woken(event, channel, beat)
         elif event.kind in ("sent", "received") and event.goroutine in self._served:
-            beat.note(self._served.pop(event.goroutine) + self._which(channel, beat, event))
+            beat.note(self._with_channel(self._served.pop(event.goroutine), channel, beat))
         elif event.kind in ("sent", "received"):
             move = self._send if event.kind == "sent" else self._receive
-            beat.note(move(event, channel) + self._which(channel, beat, event))
+            beat.note(self._with_channel(move(event, channel), channel, beat))
             self._wake = None
         self._sheet.set(channel, self._state(channel))
 
-    def _which(self, channel: Object, beat: Beat, event: Event) -> str:
+    def _with_channel(self, words: str, channel: Object, beat: Beat) -> str:
         """A select's line does not say which channel it was."""
-        return f" on {channel.name or 'a ' + channel.kind}" if beat.kind == "select" else ""
+        name = self._sheet.names[channel]
+        if channel.kind == "timer":
+            return f"receives from {name}"
+        return f"{words}, on {name}" if beat.kind == "select" else words
 
     def _woken(self, event: Event, channel: Object, beat: Beat) -> None:
         sheet = self._sheet
@@ -83,7 +83,7 @@ class Channels:
         self._sheet.arrows.append(
             Arrow("message", message.sender, message.sent_at, receiver, end, message.value)
         )
-        return f"receives {message.value} from {_name(message.sender)}"
+        return f"receives {message.value} from g{message.sender}"
 
     def _hand_over(self, message: _Message, receiver: int) -> None:
         self._served[receiver] = self._draw(message, receiver, self._sheet.bottom)
@@ -92,12 +92,12 @@ class Channels:
         message = _Message(event.element or _SIGNAL, event.goroutine, self._sheet.dot)
         if self._wake:
             self._hand_over(message, self._wake.other)
-            return f"sends {message.value} to {_name(self._wake.other)}"
+            return f"sends {message.value} to g{self._wake.other}"
         if not channel.capacity:
             return f"has sent {message.value}"
         self._buffers[channel].append(message)
         self._fit(channel, event.length)
-        return f"buffers {message.value}"
+        return f"puts {message.value} in the buffer"
 
     def _receive(self, event: Event, channel: Object) -> str:
         sheet, buffer = self._sheet, self._buffers[channel]
@@ -118,11 +118,14 @@ class Channels:
 
     def _state(self, channel: Object) -> State:
         buffer = self._buffers[channel]
+        slots = channel.capacity if channel.capacity <= _EMPTY_CELLS else min(len(buffer), _CELLS)
         cells = tuple(
             text.harmless(buffer[slot].value) if slot < len(buffer) else None
-            for slot in range(min(channel.capacity, _CELLS))
+            for slot in range(slots)
         )
         if channel.kind == "timer":
             return State("has fired", cells=cells) if buffer else State("nothing to receive")
-        words = f"{len(buffer):,} of {channel.capacity:,}" if channel.capacity else "unbuffered"
+        words = f"holds {len(buffer):,} of {channel.capacity:,}"
+        if len(buffer) == channel.capacity:
+            words = f"full ({channel.capacity:,})" if channel.capacity else "unbuffered"
         return State(words + (", closed" if channel in self._closed else ""), cells=cells)

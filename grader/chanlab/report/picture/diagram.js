@@ -6,7 +6,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
-const ROW = 48; // pixels, as in page.css
+const ROW = 44; // pixels
 const LOCK_COLOURS = 4;
 const MARKERS = { message: "message", close: "message", waits: "failure", go: "plain", wake: "plain" };
 
@@ -38,11 +38,12 @@ function layOut(everything) {
   const rows = []; // indexes of those shown
   const above = data.rows.map((row, index) => (shown(row) ? rows.push(index) - 1 : rows.length));
   const view = byId("diagram").clientWidth;
+  const crowded = lanes.length > 10; // then a label goes on whichever side has room
   const margin = view < 500 ? 64 : 96;
   const label = Math.min(330, view * 0.55);
-  const fair = (view - margin - label) / Math.max(lanes.length - 1, 1);
-  const pitch = clamp(fair, lanes.length > 8 ? 22 : 40, 400);
-  const width = Math.max(view, margin + pitch * (lanes.length - 1) + label);
+  const beyond = crowded ? 16 : label; // the last lane
+  const pitch = clamp((view - margin - beyond) / (lanes.length - 1), crowded ? 13 : 36, 400);
+  const width = Math.max(view, margin + pitch * (lanes.length - 1) + beyond);
   const xs = new Map(lanes.map((lane, index) => [lane.number, margin + index * pitch]));
   const y = (at) => {
     const index = Math.floor(at);
@@ -56,14 +57,14 @@ function layOut(everything) {
 
 function drawLanes({ lanes, pitch, width, height, xs }) {
   const heads = lanes.map((lane, index) => {
-    const head = html("div", lane.own ? "own" : "", html("b", "", lane.name));
-    if (pitch >= 70) head.append(" ", lane.function);
-    else if (lane.number) head.firstChild.textContent = pitch < 34 ? lane.number : lane.name;
+    const name = html("b", "", pitch < 34 ? lane.number || "t" : lane.name);
+    const head = html("div", lane.own ? "own" : "", name, pitch < 34 ? "" : lane.function);
     head.title = `${lane.name} ${lane.function}`;
-    return placed(head, xs.get(lane.number) - 10, 0, index < lanes.length - 1 ? pitch - 2 : 200);
+    const room = index < lanes.length - 1 ? pitch - 4 : 200;
+    return placed(head, xs.get(lane.number) - 10, 0, pitch < 34 ? 20 : room);
   });
   byId("lanes").replaceChildren(...heads);
-  byId("lanes").classList.toggle("crowded", pitch < 34);
+  byId("diagram").classList.toggle("crowded", pitch < 34);
   byId("lanes").style.width = byId("canvas").style.width = `${width}px`;
   byId("canvas").style.height = `${height}px`;
 }
@@ -72,8 +73,8 @@ function barShapes(bar, { xs, y, pitch }, viewTop) {
   const [x, top, bottom] = [xs.get(bar.lane), y(bar.start), y(bar.end)];
   if (bar.kind === "alive") return [svg("path", "alive", { d: `M${x},${top}V${bottom}` })];
   const held = bar.kind === "held";
-  const width = !held ? 9 : pitch < 70 ? 4 : 14;
-  const left = held ? x - 7 - (width + 1) * (Math.min(bar.depth, 2) + 1) : x - width / 2;
+  const width = held ? (pitch < 70 ? 3 : 14) : pitch < 34 ? 5 : 9;
+  const left = held ? x - (pitch < 34 ? 2 : 7) - (width + 1) * (Math.min(bar.depth, 2) + 1) : x - width / 2;
   const look = held ? `held lock${bar.colour % LOCK_COLOURS}` : bar.kind;
   const shape = svg("rect", look, { x: left, y: top, width, height: bottom - top, rx: 3 });
   shape.append(svg("title", "", {}, held ? `holds ${bar.label}` : bar.label));
@@ -86,15 +87,19 @@ function barShapes(bar, { xs, y, pitch }, viewTop) {
 }
 
 // An arrow crosses the lanes in the gap between two rows, where no text is.
-function route(arrow, { xs, y, cycle }) {
+function route(arrow, { xs, y, cycle, pitch }, viewTop) {
   const [x1, y1, x2, y2] = [xs.get(arrow.source), y(arrow.start), xs.get(arrow.target), y(arrow.end)];
   const way = x2 < x1 ? -1 : 1;
   if (arrow.kind === "waits") {
     const [low, from, to] = [y1 + 24 * (cycle.indexOf(arrow) + 1), x1 - 9, x2 + 9];
     return { d: `M${from},${y1}V${low}H${to}V${y2}`, x: x1 === x2 ? x1 + 100 : (x1 + x2) / 2, y: low };
   }
+  if (arrow.kind === "race") {
+    const at = Math.floor(clamp(viewTop + 2 * ROW, (y1 + y2) / 2, y2) / ROW) * ROW;
+    return { d: `M${x1},${y1}L${x2},${y2}`, x: x1 + ((x2 - x1) * (at - y1)) / (y2 - y1), y: at };
+  }
   const gap = Math.ceil(y1 / ROW) * ROW;
-  const side = x1 === x2 ? x2 - 13 : x2 - way * 13;
+  const side = x2 - way * Math.min(13, pitch / 2);
   const leave = `M${x1},${y1}Q${x1},${gap} ${x1 === x2 ? side : x1 + way * 9},${gap}`;
   const arrive = `H${side - way * 8}Q${side},${gap} ${side},${gap + 8}V${y2 - 16}`;
   const tip = `L${(side + x2) / 2},${y2 - 6}`;
@@ -102,17 +107,20 @@ function route(arrow, { xs, y, cycle }) {
   return { d, x: x1 === x2 ? x1 + 40 : (x1 + x2) / 2, y: gap };
 }
 
-function rowLabel(row, top, { xs, width, pitch, label }) {
-  if (row.lane === null) return placed(html("div", `across ${row.tone}`, row.code), 56, top, width);
+function rowLabel(row, top, { xs, width, pitch, label }, viewLeft) {
+  if (row.lane === null)
+    return placed(html("div", `across ${row.tone}`, row.code), viewLeft + 10, top, width - 20);
   const note = html("div", "note", html("span", "quiet", where(row)), " ", row.note);
   const text = html("div", `label ${row.tone}`, html("code", "", row.code), note);
-  const left = xs.get(row.lane) + 15;
-  return placed(text, left, top, Math.min(width - left - 4, Math.max(pitch, label) + 100));
+  const [x, most] = [xs.get(row.lane), Math.max(pitch, label) + 100];
+  if (width - x >= label - 1) return placed(text, x + 15, top, Math.min(width - x - 19, most));
+  text.classList.add("leftward");
+  return placed(text, x - 12, top, Math.min(x - viewLeft - 16, most));
 }
 
 function draw(layout, current) {
   const { xs, y, rows, width } = layout;
-  const { scrollTop, clientHeight } = byId("diagram");
+  const { scrollTop, scrollLeft, clientHeight } = byId("diagram");
   const [from, to] = [scrollTop - 2 * ROW, scrollTop + clientHeight + 2 * ROW];
   const inView = (one) => y(one.start) <= to && y(one.end) >= from - layout.cycle.length * 24;
   const shapes = [svg("rect", "current", { x: 0, y: y(current), width, height: ROW })];
@@ -125,13 +133,14 @@ function draw(layout, current) {
 
   for (const arrow of data.arrows) {
     if (!xs.has(arrow.source) || !xs.has(arrow.target) || !inView(arrow)) continue;
-    const path = route(arrow, layout);
+    const path = route(arrow, layout, scrollTop);
     const active = [arrow.start, arrow.end].includes(current + 0.5) ? "active" : "";
     const marker = arrow.kind in MARKERS ? `url(#${MARKERS[arrow.kind]})` : "none";
     shapes.push(svg("path", `arrow ${arrow.kind} ${active}`, { d: path.d, "marker-end": marker }));
     const pill = html("div", `pill ${arrow.kind}`, arrow.label);
     const room = arrow.kind === "message" ? clamp(layout.pitch - 40, 90, 260) : 300;
-    if (arrow.label) labels.push(placed(pill, path.x, path.y, room));
+    const half = Math.min(arrow.label.length * 3.4 + 8, room / 2);
+    if (arrow.label) labels.push(placed(pill, clamp(path.x, half, width - half), path.y, room));
   }
 
   const first = Math.max(Math.floor(from / ROW), 0);
@@ -139,11 +148,12 @@ function draw(layout, current) {
   rows.slice(first, Math.ceil(to / ROW)).forEach((index, offset) => {
     const row = data.rows[index];
     const middle = y(index + 0.5);
-    if (row.lane === null) shapes.push(svg("path", `rule ${row.tone}`, { d: `M0,${middle}H${width}` }));
+    const rule = { d: `M0,${middle}H${width}` };
+    if (row.lane === null) shapes.push(svg("path", `rule ${row.tone}`, rule));
     else shapes.push(svg("circle", `dot ${row.tone}`, { cx: xs.get(row.lane), cy: middle, r: 5.5 }));
-    if (first + offset === top || (row.lane === null && row.tone !== "failure"))
-      labels.push(placed(html("div", "time", row.time), 2, middle, 120));
-    labels.push(rowLabel(row, middle, layout));
+    if (row.lane === null ? row.tone !== "failure" : first + offset === top)
+      labels.push(placed(html("div", "time", row.time), scrollLeft + 2, middle, 120));
+    labels.push(rowLabel(row, middle, layout, scrollLeft));
   });
   byId("drawing").replaceChildren(...shapes);
   byId("labels").replaceChildren(...labels);

@@ -1,7 +1,7 @@
 """From a timeline to the diagram: what matters, what is minor, and the source to go with it."""
 
 from chanlab.report import story, text, waits
-from chanlab.report.beats import ROUTINE, TELLING, Beat
+from chanlab.report.beats import TELLING, Beat
 from chanlab.report.picture.model import CLOCK, Diagram, File, Group, Lane, Row, Thing, Tone
 from chanlab.report.picture.sheet import Subject
 from chanlab.report.picture.timeline import ACROSS, Timeline
@@ -9,8 +9,11 @@ from chanlab.result import Failure, Place
 
 _FEW = 7  # lanes, which are all shown
 _CHOSEN = 4  # of more than that, unless the failure involves more
-_AROUND = 6  # lines of source on each side
+_SHORT = 12  # rows, which are all shown
+_AROUND = 4  # lines of source on each side
 _LONGEST_LINE = 300
+_BOOKKEEPING = ("retain", "release", "now", "mock")  # kinds of beat
+_OF_OWNERSHIP = ("memory", "misuse", "use-after-free", "free-race")  # kinds of failure
 
 
 def _is_own(beat: Beat) -> bool:
@@ -54,7 +57,7 @@ def _lanes(timeline: Timeline) -> list[Lane]:
 
 
 def _minor_rows(timeline: Timeline, lanes: list[Lane]) -> set[int]:
-    """Those of minor lanes, and the test's own bookkeeping."""
+    """Those of minor lanes, and bookkeeping."""
     sheet = timeline.sheet
     shown = {lane.number for lane in lanes if not lane.minor}
     needed = set(timeline.failing)
@@ -63,14 +66,15 @@ def _minor_rows(timeline: Timeline, lanes: list[Lane]) -> set[int]:
             needed |= {int(at) for at in (arrow.start, arrow.end) if at % 1}
 
     def is_minor(beat: Beat) -> bool:
-        if beat.kind in ACROSS:
-            return False
-        if beat.goroutine not in shown or beat.started or beat.kind == "fire":
+        if beat.kind in ACROSS or beat.kind == "end":
+            return beat.kind == "end" and beat.goroutine not in shown
+        if beat.goroutine not in shown or beat.started:
             return True
-        if beat.kind in ("add", "done") and len(shown) < len(lanes):
-            return not beat.woken
-        matters = _is_own(beat) or beat.parked or beat.kind in ("main-returned", "choose", "end")
-        return not matters and beat.weight == ROUTINE and beat.kind not in ("close", "receive")
+        if len(sheet.beats) <= _SHORT or beat.parked or beat.weight >= TELLING:
+            return False
+        if not _is_own(beat):
+            return beat.kind not in ("close", "send", "receive", "select")
+        return beat.kind in _BOOKKEEPING and timeline.failure.kind not in _OF_OWNERSHIP
 
     return {row for row, beat in enumerate(sheet.beats) if row not in needed and is_minor(beat)}
 
@@ -99,7 +103,9 @@ def _things(timeline: Timeline, lanes: list[Lane], minor_rows: set[int]) -> dict
         lane.number: Thing("Goroutines", f"{lane.name} {lane.function}", None, lane.minor)
         for lane in lanes
     }
-    used = {one for row in sheet.changes.keys() - minor_rows for one in sheet.changes[row]}
+    rows = [row for row, beat in enumerate(sheet.beats) if _is_own(beat) or row in timeline.failing]
+    used = {one for row in rows if row not in minor_rows for one in sheet.changes.get(row, ())}
+    used |= {hold.lock for hold in timeline.failure.holds}
     for subject in (one for changes in sheet.changes.values() for one in changes):
         if isinstance(subject, int) or subject in things:
             continue

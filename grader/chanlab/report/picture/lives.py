@@ -50,7 +50,7 @@ class Lives:
     def park(self, event: Event) -> None:
         until = event.time + event.value if event.value >= 0 else None
         words = waits.waiting(event.detail, event.awaited, self._sheet.names)
-        words += f", with {event.element}" if event.element else ""
+        words = words.replace("send", f"send {event.element}", 1) if event.element else words
         words += f" until {text.duration(until)}" if until is not None else ""
         self._waits[event.goroutine] = _Wait(self._sheet.dot, words, event.detail == "sleep", until)
         self._sheet.set(event.goroutine, State(words, "blocked"))

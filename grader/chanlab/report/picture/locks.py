@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from chanlab.report.beats import Beat
+from chanlab.report.beats import DEFERRED, Beat
 from chanlab.report.picture.model import Bar, State
 from chanlab.report.picture.sheet import Sheet
 from chanlab.result import Event, Failure, Object
@@ -34,7 +34,9 @@ class Locks:
             for hold in sorted(holds, key=lambda hold: hold.goroutine != event.goroutine)[:1]:
                 self._end(hold, self._sheet.dot)
             self._show(lock)
-            beat.note(f"releases {name}")
+            deferred = DEFERRED in beat.notes
+            beat.notes = [note for note in beat.notes if note != DEFERRED]
+            beat.note(f"releases {name}" + (", as deferred" if deferred else ""))
         else:
             self._take(lock, event.goroutine, event.kind == "rlocked", self._sheet.dot)
             beat.note(f"takes {name}" + (" for reading" if event.kind == "rlocked" else ""))

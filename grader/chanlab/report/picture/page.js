@@ -1,7 +1,7 @@
 
 // Stepping, and the panel that shows one step's source and state.
 
-const AROUND = 5; // lines of source on each side
+const AROUND = 4; // lines of source on each side
 const MOST_THINGS = 60; // in a group, besides those that the step changes
 const GROUPS = ["Variables", "Channels", "Locks and counters", "Goroutines"];
 
@@ -10,12 +10,12 @@ let current = data.failing_row;
 
 function showSource(row) {
   const file = data.files[row.file];
-  const lines = [];
-  for (let number = row.line - AROUND; file && number <= row.line + AROUND; number++) {
-    if (!(number in file.lines)) continue;
-    const look = number === row.line ? `here ${row.tone}` : "";
-    lines.push(html("div", look, html("span", "quiet", number), html("code", "", file.lines[number])));
-  }
+  const near = Object.entries(file?.lines ?? {}).filter(([at]) => Math.abs(at - row.line) <= AROUND);
+  const indent = Math.min(...near.map(([, line]) => (line.trim() ? line.search(/[^ ]/) : Infinity)));
+  const lines = near.map(([at, line]) => {
+    const look = Number(at) === row.line ? `here ${row.tone}` : "";
+    return html("div", look, html("span", "quiet", at), html("code", "", line.slice(indent)));
+  });
   const heading = file ? [html("h2", "", where(row), file.own ? "" : " (not your code)")] : [];
   byId("source").replaceChildren(...heading, html("div", "listing", ...lines));
 }
@@ -24,7 +24,7 @@ function stateLine(thing, state, changed) {
   const name = html("th", "", thing.name);
   if (thing.colour !== null) name.prepend(html("i", `swatch lock${thing.colour % LOCK_COLOURS}`));
   const cells = state.cells.map((cell) => html("code", cell === null ? "cell" : "cell full", cell ?? ""));
-  return html("tr", changed ? "changed" : "", name, html("td", state.look, ...cells, state.words));
+  return html("tr", changed ? "changed" : "", name, html("td", state.look, state.words, " ", ...cells));
 }
 
 function showState(row) {
@@ -112,6 +112,12 @@ if (data.rows.length) {
     const y = event.clientY - byId("canvas").getBoundingClientRect().top;
     goTo(layout.rows[Math.floor(y / ROW)]);
   };
+  for (const button of document.querySelectorAll(".card button"))
+    button.onclick = () => {
+      current = Number(button.value);
+      byId("everything").checked ||= data.rows[current].minor;
+      arrange();
+    };
   document.onkeydown = onKey;
   arrange();
   new ResizeObserver(arrange).observe(byId("diagram"));

@@ -1,67 +1,23 @@
 """The top of the page: what went wrong, in words, with the lines that it happened on."""
 
 import math
-from dataclasses import dataclass
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from chanlab.report import failure as report
 from chanlab.report import race, story, text, waits
 from chanlab.report.advice import ADVICE
-from chanlab.report.picture.timeline import ACROSS, Timeline
-from chanlab.result import Failure, Place, TestResult, blame
+from chanlab.report.picture.cards import cards_of, row_of, unshown
+from chanlab.report.picture.timeline import Timeline
+from chanlab.result import Failure, TestResult
 
 _LONGEST_RING = 6  # goroutines; the words tell of a longer one
 
 
-@dataclass(frozen=True)
-class _Card:
-    words: str
-    place: Place | None
-    reasons: tuple[str, ...] = ()
-    failing: bool = True
-
-
 def _add(parent: Element, tag: str, kind: str = "", words: str = "", **more: object) -> Element:
-    """All text enters the summary here, and the serialiser escapes it."""
     attributes = {name.replace("_", "-"): str(value) for name, value in more.items()}
     element = SubElement(parent, tag, attributes | ({"class": kind} if kind else {}))
-    element.text = "\n".join(map(text.harmless, words.split("\n")))
+    element.text = words
     return element
-
-
-def _cards(timeline: Timeline) -> list[_Card]:
-    failure = timeline.failure
-    if failure.diagnostics:
-        return [_Card(d.message, d.place, (d.advice,)) for d in failure.diagnostics[: waits.SHOWN]]
-    if failure.kind in race.RACES:
-        current, previous = failure.mentions[:2]
-        return [
-            _Card(race.access_words(failure, access, access is current), blame(access.stack))
-            for access in (previous, current)
-        ]
-    cards = []
-    if failure.kind in waits.STUCK:
-        for group in waits.groups(failure)[: waits.SHOWN]:
-            words = waits.group_words(failure, group, timeline.sheet.names)
-            reasons = tuple(waits.why_stuck(failure, group[0]))
-            cards.append(_Card(words, blame(group[0].stack), reasons))
-    if failure.place:
-        cards.append(_Card(f"in {text.goroutine(failure, failure.goroutine)}", failure.place))
-    for mention in failure.mentions:
-        by = f" (by goroutine {mention.goroutine})" if mention.goroutine else ""
-        if place := blame(mention.stack):
-            cards.append(_Card(mention.label + by, place, failing=not failure.place))
-    if not any(card.place and card.place.own for card in cards):
-        cards += _last_own_line(timeline)
-    return sorted(cards, key=lambda card: not (card.place and card.place.own))
-
-
-def _last_own_line(timeline: Timeline) -> list[_Card]:
-    for beat in reversed(timeline.sheet.beats):
-        if beat.place and beat.place.own and beat.goroutine and beat.kind not in ACROSS:
-            words = f"your last step, in {text.goroutine(timeline.failure, beat.goroutine)}"
-            return [_Card(words, beat.place, (story.notes_of(beat, beat.time),), failing=False)]
-    return []
 
 
 def _draw_ring(parent: Element, timeline: Timeline, ring: list[int]) -> None:
@@ -103,6 +59,8 @@ def _remarks(result: TestResult, failure: Failure) -> list[str]:
         remarks.append(race.likely_cause(failure))
     if failure.kind in waits.STUCK and len(ring := waits.cycle(failure)) > 1:
         remarks.append(waits.cycle_words(ring))
+    if failure.kind in waits.STUCK and (more := unshown(failure)):
+        remarks.append(f"The diagram shows {text.count(more, 'more goroutine')} left waiting.")
     remarks += [line.text for line in report.latecomers(result, failure)]
     if failure.events_lost:
         remarks.append("The schedule is long, so only its end is drawn.")
@@ -111,33 +69,37 @@ def _remarks(result: TestResult, failure: Failure) -> list[str]:
     return remarks
 
 
-def render(result: TestResult, timeline: Timeline, hint: str) -> str:
+def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
     failure = timeline.failure
-    header = Element("header")
-    about = _add(header, "p", "about")
+    top = Element("header")
+    about = _add(top, "p", "about")
     _add(about, "strong", "verdict", result.verdict)
     _add(about, "span", words=f"{result.name}: {result.about}" if result.about else result.name)
     first, _, rest = text.short_paths(report.headline(failure)).partition("\n")
-    _add(header, "h1", words=first)
+    _add(top, "h1", words=first)
     if rest:
-        _add(header, "pre", words=rest)
+        _add(top, "pre", words=rest)
 
-    evidence = _add(header, "div", "evidence")
+    evidence = _add(top, "div", "evidence")
     cards = _add(evidence, "div", "cards")
-    for card in _cards(timeline):
+    for card in cards_of(timeline):
         box = _add(cards, "div", "card failing" if card.failing else "card")
         _add(box, "p", words=card.words[:1].upper() + card.words[1:])
         if card.place:
             line = _add(box, "p", "line")
             _add(line, "code", words=text.code(card.place, 120))
-            _add(line, "span", "quiet", f"{story.file_name(card.place)}:{card.place.line}")
+            where = f"{story.file_name(card.place)}:{card.place.line}"
+            if (row := row_of(timeline, card)) is None:
+                _add(line, "span", "quiet", where)
+            else:
+                _add(line, "button", words=where, value=row, title="Go to this step")
         for reason in filter(None, card.reasons):
             _add(box, "p", "quiet", reason)
     if failure.kind in waits.STUCK and 0 < len(ring := waits.cycle(failure)) <= _LONGEST_RING:
         _draw_ring(evidence, timeline, ring)
 
     if remarks := " ".join(filter(None, _remarks(result, failure))):
-        _add(header, "p", "remarks", remarks)
+        _add(top, "p", "remarks", remarks)
     if advice := hint or ADVICE.get(failure.kind):
-        _add(header, "p", "advice", advice)
-    return tostring(header, encoding="unicode", method="html")
+        _add(top, "p", "advice", advice)
+    return top

@@ -11,6 +11,7 @@ from chanlab.report.picture.channels import Channels
 from chanlab.report.picture.lives import Lives
 from chanlab.report.picture.locks import Locks
 from chanlab.report.picture.model import CLOCK, MIDDLE, Arrow, State
+from chanlab.report.picture.names import names_in
 from chanlab.report.picture.sheet import Sheet
 from chanlab.result import Event, Failure, Object, blame
 
@@ -19,19 +20,10 @@ _LOCKING = ("locked", "rlocked", "unlocked")
 _VALUES = ("read", "write", "load", "store")
 
 
-def _objects(failure: Failure) -> list[Object]:
-    """Those that the page may name. Naming more would number more of them."""
-    named = (*_LOCKING, "count", "park")
-    found = [e.object for e in failure.events if e.object and (e.object.made_at or e.kind in named)]
-    found += [one for event in failure.events for one in event.awaited]
-    found += [one for g in failure.goroutines for one in g.waits_for]
-    return found + [hold.lock for hold in failure.holds]
-
-
 class Timeline:
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
-        self.sheet = Sheet(text.Names(_objects(failure)))
+        self.sheet = Sheet(names_in(failure))
         self.locks = Locks(self.sheet, failure)
         self.variables: set[Object] = set()
         self.failing: list[int] = []  # rows; the page opens on the last
@@ -52,6 +44,8 @@ class Timeline:
             self._finish()
 
     def _add(self, beat: Beat) -> Beat:
+        if not beat.place and not beat.source:  # only the harness's frames are left
+            beat.source = "(returns)"
         self.sheet.beats.append(beat)
         self._latest[beat.goroutine] = beat
         self._lives.run(beat.goroutine)
@@ -100,6 +94,8 @@ class Timeline:
             sheet.arrows.append(Arrow("go", event.goroutine, sheet.dot, event.other, sheet.bottom))
         elif event.kind == "park":
             self._lives.park(event)
+            for channel in (one for one in event.awaited if one.made_at):
+                self._channels.follow(event, channel, beat)
         elif event.kind == "wake":
             self._wake(event, beat, on_channel)
         elif event.kind == "end":
@@ -131,12 +127,25 @@ class Timeline:
         elif failure.place:
             if len(sheet.beats) > rows:
                 self._lives.run(failure.goroutine)
+            self._mark_mentions()
             self.failing.append(sheet.row)
         else:
             self._mark_overall()
         end = sheet.top if sheet.beats[-1].kind == "verdict" else sheet.bottom
         self._lives.finish(end)
         self.locks.finish(end)
+
+    def _mark_mentions(self) -> None:
+        """Earlier steps that the failure names, such as the close before a send."""
+        earlier = list(enumerate(self.sheet.beats[:-1]))
+        for mention in self.failure.mentions:
+            place = blame(mention.stack)
+            rows = [
+                row for row, beat in earlier if beat.goroutine and place and beat.place == place
+            ]
+            for row in rows[-1:]:
+                self.sheet.beats[row].note(f"{mention.label} this step", ESSENTIAL)
+                self.failing.append(row)
 
     def _mark_race(self) -> None:
         failure, sheet = self.failure, self.sheet
