@@ -201,11 +201,23 @@ bool symbols_variable(const void *address, const void *block, const FrameChain *
     return false;
 }
 
+// A chan_send keeps its value in a variable of the element type.
+static TypeId type_being_sent(FrameChain chain) {
+    const char *pc = chain_next(&chain);
+    Dwarf_Die *scopes = NULL;
+    Dwarf_Die die;
+    bool found = pc && program_scopes(pc - 1, &scopes) > 0 && dwarf_child(scopes, &die) == 0 &&
+                 dwarf_diename(&die) && strcmp(dwarf_diename(&die), "chanlab_value") == 0 &&
+                 type_of(&die, &die);
+    free(scopes);
+    return found ? dwarf_dieoffset(&die) : 0;
+}
+
 TypeId symbols_element_type(const void *channel, FrameChain chain) {
     TypeId element = 0;
     Quest quest = {.target = channel, .element = &element};
     for (int hops = 1; hops <= MAX_HOPS + 1; hops++)
         if (search_frames(&quest, chain, hops) || search_statics(&quest, hops))
-            break;
-    return element;
+            return element;
+    return type_being_sent(chain);
 }

@@ -136,5 +136,6 @@ def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Lin
     if advice := hint or ADVICE.get(failure.kind):
         lines.append(Line(advice, "advice", prose=True))
     if result.replay and not whole:
-        lines.append(Line(f"See it again, in full: chanlab replay {result.replay}", "quiet"))
+        again = f"See it again, or draw it with --html FILE: chanlab replay {result.replay}"
+        lines.append(Line(again, "quiet"))
     return lines

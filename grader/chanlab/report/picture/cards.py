@@ -23,7 +23,8 @@ class Card:
 def _shown_groups(failure: Failure) -> list[list[Goroutine]]:
     """If there is a cycle, whoever else waits is only its victim."""
     ring = waits.cycle(failure)
-    return [group for group in waits.groups(failure) if not ring or group[0].number in ring][:_MOST]
+    groups = [group for group in waits.groups(failure) if not ring or group[0].number in ring]
+    return groups[: 2 if len(ring) > _MOST else _MOST]
 
 
 def unshown(failure: Failure) -> int:

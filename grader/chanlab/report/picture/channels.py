@@ -26,6 +26,10 @@ class _Message:
     sent_at: float = 0
 
 
+def value_of(event: Event) -> str:
+    return text.harmless(event.element) or _SIGNAL
+
+
 class Channels:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
@@ -89,7 +93,7 @@ class Channels:
         self._served[receiver] = self._draw(message, receiver, self._sheet.bottom)
 
     def _send(self, event: Event, channel: Object) -> str:
-        message = _Message(event.element or _SIGNAL, event.goroutine, self._sheet.dot)
+        message = _Message(value_of(event), event.goroutine, self._sheet.dot)
         if self._wake:
             self._hand_over(message, self._wake.other)
             return f"sends {message.value} to g{self._wake.other}"
@@ -104,7 +108,7 @@ class Channels:
         if channel.kind == "timer":
             return self._draw(self._tick(event, channel), event.goroutine, sheet.dot)
         if self._wake:
-            buffer.append(_Message(self._wake.element or _SIGNAL, self._wake.other, sheet.top))
+            buffer.append(_Message(value_of(self._wake), self._wake.other, sheet.top))
             self._served[self._wake.other] = f"has sent {buffer[-1].value}"
         self._fit(channel, event.length + 1)
         return self._draw(buffer.popleft(), event.goroutine, sheet.dot)
@@ -119,10 +123,7 @@ class Channels:
     def _state(self, channel: Object) -> State:
         buffer = self._buffers[channel]
         slots = channel.capacity if channel.capacity <= _EMPTY_CELLS else min(len(buffer), _CELLS)
-        cells = tuple(
-            text.harmless(buffer[slot].value) if slot < len(buffer) else None
-            for slot in range(slots)
-        )
+        cells = tuple(buffer[slot].value if slot < len(buffer) else None for slot in range(slots))
         if channel.kind == "timer":
             return State("has fired", cells=cells) if buffer else State("nothing to receive")
         words = f"holds {len(buffer):,} of {channel.capacity:,}"

@@ -8,7 +8,6 @@ const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
 const ROW = 44; // pixels
 const LOCK_COLOURS = 4;
-const MARKERS = { message: "message", close: "message", waits: "failure", go: "plain", wake: "plain" };
 
 function html(tag, className = "", ...children) {
   const element = Object.assign(document.createElement(tag), { className });
@@ -51,8 +50,11 @@ function layOut(everything) {
     return (above[index] + (shown(data.rows[index]) ? at - index : 0)) * ROW;
   };
   const cycle = data.arrows.filter((arrow) => arrow.kind === "waits");
-  const height = rows.length * ROW + 14 + cycle.length * 24;
-  return { shown, lanes, rows, pitch, label, width, height, xs, y, cycle };
+  const depth = (arrow) =>
+    // of its loop, below the last row
+    arrow.label ? 24 * (cycle.indexOf(arrow) + 1) : arrow.source < arrow.target ? 18 : 30;
+  const height = rows.length * ROW + 14 + Math.max(0, ...cycle.map(depth));
+  return { shown, lanes, rows, pitch, label, width, height, xs, y, depth };
 }
 
 function drawLanes({ lanes, pitch, width, height, xs }) {
@@ -74,7 +76,9 @@ function barShapes(bar, { xs, y, pitch }, viewTop) {
   if (bar.kind === "alive") return [svg("path", "alive", { d: `M${x},${top}V${bottom}` })];
   const held = bar.kind === "held";
   const width = held ? (pitch < 70 ? 3 : 14) : pitch < 34 ? 5 : 9;
-  const left = held ? x - (pitch < 34 ? 2 : 7) - (width + 1) * (Math.min(bar.depth, 2) + 1) : x - width / 2;
+  const left = held
+    ? x - (pitch < 34 ? 2 : 7) - (width + 1) * (Math.min(bar.depth, 2) + 1)
+    : x - width / 2;
   const look = held ? `held lock${bar.colour % LOCK_COLOURS}` : bar.kind;
   const shape = svg("rect", look, { x: left, y: top, width, height: bottom - top, rx: 3 });
   shape.append(svg("title", "", {}, held ? `holds ${bar.label}` : bar.label));
@@ -87,24 +91,32 @@ function barShapes(bar, { xs, y, pitch }, viewTop) {
 }
 
 // An arrow crosses the lanes in the gap between two rows, where no text is.
-function route(arrow, { xs, y, cycle, pitch }, viewTop) {
-  const [x1, y1, x2, y2] = [xs.get(arrow.source), y(arrow.start), xs.get(arrow.target), y(arrow.end)];
+function route(arrow, { xs, y, depth, pitch }, viewTop) {
+  const [x1, x2] = [xs.get(arrow.source), xs.get(arrow.target)];
+  const [y1, y2] = [y(arrow.start), y(arrow.end)];
   const way = x2 < x1 ? -1 : 1;
+  const middle = (x1 + x2) / 2;
   if (arrow.kind === "waits") {
-    const [low, from, to] = [y1 + 24 * (cycle.indexOf(arrow) + 1), x1 - 9, x2 + 9];
-    return { d: `M${from},${y1}V${low}H${to}V${y2}`, x: x1 === x2 ? x1 + 100 : (x1 + x2) / 2, y: low };
+    const low = y1 + depth(arrow);
+    return {
+      d: `M${x1 + 5},${y1}V${low}H${x2 - 5}V${y2}`,
+      x: x1 === x2 ? x1 + 90 : middle,
+      y: low,
+    };
   }
   if (arrow.kind === "race") {
     const at = Math.floor(clamp(viewTop + 2 * ROW, (y1 + y2) / 2, y2) / ROW) * ROW;
     return { d: `M${x1},${y1}L${x2},${y2}`, x: x1 + ((x2 - x1) * (at - y1)) / (y2 - y1), y: at };
   }
-  const gap = Math.ceil(y1 / ROW) * ROW;
+  // One from a blocked sender starts in a gap, which an arrow from the row above may be using.
+  const fromBar = y1 % ROW === 0;
+  const gap = fromBar ? y1 + 4 : y1 + ROW / 2;
   const side = x2 - way * Math.min(13, pitch / 2);
-  const leave = `M${x1},${y1}Q${x1},${gap} ${x1 === x2 ? side : x1 + way * 9},${gap}`;
-  const arrive = `H${side - way * 8}Q${side},${gap} ${side},${gap + 8}V${y2 - 16}`;
-  const tip = `L${(side + x2) / 2},${y2 - 6}`;
-  const d = y2 <= gap ? `${leave}H${x2 - way * 5}` : leave + (x1 === x2 ? `V${y2 - 16}` : arrive) + tip;
-  return { d, x: x1 === x2 ? x1 + 40 : (x1 + x2) / 2, y: gap };
+  const leave = `M${x1},${y1}Q${x1},${gap} ${x1 === x2 ? side : x1 + way * 6},${gap}`;
+  const turn = x1 === x2 ? "" : `H${side - way * 6}Q${side},${gap} ${side},${gap + 5}`;
+  const arrive = y2 <= gap ? `H${x2 - way * 5}` : `${turn}V${y2 - 13}L${x2 - way * 5},${y2 - 5}`;
+  const x = x1 === x2 ? x1 + 40 : fromBar ? (x1 + middle) / 2 : middle;
+  return { d: leave + arrive, x, y: fromBar ? y1 : gap };
 }
 
 function rowLabel(row, top, { xs, width, pitch, label }, viewLeft) {
@@ -122,7 +134,7 @@ function draw(layout, current) {
   const { xs, y, rows, width } = layout;
   const { scrollTop, scrollLeft, clientHeight } = byId("diagram");
   const [from, to] = [scrollTop - 2 * ROW, scrollTop + clientHeight + 2 * ROW];
-  const inView = (one) => y(one.start) <= to && y(one.end) >= from - layout.cycle.length * 24;
+  const inView = (one) => y(one.start) <= to && y(one.end) >= from;
   const shapes = [svg("rect", "current", { x: 0, y: y(current), width, height: ROW })];
   const labels = [];
 
@@ -135,8 +147,7 @@ function draw(layout, current) {
     if (!xs.has(arrow.source) || !xs.has(arrow.target) || !inView(arrow)) continue;
     const path = route(arrow, layout, scrollTop);
     const active = [arrow.start, arrow.end].includes(current + 0.5) ? "active" : "";
-    const marker = arrow.kind in MARKERS ? `url(#${MARKERS[arrow.kind]})` : "none";
-    shapes.push(svg("path", `arrow ${arrow.kind} ${active}`, { d: path.d, "marker-end": marker }));
+    shapes.push(svg("path", `arrow ${arrow.kind} ${active}`, { d: path.d }));
     const pill = html("div", `pill ${arrow.kind}`, arrow.label);
     const room = arrow.kind === "message" ? clamp(layout.pitch - 40, 90, 260) : 300;
     const half = Math.min(arrow.label.length * 3.4 + 8, room / 2);
@@ -150,7 +161,8 @@ function draw(layout, current) {
     const middle = y(index + 0.5);
     const rule = { d: `M0,${middle}H${width}` };
     if (row.lane === null) shapes.push(svg("path", `rule ${row.tone}`, rule));
-    else shapes.push(svg("circle", `dot ${row.tone}`, { cx: xs.get(row.lane), cy: middle, r: 5.5 }));
+    else
+      shapes.push(svg("circle", `dot ${row.tone}`, { cx: xs.get(row.lane), cy: middle, r: 5.5 }));
     if (row.lane === null ? row.tone !== "failure" : first + offset === top)
       labels.push(placed(html("div", "time", row.time), scrollLeft + 2, middle, 120));
     labels.push(rowLabel(row, middle, layout, scrollLeft));

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from chanlab.report import text, waits
+from chanlab.report.picture.channels import value_of
 from chanlab.report.picture.model import CLOCK, Bar, State
 from chanlab.report.picture.sheet import Sheet
 from chanlab.result import Event, Failure
@@ -50,7 +51,7 @@ class Lives:
     def park(self, event: Event) -> None:
         until = event.time + event.value if event.value >= 0 else None
         words = waits.waiting(event.detail, event.awaited, self._sheet.names)
-        words = words.replace("send", f"send {event.element}", 1) if event.element else words
+        words = words.replace("send", f"send {value_of(event)}", 1) if event.element else words
         words += f" until {text.duration(until)}" if until is not None else ""
         self._waits[event.goroutine] = _Wait(self._sheet.dot, words, event.detail == "sleep", until)
         self._sheet.set(event.goroutine, State(words, "blocked"))

@@ -1,4 +1,3 @@
-
 // Stepping, and the panel that shows one step's source and state.
 
 const AROUND = 4; // lines of source on each side
@@ -10,8 +9,12 @@ let current = data.failing_row;
 
 function showSource(row) {
   const file = data.files[row.file];
-  const near = Object.entries(file?.lines ?? {}).filter(([at]) => Math.abs(at - row.line) <= AROUND);
-  const indent = Math.min(...near.map(([, line]) => (line.trim() ? line.search(/[^ ]/) : Infinity)));
+  const near = Object.entries(file?.lines ?? {}).filter(
+    ([at]) => Math.abs(at - row.line) <= AROUND,
+  );
+  const indent = Math.min(
+    ...near.map(([, line]) => (line.trim() ? line.search(/[^ ]/) : Infinity)),
+  );
   const lines = near.map(([at, line]) => {
     const look = Number(at) === row.line ? `here ${row.tone}` : "";
     return html("div", look, html("span", "quiet", at), html("code", "", line.slice(indent)));
@@ -23,8 +26,15 @@ function showSource(row) {
 function stateLine(thing, state, changed) {
   const name = html("th", "", thing.name);
   if (thing.colour !== null) name.prepend(html("i", `swatch lock${thing.colour % LOCK_COLOURS}`));
-  const cells = state.cells.map((cell) => html("code", cell === null ? "cell" : "cell full", cell ?? ""));
-  return html("tr", changed ? "changed" : "", name, html("td", state.look, state.words, " ", ...cells));
+  const cells = state.cells.map((cell) =>
+    html("code", cell === null ? "cell" : "cell full", cell ?? ""),
+  );
+  return html(
+    "tr",
+    changed ? "changed" : "",
+    name,
+    html("td", state.look, state.words, " ", ...cells),
+  );
 }
 
 function showState(row) {
@@ -65,7 +75,9 @@ function goTo(index) {
 }
 
 function step(way, wanted = () => true) {
-  const ahead = layout.rows.filter((index) => (index - current) * way > 0 && wanted(data.rows[index]));
+  const ahead = layout.rows.filter(
+    (index) => (index - current) * way > 0 && wanted(data.rows[index]),
+  );
   goTo(ahead.at(way > 0 ? 0 : -1));
 }
 

@@ -7,7 +7,7 @@ from chanlab.report import failure as report
 from chanlab.report import race, story, text, waits
 from chanlab.report.advice import ADVICE
 from chanlab.report.picture.cards import cards_of, row_of, unshown
-from chanlab.report.picture.timeline import Timeline
+from chanlab.report.picture.timeline import SHORT_CYCLE, Timeline
 from chanlab.result import Failure, TestResult
 
 _LONGEST_RING = 6  # goroutines; the words tell of a longer one
@@ -23,33 +23,37 @@ def _add(parent: Element, tag: str, kind: str = "", words: str = "", **more: obj
 def _draw_ring(parent: Element, timeline: Timeline, ring: list[int]) -> None:
     """Goroutines and the locks that they want, in turn round an ellipse."""
     waiters = {g.number: g for g in timeline.failure.goroutines}
-    names = []
-    for number in ring:
-        names += [f"g{number}", text.clip(timeline.sheet.names[waiters[number].waits_for[0]], 18)]
-    across, down = 125, 22 + 9 * len(names)
+    across, down = 75 + 25 * len(ring), min(24 + 16 * len(ring), 76)
     width, height = 2 * across + 130, 2 * down + 30
     box = f"{-width / 2} {-height / 2} {width} {height}"
-    svg = _add(parent, "svg", "ring", viewBox=box, width=width, role="img", aria_label="The cycle")
+    words = waits.cycle_words(ring)
+    svg = _add(parent, "svg", "ring", viewBox=box, width=width, role="img", aria_label=words)
 
     def at(turn: float, scale: float = 1) -> tuple[float, float]:
-        angle = math.pi + 2 * math.pi * turn / len(names)
+        angle = math.pi + 2 * math.pi * turn / len(ring)
         return round(scale * across * math.cos(angle), 1), round(scale * down * math.sin(angle), 1)
 
-    _add(svg, "ellipse", rx=across, ry=down)
-    for index, name in enumerate(names):
-        is_lock = index % 2 == 1
-        (x, y), ahead = at(index + 0.5), at(index + 0.51)
-        _add(svg, "path", d=f"M{x},{y}L{ahead[0]},{ahead[1]}", marker_end="url(#failure)")
-        holds = any(
-            h.goroutine == ring[(index + 1) // 2 % len(ring)] for h in timeline.failure.holds
-        )
-        verb = ("held by" if holds else "promised to") if is_lock else "waits for"
-        _add(svg, "text", "verb", verb, x=at(index + 0.5, 0.62)[0], y=at(index + 0.5, 0.55)[1])
-        x, y = at(index)
-        half = 10 + 3.7 * len(name)
-        shape = {"x": x - half, "y": y - 12, "width": 2 * half, "height": 24}
-        _add(svg, "rect", "lock" if is_lock else "", "", rx=3 if is_lock else 12, **shape)
+    def node(turn: float, name: str, kind: str, verb: str) -> None:
+        """And the arrow that leaves it."""
+        (x, y), (ahead_x, ahead_y) = at(turn + 0.25), at(turn + 0.27)
+        _add(svg, "path", d=f"M{x},{y}L{ahead_x},{ahead_y}", marker_end="url(#failure)")
+        if len(ring) <= SHORT_CYCLE:
+            x, y = at(turn + 0.25, 0.6)
+            _add(svg, "text", "verb", verb, x=x, y=y)
+        (x, y), half = at(turn), 8 + 3.7 * len(name)
+        corner = 3 if kind == "lock" else 11
+        _add(svg, "rect", kind, x=x - half, y=y - 11, width=2 * half, height=22, rx=corner)
         _add(svg, "text", words=name, x=x, y=y)
+
+    _add(svg, "ellipse", rx=across, ry=down)
+    if len(ring) > SHORT_CYCLE:
+        _add(svg, "text", "verb", "each waits for a lock that the next holds")
+    for turn, number in enumerate(ring):
+        lock, following = waiters[number].waits_for[0], ring[(turn + 1) % len(ring)]
+        held = any((h.lock, h.goroutine) == (lock, following) for h in timeline.failure.holds)
+        name = text.clip(timeline.sheet.names[lock], 18)
+        node(turn, f"g{number}", "", "waits for")
+        node(turn + 0.5, name, "lock", "held by" if held else "promised to")
 
 
 def _remarks(result: TestResult, failure: Failure) -> list[str]:
@@ -64,8 +68,8 @@ def _remarks(result: TestResult, failure: Failure) -> list[str]:
     remarks += [line.text for line in report.latecomers(result, failure)]
     if failure.events_lost:
         remarks.append("The schedule is long, so only its end is drawn.")
-    elif failure.goroutines and not failure.events:
-        remarks.append("The schedule is too long to record, so only its last moment is drawn.")
+    elif failure.goroutines and not failure.origins:
+        remarks.append("This schedule was not recorded, so only its last moment is drawn.")
     return remarks
 
 
@@ -81,7 +85,8 @@ def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
         _add(top, "pre", words=rest)
 
     evidence = _add(top, "div", "evidence")
-    cards = _add(evidence, "div", "cards")
+    told = _add(evidence, "div", "told")
+    cards = _add(told, "div", "cards")
     for card in cards_of(timeline):
         box = _add(cards, "div", "card failing" if card.failing else "card")
         _add(box, "p", words=card.words[:1].upper() + card.words[1:])
@@ -99,7 +104,7 @@ def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
         _draw_ring(evidence, timeline, ring)
 
     if remarks := " ".join(filter(None, _remarks(result, failure))):
-        _add(top, "p", "remarks", remarks)
+        _add(told, "p", "remarks", remarks)
     if advice := hint or ADVICE.get(failure.kind):
-        _add(top, "p", "advice", advice)
+        _add(told, "p", "advice", advice)
     return top

@@ -16,6 +16,7 @@ from chanlab.report.picture.sheet import Sheet
 from chanlab.result import Event, Failure, Object, blame
 
 ACROSS = ("clock", "verdict")  # kinds of beat that belong to no lane
+SHORT_CYCLE = 3  # goroutines; a longer one leaves no room for words on its arrows
 _LOCKING = ("locked", "rlocked", "unlocked")
 _VALUES = ("read", "write", "load", "store")
 
@@ -100,7 +101,7 @@ class Timeline:
             self._wake(event, beat, on_channel)
         elif event.kind == "end":
             self._lives.end(event.goroutine)
-            beat.notes += [] if beat.kind in ("end", "main-returned") else ["then ends"]
+            beat.notes += ["then ends"] if beat.place else []
         elif subject and event.kind in _LOCKING:
             self.locks.follow(event, subject, beat)
         elif subject and event.kind == "count" and beat.kind in ("add", "done"):
@@ -163,8 +164,8 @@ class Timeline:
         """No one line fails: goroutines are stuck, or something is left over."""
         failure, sheet = self.failure, self.sheet
         stacks = [mention.stack for mention in failure.mentions]
+        stacks += [group[0].stack for group in waits.groups(failure)]
         if failure.kind in waits.STUCK:
-            stacks += [group[0].stack for group in waits.groups(failure)]
             self.failing += [i for i, b in enumerate(sheet.beats) if "blocks for ever" in b.notes]
         place = next(filter(None, map(blame, stacks)), None)
         words = failure.message.split("\n")[0]
@@ -175,4 +176,5 @@ class Timeline:
         waiters = {g.number: g for g in failure.goroutines}
         for number, holder in zip(ring, [*ring[1:], *ring[:1]], strict=True):
             label = f"g{number} waits for {sheet.names[waiters[number].waits_for[0]]}"
+            label = label if len(ring) <= SHORT_CYCLE else ""
             sheet.arrows.append(Arrow("waits", number, sheet.bottom, holder, sheet.bottom, label))
