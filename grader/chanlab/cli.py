@@ -17,7 +17,7 @@ from chanlab.report.text import Line, harmless, short_paths
 COMMANDS = """
     init watch check list hint solution reset submit
     explore replay run profile
-    new verify assign
+    new verify assign grade
     doctor
 """.split()
 

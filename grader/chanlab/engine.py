@@ -11,7 +11,7 @@ from chanlab.result import StepResult, TestResult
 from chanlab.search import Budget, Subject, search
 
 SCHEDULES = 2000  # a test
-_WORK = 40_000_000  # about 20,000 steps a schedule
+WORK = 40_000_000  # about 20,000 steps a schedule
 
 
 def solution_folder(step: Step, source: Path | None) -> Path:
@@ -23,7 +23,7 @@ def solution_folder(step: Step, source: Path | None) -> Path:
 def step_subject(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Iterator[Subject]:
     with build.build_step(step, folder, solution) as program:
         scratch = program.libraries["tsan"].parent
-        yield Subject(program, step.short_id, SCHEDULES, _WORK, cwd=scratch)
+        yield Subject(program, step.short_id, SCHEDULES, WORK, cwd=scratch)
 
 
 def _step_result(step: Step, tests: Sequence[Test], results: Sequence[TestResult]) -> StepResult:

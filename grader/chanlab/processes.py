@@ -26,6 +26,12 @@ _IGNORED = ("TSAN_OPTIONS", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD
 _IGNORED_BY_MAKE = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "OUT", "MAIN", "EXTRA", "SYMBOLS")
 
 
+def one_at_a_time() -> None:
+    """For a process that is one of several, each of which has one processor."""
+    global PROCESSORS, _slots
+    PROCESSORS, _slots = 1, threading.Semaphore(1)
+
+
 def environment() -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if k not in _IGNORED + _IGNORED_BY_MAKE}
     return kept | {"LC_ALL": "C", "TZ": "UTC"}

@@ -13,8 +13,10 @@ from chanlab.course import Course
 from chanlab.lab import Step
 from chanlab.report import failure, guidance, picture
 from chanlab.report.picture.hidden import STAND_IN
-from chanlab.result import Place, TestResult
+from chanlab.result import Failure, Place, TestResult
 from chanlab.search import Budget
+
+_EVENTS = 300  # of a failure, that feedback tells; replaying its token tells them all
 
 
 @dataclass(frozen=True)
@@ -119,11 +121,21 @@ def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
     return replace(safe, failure=replace(safe.failure, sources=sources), replay=replay)
 
 
+def _shortened(found: Failure) -> Failure:
+    """Telling all of a test at scale takes longer than running it, and a megabyte."""
+    early = found.events[:-_EVENTS]
+    if any(event.racing for event in early):
+        return found
+    return replace(
+        found, events=found.events[-_EVENTS:], events_lost=found.events_lost + len(early)
+    )
+
+
 def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOutcome:
     plain = TestOutcome(result.name, result.verdict, result.about, result.hidden, result.schedules)
     if not result.failure:
         return plain
-    safe = _for_the_student(result, root, exam)
+    safe = _for_the_student(replace(result, failure=_shortened(result.failure)), root, exam)
     assert safe.failure
     hint = guidance.advice(step, safe.verdict, safe.failure.kind)
     has_run = not safe.failure.diagnostics and safe.failure.kind != "todo"

@@ -24,12 +24,12 @@ def stated(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M %Z}"
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _names(student: Student) -> set[str]:
-    return {_folded(name) for name in ([student] if isinstance(student, str) else student)}
+    return {folded(name) for name in ([student] if isinstance(student, str) else student)}
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ class LatePolicy:
     def deadline(self, student: Student) -> datetime | None:
         """An extension never brings it forward, even if `due` has since moved past it."""
         names = _names(student)
-        own = [moment for name, moment in self.extensions.items() if _folded(name) in names]
+        own = [moment for name, moment in self.extensions.items() if folded(name) in names]
         return max([self.due, *own]) if self.due else None
 
     def unclaimed(self, students: Iterable[Student]) -> list[str]:
         """The extensions that are for none of these. Each is likely to be a misspelt name."""
         names = {name for student in students for name in _names(student)}
-        return [name for name in self.extensions if _folded(name) not in names]
+        return [name for name in self.extensions if folded(name) not in names]
 
     def penalty(self, student: Student, submitted: datetime | None) -> Penalty:
         """A time without a zone is taken to be in the assignment's."""

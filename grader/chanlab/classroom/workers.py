@@ -1,0 +1,117 @@
+"""Where jobs run: in a process for each core, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache as once
+from multiprocessing.connection import Connection
+
+from chanlab import cache, confine, processes, toolchain
+from chanlab.classroom import jobs, outcome
+from chanlab.classroom.jobs import Job
+from chanlab.errors import ChanlabError
+
+_CONNECT_SECONDS = 10
+_busy = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Workers:
+    submit: Callable[[Job], "Future[bytes]"]
+    count: Callable[[], int]  # of jobs that can run at once
+
+
+@once
+def _edition() -> str:
+    """Machines that agree on this give the same bytes."""
+    code = sorted(toolchain.PACKAGE.rglob("*.py"))
+    return f"{jobs.grader()}, chanlab {cache.digest(path.read_bytes() for path in code)[:12]}"
+
+
+def _obstacle(edition: str = "") -> str | None:
+    """Why this machine must not grade, if it must not."""
+    try:
+        if edition and edition != _edition():
+            return f"It has {_edition()}, but needs {edition}. Install the same everywhere."
+    except ChanlabError as error:
+        return str(error)
+    problem = confine.problem()
+    return problem and f"Students' code cannot be confined, so none is run.\n{problem}"
+
+
+def _work(job: Job, edition: str = "") -> bytes:
+    """A worker may join at any time, so each job asks again."""
+    if problem := _obstacle(edition):
+        raise ChanlabError(problem)
+    return outcome.dumps(jobs.run(job))
+
+
+def _work_alone(job: Job) -> bytes:
+    with _busy:
+        return _work(job)
+
+
+def _begin(lifeline: Connection) -> None:
+    """Makes this process one core's worker, which ends when the grader does, even by SIGKILL."""
+
+    def watch() -> None:
+        with suppress(EOFError):
+            lifeline.recv()
+        processes.stop_all()
+        with _busy:  # so that the job's scratch folder is gone
+            os._exit(1)
+
+    os.setpgid(0, 0)  # or Ctrl-C would reach a test, and look like its crash
+    processes.one_at_a_time()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def local(count: int) -> Iterator[Workers]:
+    """Processes and not threads, since putting failures into words takes Python's time too."""
+    if problem := _obstacle():
+        raise ChanlabError(problem)
+    list(processes.each(toolchain.runner, toolchain.CHECKED_BUILDS))
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(count, context, _begin, (theirs,)) as pool:
+        try:
+            yield Workers(lambda job: pool.submit(_work_alone, job), lambda: count)
+        except BaseException:
+            ours.close()
+            raise
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Workers]:
+    """Dask gives a dead worker's jobs to the others."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise ChanlabError(
+            "--cluster needs Dask. In chanlab's folder, run: .venv/bin/pip install -e '.[cluster]'"
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise ChanlabError(
+            f"No Dask scheduler answers at {address}: {error}\n"
+            "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        ) from error
+    with client:
+        for worker, said in sorted(client.run(_obstacle, _edition(), on_error="return").items()):
+            if said:
+                cure = "" if isinstance(said, str) else ". Is chanlab installed there?"
+                raise ChanlabError(f"The worker at {worker} cannot grade. {said}{cure}")
+        executor = client.get_executor(pure=False)
+
+        def count() -> int:
+            with suppress(OSError, RuntimeError):  # then the jobs fail, and say why
+                return int(sum(client.nthreads().values())) if client.status == "running" else 0
+            return 0
+
+        yield Workers(lambda job: executor.submit(_work, job, _edition()), count)

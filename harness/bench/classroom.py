@@ -1,0 +1,158 @@
+"""How fast a class is graded, with every cache cold. Run by `make bench`.
+
+The whole class is graded once, on two cores. Its first tenth is the sample on which two cores, one
+core and a shell loop are compared.
+"""
+
+import argparse
+import csv
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import cohort
+
+from chanlab import engine, runner, toolchain
+from chanlab.course import Course
+from chanlab.lab import Lab, Step
+from chanlab.toolchain import KIT
+
+# The command itself, which also notes its own peak memory.
+_CHANLAB = """
+import atexit, pathlib, re, sys
+from chanlab.cli import main
+note, status = pathlib.Path(sys.argv.pop(1)), pathlib.Path("/proc/self/status")
+atexit.register(lambda: note.write_text(re.findall(r"VmHWM:\\s*(\\d+)", status.read_text())[0]))
+main()
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu: float
+    largest: float  # MB, of any one process
+
+
+def timed(command: list[str | Path], cores: list[int], cache: Path) -> Cost:
+    began = time.monotonic()
+    process = subprocess.Popen(
+        ["taskset", "-c", ",".join(map(str, cores)), *command],
+        cwd=KIT,
+        env=os.environ | {"CHANLAB_CACHE": str(cache)},
+        stdout=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def grade(lab: Lab, submissions: Path, cores: list[int], work: Path) -> tuple[Cost, float]:
+    """Also returns the peak MB of the process that holds the class."""
+    work.mkdir()
+    arguments: list[str | Path] = ["grade", submissions, "--lab", lab.name, "--out", work / "out"]
+    cost = timed([sys.executable, "-c", _CHANLAB, work / "peak", *arguments], cores, work / "cache")
+    return cost, int((work / "peak").read_text()) / 1024
+
+
+def loop_script(lab: Lab, submissions: Path, work: Path) -> str:
+    """What one would write by hand. It has no ASan build, confinement or feedback to pay for."""
+    harness = [f"SANITIZER=tsan CLANG={shlex.quote(toolchain.clang())}", "OUT=../objects"]
+    link = [*toolchain.flags("PROGRAM_LINK"), f"--script={toolchain.HARNESS / 'program.ld'}"]
+    link += [f"--wrap={name}" for name in sorted(toolchain.runner("tsan").wrapped)]
+    compiler = [toolchain.clang(), *toolchain.flags("PROGRAM", "PROGRAM_tsan", "LAB_WARNINGS")]
+    compiler += [f"-I{toolchain.INCLUDE}", f"-iquote{lab.folder}", f"-iquote{lab.folder}/tests"]
+    compiler += ["-shared", "-nostartfiles", *(f"-Wl,{flag}" for flag in link), "-o", "tests.so"]
+    lines = [
+        f"cd {shlex.quote(str(work))} && cp -r {shlex.quote(str(toolchain.HARNESS))} harness",
+        f"make -s -j2 -C harness {' '.join(harness)} || exit",
+        f"for student in {shlex.quote(str(submissions))}/*; do",
+    ]
+    for step in lab.steps:
+        fixed = dict.fromkeys(map(str, [*(test.source for test in step.tests), *lab.support]))
+        own = " ".join(f'"$student/{name}"' for name in step.files)
+        options = ["--seed=0", f"--schedules={engine.SCHEDULES}", f"--work={engine.WORK}"]
+        run = [f"objects/{toolchain.RUNNER_NAME}", *options, "./tests.so"]
+        lines += [
+            f"  {shlex.join([*compiler, *fixed])} {own} 2>/dev/null &&",
+            f"    {shlex.join([*run, *(test.name for test in step.tests)])}"
+            f' >"${{student##*/}}-{step.number}.json"',
+        ]
+    return "\n".join([*lines, "done", "exit 0"])
+
+
+def check_loop(work: Path, kinds: dict[str, dict[Step, str]]) -> None:
+    """A loop that ran nothing would be quick."""
+    for student, steps in kinds.items():
+        for step in (step for step, kind in steps.items() if kind == "right"):
+            said = (work / f"{student}-{step.number}.json").read_text().replace(" ", "")
+            if said.count('"verdict":"pass"') != len(step.tests):
+                sys.exit(f"The shell loop did not pass {student}'s {step.id}.")
+
+
+def check_grades(out: Path, kinds: dict[str, dict[Step, str]]) -> None:
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["student"]: row for row in csv.DictReader(file)}
+    for student, steps in kinds.items():
+        for step, kind in steps.items():
+            if (float(rows[student][step.id]) == step.points) != (kind == "right"):
+                sys.exit(f"{student}'s {step.id} is {kind}, but scored {rows[student][step.id]}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=300)
+    parser.add_argument("--sample", type=int, help="a tenth of the class by default")
+    settings = parser.parse_args()
+    size, few = settings.students, settings.sample or max(1, settings.students // 10)
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    if len(cores) < 2:
+        sys.exit("This benchmark needs two cores.")
+    lab = Course(KIT).select(["pubsub"])[0].lab
+    runner.fix_addresses()
+
+    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
+        work = Path(scratch)
+        kinds = cohort.write(lab, work / "class", size)
+        sample = cohort.write(lab, work / "sample", few)
+        two, two_peak = grade(lab, work / "sample", cores, work / "two")
+        one, _ = grade(lab, work / "sample", cores[:1], work / "one")
+        (work / "loop").mkdir()
+        script = loop_script(lab, work / "sample", work / "loop")
+        loop = timed(["sh", "-c", script], cores, work / "loop")
+        whole, whole_peak = grade(lab, work / "class", cores, work / "whole")
+        check_loop(work / "loop", sample)
+        check_grades(work / "whole/out", kinds)
+        if len({(work / run / "out/grades.csv").read_bytes() for run in ("one", "two")}) > 1:
+            sys.exit("One core and two gave different gradebooks.")
+
+    mix = Counter(kind for steps in kinds.values() for kind in steps.values())
+    print(f"\n{size} model-written submissions of {lab.name}, caches cold. Their files:")
+    print(", ".join(f"{many} {kind}" for kind, many in mix.most_common()) + "\n")
+    print("| run | submissions | seconds | CPU seconds | a minute | largest process, MB |")
+    print("|---|---|---|---|---|---|")
+    for name, many, cost in (
+        ("two cores", size, whole),
+        ("two cores", few, two),
+        ("one core", few, one),
+        ("shell loop", few, loop),
+    ):
+        figures = (cost.seconds, cost.cpu, 60 * many / cost.seconds, cost.largest)
+        print(f"| {name} | {many} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")
+    print(f"\nTwo cores against one: {one.seconds / two.seconds:.2f}x (target 1.8x).")
+    print(f"Two cores against the shell loop: {loop.seconds / two.seconds:.2f}x (target 2x).")
+    print(
+        f"{size / few:g}x the class: {whole.seconds / two.seconds:.1f}x the time. The grader's own "
+        f"peak memory goes from {two_peak:.0f} MB to {whole_peak:.0f} MB."
+    )
+
+
+if __name__ == "__main__":
+    main()
