@@ -17,7 +17,7 @@ from chanlab.report.text import Line, harmless, short_paths
 COMMANDS = """
     init watch check list hint solution reset submit
     explore replay run profile
-    new verify assign grade
+    new verify assign grade export
     doctor
 """.split()
 

@@ -37,7 +37,7 @@ def contents(assignment: Assignment) -> dict[str, bytes]:
     files = planting.standalone_kit() | dict(planting.files_under(KIT / "docs", KIT))
     files.pop(_SAMPLES, None)
     for lab in assignment.labs:
-        own = _lab_files(assignment, lab)
+        own = lab_files(assignment, lab)
         files |= {f"labs/{lab.name}/{name}": content for name, content in own.items()}
     files |= {
         "Makefile": _MAKEFILE.encode(),
@@ -74,8 +74,9 @@ def _skeleton(lab: Lab, name: str) -> bytes:
     return path.read_bytes()
 
 
-def _step_table(assignment: Assignment, step: Step) -> Table:
-    secret = {"hidden"} if assignment.hints else {"hidden", "hints", "verdict_hints"}
+def _step_table(assignment: Assignment, step: Step, with_hidden: bool) -> Table:
+    secret = set() if with_hidden else {"hidden"}
+    secret |= set() if assignment.hints else {"hints", "verdict_hints"}
     table = {key: value for key, value in step.lab.step_table(step).items() if key not in secret}
     return {"number": step.number} | table | {"points": step.points}
 
@@ -84,10 +85,12 @@ def _has_demo(assignment: Assignment, lab: Lab) -> bool:
     return set(lab.manifest.get("demo", [])) <= set(assignment.files(lab))
 
 
-def _manifest(assignment: Assignment, lab: Lab) -> bytes:
+def manifest(assignment: Assignment, lab: Lab, with_hidden: bool = False) -> bytes:
+    """A lab.toml with only the assigned steps."""
     keys = ("format", "title", "provided", *["demo"] * _has_demo(assignment, lab))
     table = {key: lab.manifest[key] for key in keys if key in lab.manifest}
-    table["step"] = [_step_table(assignment, s) for s in assignment.steps if s.lab is lab]
+    steps = [step for step in assignment.steps if step.lab is lab]
+    table["step"] = [_step_table(assignment, step, with_hidden) for step in steps]
     return tomli_w.dumps(table, multiline_strings=True).encode()
 
 
@@ -115,7 +118,7 @@ def _fixed_files(assignment: Assignment, lab: Lab) -> set[Path]:
     return chosen
 
 
-def _lab_files(assignment: Assignment, lab: Lab) -> dict[str, bytes]:
+def lab_files(assignment: Assignment, lab: Lab) -> dict[str, bytes]:
     fixed = _fixed_files(assignment, lab)
     for test in (test for step in lab.steps for test in step.tests):
         if test.hidden and test.source.is_relative_to(lab.folder):
@@ -130,4 +133,4 @@ def _lab_files(assignment: Assignment, lab: Lab) -> dict[str, bytes]:
         lesson = files["README.md"].decode("utf-8-sig", errors="replace")
         noted = handout_pages.lesson(assignment, lab, lesson, _has_demo(assignment, lab))
         files["README.md"] = noted.encode()
-    return files | {"lab.toml": _manifest(assignment, lab)}
+    return files | {"lab.toml": manifest(assignment, lab)}

@@ -1,0 +1,61 @@
+"""What a bundle's scripts run."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from chanlab import confine, processes, toolchain
+from chanlab.classroom import assignment as assignments
+from chanlab.classroom import finding, marks
+from chanlab.classroom.assignment import Assignment
+from chanlab.errors import ChanlabError
+from chanlab.platforms import NAMES, bundle, marking
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.group()
+def app() -> None:
+    processes.one_at_a_time()
+
+
+def _compile_tests(assignment: Assignment) -> None:
+    """Grading the skeletons does that, and shows that grading works here."""
+    marking.confinement()
+    files = {
+        (lab.name, name): finding.skeleton(lab, name)
+        for lab in assignment.labs
+        for name in assignment.files(lab)
+    }
+    marking.exit_if_faulty(marks.mark(assignment, finding.Found(files)))
+
+
+@app.command()
+@click.argument("course", type=_FOLDER, required=False)
+def prepare(course: Path | None) -> None:
+    """Builds all that does not depend on a submission."""
+    for sanitizer in toolchain.CHECKED_BUILDS:
+        toolchain.runner(sanitizer)
+    if course:
+        _compile_tests(assignments.load(course / bundle.ASSIGNMENT))
+    # Without a course this is an image, which need not be built where it is to run.
+    print(f"chanlab is ready. Here, a submission is {confine.describe()}.")
+
+
+@app.command()
+@click.argument("platform", type=click.Choice(NAMES))
+@click.argument("course", type=_FOLDER)
+@click.argument("root", type=_FOLDER)
+@click.argument("timeout", type=float)
+def grade(platform: str, course: Path, root: Path, timeout: float) -> None:
+    """Grades one submission."""
+    bundle.platform(platform).grade(assignments.load(course / bundle.ASSIGNMENT), root, timeout)
+
+
+if __name__ == "__main__":
+    try:
+        app()
+    except (ChanlabError, OSError) as error:
+        print(f"chanlab: {error}", file=sys.stderr)
+        sys.exit(2)

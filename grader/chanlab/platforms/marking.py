@@ -1,0 +1,114 @@
+"""Grading one submission within a platform's limits. Each platform only restates the marks."""
+
+import multiprocessing
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+
+from chanlab import confine, processes
+from chanlab.classroom import feedback, marks
+from chanlab.classroom.assignment import Assignment
+from chanlab.classroom.finding import Found
+from chanlab.classroom.lateness import Penalty
+from chanlab.classroom.marks import Marks, StepMarks, number
+from chanlab.errors import ChanlabError
+from chanlab.lab import Step
+from chanlab.report.text import harmless, listed
+
+_USABLE = 0.9  # of a timeout, since a platform that ends the run may lose all its results
+_WAITING = "The run ended before this step was graded."
+_TOO_SLOW = (
+    "This step was stopped, since it would have used up the time for grading. Run `chanlab check` "
+    "on it. If that is quick, ask your instructor to grade it again."
+)
+_CUT = "\n\n[The rest is cut. `chanlab check` shows more.]"
+
+
+def confinement() -> None:
+    if problem := confine.problem():
+        raise ChanlabError(f"Students' code cannot be confined, so none is run. {problem}")
+
+
+def _only_step(assignment: Assignment, found: Found, seconds: float) -> StepMarks:
+    """In a process of its own, since nothing can run in it once the time is up."""
+    # A container sees all of its host's cores, and has the memory for one.
+    processes.one_at_a_time()
+    (step,) = assignment.steps
+    overdue = threading.Event()
+
+    def stop() -> None:
+        overdue.set()
+        processes.stop_all()
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        confinement()
+        (result,) = marks.each_step(assignment, found)
+    except (Exception, KeyboardInterrupt) as error:
+        result = marks.failed(step, error)
+    timer.cancel()
+    return StepMarks(step, None, why=_TOO_SLOW) if overdue.is_set() else result
+
+
+def _step(assignment: Assignment, step: Step, found: Found, seconds: float) -> StepMarks:
+    if found.solution(step) is None:
+        return marks.without_files(step, found)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(_only_step, replace(assignment, steps=(step,)), found, seconds).result()
+
+
+def as_they_come(assignment: Assignment, found: Found, timeout: float) -> Iterator[Marks]:
+    """The marks so far, after each step. A slow step leaves each later one half an equal share."""
+    steps = [StepMarks(step, None, why=_WAITING) for step in assignment.steps]
+    end = time.monotonic() + _USABLE * timeout
+    reserve = _USABLE * timeout / len(steps) / 2
+    for index, step in enumerate(assignment.steps):
+        seconds = end - time.monotonic() - reserve * (len(steps) - index - 1)
+        steps[index] = _step(assignment, step, found, seconds)
+        yield Marks(found, tuple(steps))
+
+
+def earned(so_far: Marks) -> float:
+    """By the steps that have a score."""
+    return round(sum(step.score or 0 for step in so_far.steps), 2)
+
+
+def faults(so_far: Marks) -> list[str]:
+    """The grader's own. After its first line, one may quote a hidden test."""
+    return list(dict.fromkeys(step.error for step in so_far.steps if step.error))
+
+
+def exit_if_faulty(so_far: Marks) -> None:
+    if said := "\n".join(faults(so_far)):
+        print(
+            *(f"chanlab: {harmless(line)}" for line in said.split("\n")), sep="\n", file=sys.stderr
+        )
+        sys.exit(2)
+
+
+def title(step: StepMarks) -> str:
+    return f"{step.step.id}: {step.step.title}"
+
+
+def summary(so_far: Marks, penalty: Penalty = feedback.ON_TIME) -> str:
+    if so_far.score is not None:
+        lines = [feedback.score_line(so_far, penalty)]
+    else:
+        lacking = listed([step.step.id for step in so_far.steps if step.score is None])
+        lines = [f"Not graded: {lacking}. The rest earns {number(earned(so_far))} points."]
+    lines += feedback.remarks(so_far, penalty)
+    if so_far.found.status != "graded":
+        lines += ["Run `make submit`, and hand in the files that it packs."]
+    return "\n".join(lines)
+
+
+def shortened(text: str, so_far: Marks, room: int) -> str:
+    """The summary and each step get an equal part of `room`, which is in bytes of UTF-8."""
+    most, whole = room // (len(so_far.steps) + 1), text.encode()
+    if len(whole) <= most:
+        return text
+    return whole[: most - len(_CUT)].decode(errors="ignore") + _CUT

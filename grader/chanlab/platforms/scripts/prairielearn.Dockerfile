@@ -1,0 +1,3 @@
+FROM debian:12-slim
+COPY kit /opt/chanlab
+RUN bash /opt/chanlab/install.sh && chmod +x /opt/chanlab/run.sh
