@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import sys
 import threading
 from dataclasses import replace
 from functools import cache as once
+from importlib import metadata
 
 import pytest
 import stand_ins
@@ -204,6 +206,16 @@ def test_a_bundle_has_only_the_secrets_that_it_needs(kind, on):
     assert bool(holders("ada@example.edu") and holders("2027-03-07")) == (kind is Gradescope)
     assert bool(holders("52817")) == bool(holders("of_nine")) == (kind is not Classroom50)
     assert not [name for name in holders("of_nine") + holders("52817") if "kit/" in name]
+
+
+def test_a_bundle_installs_each_library_that_it_imports():
+    modules = ", ".join(f"chanlab.platforms.{name}" for name in ("__main__", *NAMES))
+    code = f"import sys; before = set(sys.modules); import {modules}; "
+    done = stand_ins.run([sys.executable, "-c", f"{code}print(*set(sys.modules) - before)"], ROOT)
+    owners = metadata.packages_distributions()
+    imported = {one.replace("_", "-") for m in done.stdout.split() for one in owners.get(m, ())}
+    assert "click" in imported
+    assert imported - {"chanlab"} <= set(bundle.script("install.sh").decode().split())
 
 
 def test_every_lab_goes_into_a_bundle_whole_and_without_its_solutions(tmp_path):

@@ -11,7 +11,8 @@ if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
 fi
 if [[ ! -e .venv/installed ]]; then
     python3 -m venv .venv
-    .venv/bin/python -m pip install --quiet --no-cache-dir --requirement requirements.lock
+    .venv/bin/python -m pip install --quiet --no-cache-dir --constraint requirements.lock \
+        click platformdirs tomli tomli-w tzdata
     touch .venv/installed
 fi
 bash run.sh prepare "$@"
