@@ -149,6 +149,22 @@ def test_a_journal_with_no_beginning_still_pairs_every_value():
     assert {50, 51} <= shown and len(shown) <= 4
 
 
+def test_of_many_that_are_stuck_alike_a_few_are_shown(tmp_path):
+    source = """
+        static void forgotten(void *arg) { chan_recv((chan(int))arg, NULL); }
+        int main(void) {
+            chan(int) c = chan_make(int, 0);
+            for (int i = 0; i < 50; i++)
+                go(forgotten, c);
+        }
+    """
+    diagram = drawn(explore_text(tmp_path, HEADERS + source))
+    lanes = {lane["number"] for lane in diagram["lanes"] if not lane["minor"]}
+    assert len(lanes) == 4
+    assert {row["lane"] for row in diagram["rows"] if not row["minor"]} == {*lanes, None}
+    assert sum(bar["kind"] == "stuck" for bar in diagram["bars"]) == 50
+
+
 def test_a_lock_taken_before_the_journal_begins_is_held_from_the_top(tmp_path):
     source = """
         static Mutex early, always;

@@ -28,6 +28,8 @@ def _involved(timeline: Timeline) -> list[int]:
         named += waits.cycle(failure)
         for group in waits.groups(failure)[: waits.SHOWN]:
             named += [group[0].number, *waits.blockers(failure, group[0])[:1]]
+    else:
+        named += [sheet.beats[row].goroutine for row in timeline.failing]
     chosen = dict.fromkeys(number for number in named if number)
     partners = [a.source for a in sheet.arrows if a.target in chosen]
     own = [beat for beat in sheet.beats if _is_own(beat)]
@@ -60,7 +62,7 @@ def _minor_rows(timeline: Timeline, lanes: list[Lane]) -> set[int]:
     """Those of minor lanes, and bookkeeping."""
     sheet = timeline.sheet
     shown = {lane.number for lane in lanes if not lane.minor}
-    needed = set(timeline.failing)
+    needed = {row for row in timeline.failing if sheet.beats[row].goroutine in shown}
     for arrow in sheet.arrows:
         if {arrow.source, arrow.target} <= shown:
             needed |= {int(at) for at in (arrow.start, arrow.end) if at % 1}
