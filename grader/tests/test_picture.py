@@ -149,6 +149,22 @@ def test_a_journal_with_no_beginning_still_pairs_every_value():
     assert {50, 51} <= shown and len(shown) <= 4
 
 
+def test_a_very_long_schedule_has_values_to_its_end(tmp_path):
+    source = """
+        int main(void) {
+            chan(int) c = chan_make(int, 1);
+            for (int i = 1; i <= 20000; i++) {
+                chan_send(c, i);
+                chan_recv(c, NULL);
+            }
+            return 1;
+        }
+    """
+    diagram = drawn(explore_text(tmp_path, HEADERS + source, schedules=1))
+    values = [label for _, _, label in arrows(diagram, "message")]
+    assert values[-1000:] == [str(value) for value in range(19001, 20001)]
+
+
 def test_of_many_that_are_stuck_alike_a_few_are_shown(tmp_path):
     source = """
         static void forgotten(void *arg) { chan_recv((chan(int))arg, NULL); }

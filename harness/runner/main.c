@@ -11,6 +11,7 @@
 #include "runner/report.h"
 #include "runner/subjects.h"
 #include "runner/supervise.h"
+#include "sim/journal.h"
 #include "sim/search/strategies.h"
 
 // A failure that cost more than this is not run again, to shrink it or even to explain it.
@@ -39,9 +40,11 @@ static void run_explained(void *plan) {
 
 // Replaces `outcome` with a fresh one in which the plan is explained, if it fails as `found` did.
 static bool explain(Plan *plan, const Outcome *found) {
-    // A shrunk plan may race on other memory than the first did, so find out which.
-    if (found->address)
+    // A shrunk plan may race on other memory than the first did, or be shorter, so find out.
+    bool is_long = found->steps > MAX_EVENTS;
+    if (found->address || is_long)
         supervise(run_plan, plan);
+    journal_expect(is_long ? outcome->steps : 0);
     supervise(run_explained, plan);
     if (outcome->verdict != found->verdict)
         return false;

@@ -17,6 +17,13 @@ static struct {
     size_t size;
 } unfinished;
 
+static uint32_t first_described_step;
+
+void journal_expect(uint32_t steps) {
+    enum { KEPT_STEPS = 2 * MAX_EVENTS }; // a few steps make no event
+    first_described_step = steps > KEPT_STEPS ? steps - KEPT_STEPS : 0;
+}
+
 static int find_object(const void *address) {
     for (int i = outcome->object_count - 1; i >= 0; i--)
         if (outcome->objects[i].address == address)
@@ -113,6 +120,10 @@ static void describe_element(Event *event, const void *element) {
     Object *channel = event->object >= 0 ? &outcome->objects[event->object] : NULL;
     if (!element || !channel || channel->element_size == 0)
         return;
+    if (sim.steps < first_described_step) {
+        event->element[0] = '?';
+        return;
+    }
     void *fiber = sim_step_aside();
     symbols_value(element_type(channel), element, channel->element_size, may_read, event->element,
                   sizeof event->element);

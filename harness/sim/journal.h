@@ -4,6 +4,10 @@
 
 #include "sim/outcome.h"
 
+// Says how many steps the schedule will take, or 0. Writing a value as text is slow, so it is not
+// done for events that will have left the ring by then.
+void journal_expect(uint32_t steps);
+
 void journal_operation(Op op, const void *object);
 void journal_park(const G *g, int64_t deadline);
 void journal_wake(const G *woken);
