@@ -153,8 +153,9 @@ def test_flat_time_is_in_count_word_and_cum_leads_to_weight_of(program):
 def test_members_allocate_most_but_guests_and_the_robot_stay_in_use(program, monkeypatch):
     monkeypatch.setenv("GODEBUG", "memprofilerate=1")  # every block, so that nothing is chance
     with running(program, "heap") as (server, url):
-        while int(re.search(r"(\d+) KB|$", server.stdout.readline())[1] or 0) < 1800:
-            assert server.poll() is None
+        edits = 0
+        while edits < 150:
+            edits += int(re.search(r"(\d+) edits", server.stdout.readline())[1])
         in_use = shares(profile(f"{url}heap", "--cum"), "cum")
         allocated = shares(profile(f"{url}heap", "--type", "alloc_space"), "cum")
         growth = ask_until(
@@ -164,6 +165,17 @@ def test_members_allocate_most_but_guests_and_the_robot_stay_in_use(program, mon
     assert in_use["guest_edits"] > in_use["robot_edits"] > in_use["member_edits"]
     assert allocated["member_edits"] > allocated["guest_edits"] + allocated["robot_edits"]
     assert_shown_in_lesson("heap", growth)
+
+
+def test_the_memory_that_the_demo_prints_grows_with_the_edits_that_are_kept(program):
+    with running(program, "heap") as (server, _):
+        lines = (re.search(r"(\d+) edits a second, (\d+) KB", line) for line in server.stdout)
+        before, edits = int(next(lines)[2]), 0
+        while edits < 80:
+            line = next(lines)
+            edits += int(line[1])
+    kept = edits * 3 / 20  # of twenty, two are by guests and one by the robot
+    assert kept / 2 < (int(line[2]) - before) / 64 < kept * 2
 
 
 def test_an_unknown_scenario_gets_the_usage(program):

@@ -150,36 +150,35 @@ static void start_cpu(void) {
 
 enum { EDIT_SIZE = 64 * 1024 };
 static History *history;
-static atomic_long bytes_in_use;
 
-void *counted_alloc(size_t size) {
-    void *memory = calloc(1, size);
-    require(memory, "there is no more memory");
-    bytes_in_use += (long)malloc_usable_size(memory);
-    return memory;
-}
-
-void counted_free(void *memory) {
-    bytes_in_use -= (long)malloc_usable_size(memory);
-    free(memory);
+static size_t bytes_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd; // small blocks, and large ones
 }
 
 static void post(const char *who, int number, const char *summary) {
     Text edit = text_new(EDIT_SIZE);
     int head = snprintf(edit.bytes, EDIT_SIZE, "%s %d\n%s\n", who, number, summary);
     memset(edit.bytes + head, 'x', EDIT_SIZE - head);
-    require((history_add(history, edit) >= 0) == (*summary != '\0'), "an edit's number is wrong");
+    int added = history_add(history, edit);
+    require((added >= 0) == (*summary != '\0'), "an edit's number is wrong");
+    if (added >= 0) {
+        Text body = history_body(history, added);
+        require(body.length == EDIT_SIZE - head, "an edit's body is wrong");
+        text_release(body);
+    }
 }
 
-static void member_edits(int turn) {
+// Inlined, these three could be merged into one call of post, which no profile could tell apart.
+__attribute__((noinline)) static void member_edits(int turn) {
     post("member", turn % 3, "Add a paragraph");
 }
 
-static void guest_edits(int turn) {
+__attribute__((noinline)) static void guest_edits(int turn) {
     post("guest", turn, "Correct a spelling");
 }
 
-static void robot_edits(int turn) {
+__attribute__((noinline)) static void robot_edits(int turn) {
     post("robot", 1, "");
 }
 
@@ -192,7 +191,6 @@ static void take_edits(const int *first) {
         else
             member_edits(turn);
     history_free(history);
-    require(bytes_in_use == 0, "memory is left after history_free");
     wg_done(&clients);
 }
 
@@ -224,7 +222,7 @@ static void try_briefly(const Scenario *scenario) {
     time_sleep(200 * MILLISECOND);
     stopping = true;
     wg_wait(&clients);
-    printf("%s: %ld %s, and all is well.\n", scenario->name, (long)done, scenario->work);
+    printf("%s: %ld %s, with the right results.\n", scenario->name, (long)done, scenario->work);
 }
 
 static int keep_running(const Scenario *scenario, const char *address) {
@@ -239,8 +237,8 @@ static int keep_running(const Scenario *scenario, const char *address) {
     for (int second = 1; second <= MOST_SECONDS; second++) {
         time_sleep(SECOND);
         printf("%3ds: %ld %s a second", second, atomic_exchange(&done, 0), scenario->work);
-        if (bytes_in_use > 0)
-            printf(", %ld KB in use", bytes_in_use / 1024);
+        if (history)
+            printf(", %zu KB in use", bytes_in_use() / 1024);
         printf("\n");
     }
     printf("That was %d minutes. Run it again if you need longer.\n", MOST_SECONDS / 60);

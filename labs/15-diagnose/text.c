@@ -1,6 +1,7 @@
 #include "text.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Buffer {
@@ -9,7 +10,7 @@ typedef struct Buffer {
 } Buffer;
 
 Text text_new(int length) {
-    Buffer *buffer = counted_alloc(sizeof *buffer + length);
+    Buffer *buffer = calloc(1, sizeof *buffer + length);
     atomic_init(&buffer->references, 1);
     return (Text){buffer, buffer->bytes, length};
 }
@@ -29,7 +30,7 @@ Text text_retain(Text t) {
 
 void text_release(Text t) {
     if (t.buffer && atomic_fetch_sub(&t.buffer->references, 1) == 1)
-        counted_free(t.buffer);
+        free(t.buffer);
 }
 
 Text text_cut_line(Text *rest) {

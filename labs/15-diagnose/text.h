@@ -2,11 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
-
-// Given by the tests and by demo.c. They are calloc and free, but count the bytes in use.
-void *counted_alloc(size_t size);
-void counted_free(void *memory);
 
 // Some or all of the bytes of a buffer, with no '\0' after them. A buffer is freed when its last
 // reference is released. As with a channel, assigning a Text or passing it only lends it, and any

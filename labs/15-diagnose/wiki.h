@@ -8,7 +8,8 @@
 // ---- Step 1: store.c, the pages ----
 //
 // Any number of goroutines may use a store at once, and each call takes effect at a single moment.
-// Views are rendered side by side. A change waits only for views of its store that began before it.
+// A view calls render once, and views are rendered side by side: only a change can hold up a view,
+// or store_has. A change waits only for views of its store that began before it. No call polls.
 
 enum { PAGES = 8, LINKS = 4 }; // pages are numbered from 0 to PAGES - 1
 
@@ -53,17 +54,18 @@ bool conn_read(Conn *conn, int *request);
 // later write fails too, and reads soon will. One call at a time for each connection.
 bool conn_write(Conn *conn, int reply);
 
-int answer(int request); // Given. Slow. Any number of calls may run at once.
+int answer(int request); // Given. Slow. Never returns PING. Any number of calls may run at once.
 
 enum { AT_ONCE = 3, BACKLOG = 16, PING = -1 };
 #define PING_PERIOD (30 * SECOND)
 
-// Serves one client. The server runs it in a goroutine for each connection.
+// Serves one client. The server runs it in a goroutine for each connection, and none holds up
+// another.
 // - It answers AT_ONCE requests at a time, if there are so many, and writes each answer once, in
 //   any order.
-// - A client that is slow to take replies loses none. Reading waits for it: at most BACKLOG
+// - A client loses no reply, however slow it is to take them. Reading waits for it: at most BACKLOG
 //   requests have been read whose replies it has yet to take.
-// - While more requests may come, it also writes PING every PING_PERIOD.
+// - While more requests may come, it also writes PING every PING_PERIOD, busy or not.
 // - Once the client has gone, requests and replies may be thrown away.
 // It returns as soon as there is nothing more to do, and leaves no goroutine, timer or memory. It
 // never polls.
@@ -87,20 +89,21 @@ Index *index_new(Library *library, int pages); // reads no page
 // the first. Returns -1 if there is none. The words, one or more, are all different.
 //
 // Each word adds to a page's score the number of times that it is there, multiplied by the number
-// of pages that lack it. So rare words count for most.
+// of pages that lack it. So rare words count for most. A score may be too big for an int.
 //
 // Each word of a search may cost two calls of count_word for each page, and a third if the word is
 // new to this index. Any number of searches may run at once. One waits for another only if they
-// share a new word, and only one of them may then make the third call.
+// share an index and a new word, and only one of them may then make the third call. None polls.
 int index_search(Index *index, const int *words, int count);
 
 void index_free(Index *index); // no other call may be under way
 
 // ---- Step 4: history.c, who changed what ----
 //
-// An edit is a line with its author, a line with a summary, and then the new body of the page. A
-// history remembers the author and the summary of every edit, and the bodies of the last UNDO. Any
-// number of goroutines may use it at once, and each call takes effect at a single moment.
+// An edit is a line with its author, a line with a summary, and then the new body of the page. Each
+// may be of any length, and none holds a '\0'. A history remembers the author and the summary of
+// every edit, and the bodies of the last UNDO. Any number of goroutines may use it at once, and
+// each call takes effect at a single moment.
 //
 // The memory that it holds is at most the sum of: the last UNDO edits, whole; for every edit, its
 // author, its summary and EDIT_OVERHEAD bytes; and HISTORY_OVERHEAD bytes.

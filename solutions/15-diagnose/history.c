@@ -1,4 +1,6 @@
 // Step 4: who changed what.
+#include <stdlib.h>
+
 #include "wiki.h"
 
 enum { BUCKETS = 64 };
@@ -24,7 +26,7 @@ struct History {
 };
 
 History *history_new(void) {
-    return counted_alloc(sizeof(History));
+    return calloc(1, sizeof(History));
 }
 
 static Author *author_named(History *h, Text name) {
@@ -32,14 +34,14 @@ static Author *author_named(History *h, Text name) {
     for (Author *known = *bucket; known; known = known->next)
         if (text_equal(known->name, name))
             return known;
-    Author *author = counted_alloc(sizeof *author);
+    Author *author = calloc(1, sizeof *author);
     *author = (Author){*bucket, text_copy(name)}; // to retain it would keep the whole edit
     *bucket = author;
     return author;
 }
 
 static void add_entry(History *h, Author *author, Text summary) {
-    Entry *entry = counted_alloc(sizeof *entry);
+    Entry *entry = calloc(1, sizeof *entry);
     *entry = (Entry){h->newest, h->count, author, text_copy(summary)};
     h->newest = entry;
 }
@@ -87,16 +89,16 @@ Text history_body(History *h, int number) {
 }
 
 void history_free(History *h) {
-    for (Entry *entry; (entry = h->newest); counted_free(entry)) {
+    for (Entry *entry; (entry = h->newest); free(entry)) {
         h->newest = entry->older;
         text_release(entry->summary);
     }
     for (int i = 0; i < BUCKETS; i++)
-        for (Author *author; (author = h->authors[i]); counted_free(author)) {
+        for (Author *author; (author = h->authors[i]); free(author)) {
             h->authors[i] = author->next;
             text_release(author->name);
         }
     for (int i = 0; i < UNDO; i++)
         text_release(h->bodies[i]);
-    counted_free(h);
+    free(h);
 }

@@ -1,6 +1,6 @@
 // Step 3: the search box.
-// TODO: a few searches keep every core busy. Run `chanlab run diagnose -- cpu`, find the cause in
-// the CPU profile, and fix it in this file.
+// TODO: two people's searches keep a core busy. Run `chanlab run diagnose -- cpu`, find the cause
+// in the CPU profile, and fix it in this file.
 #include <stdlib.h>
 
 #include "wiki.h"

@@ -1,34 +1,34 @@
-// The slow and the counted work. Its time is virtual, and it orders no goroutines.
+// The slow work. Its time is virtual, and it orders no goroutines.
 #include "given.h"
 
-#include <malloc.h>
-#include <stdlib.h>
-
 Gauge mock_answers;
-long mock_bytes_in_use;
+int64_t mock_answer_time = ANSWER_TIME;
 
 int render(int text) {
     time_sleep(RENDER_TIME);
     return html_of(text);
 }
 
+// A Conn is not safe for two readers, so the count of calls is left for the race detector to see.
 bool conn_read(Conn *conn, int *request) {
     expect(!conn->served, "conn_read was called after serve had returned");
+    conn->calls_of_conn_read++;
     int next = 0;
     atomically {
         next = conn->read;
         conn->read += next < conn->requests;
     }
     if (next == conn->requests) {
-        if (conn->linger)
-            time_sleep(conn->linger);
+        int64_t left = conn->linger ? conn->connected_at + conn->linger - time_now() : 0;
+        if (left > 0)
+            time_sleep(left);
         return false;
     }
     *request = next;
     return true;
 }
 
-// A Conn is not safe for two writers, so what this does to it is left for the race detector to see.
+// Nor is it safe for two writers, and the race detector sees all that this does to it.
 bool conn_write(Conn *conn, int reply) {
     expect(!conn->served, "conn_write was called after serve had returned");
     int64_t stall = conn->stall;
@@ -41,9 +41,9 @@ bool conn_write(Conn *conn, int reply) {
         conn->pings++;
         return true;
     }
-    int request = reply - reply_to(0);
-    expect(request >= 0 && request < conn->requests, "%d was written, which answers no request",
-           reply);
+    int request = reply / reply_to(1);
+    expect(request >= 0 && request < conn->requests && reply == reply_to(request),
+           "%d was written, which answers no request", reply);
     expect(!conn->replied[request], "the reply to request %d was written twice", request);
     conn->replied[request] = true;
     conn->replies++;
@@ -52,7 +52,7 @@ bool conn_write(Conn *conn, int reply) {
 
 int answer(int request) {
     gauge_enter(&mock_answers);
-    time_sleep(ANSWER_TIME);
+    time_sleep(mock_answer_time);
     gauge_leave(&mock_answers);
     return reply_to(request);
 }
@@ -60,7 +60,7 @@ int answer(int request) {
 // Of the eight kinds of word, two are on every page, one on all but one, and one on none.
 int times_on_page(const Library *library, int page, int word) {
     int kind = (word + 3 * library->edition) % KINDS;
-    int times = 1 + (page * (kind + 1) + word / KINDS) % 5;
+    int times = (1 + (page * (kind + 1) + word / KINDS) % 5) * (library->huge ? 400000000 : 1);
     switch (kind) {
     case 0:
     case 5:
@@ -85,21 +85,4 @@ int count_word(Library *library, int page, int word) {
     if (held)
         gate_pass(&library->gate);
     return times_on_page(library, page, word);
-}
-
-void *counted_alloc(size_t size) {
-    void *memory = calloc(1, size);
-    atomically {
-        mock_bytes_in_use += (long)malloc_usable_size(memory);
-    }
-    return memory;
-}
-
-void counted_free(void *memory) {
-    if (!memory)
-        return;
-    atomically {
-        mock_bytes_in_use -= (long)malloc_usable_size(memory);
-    }
-    free(memory);
 }

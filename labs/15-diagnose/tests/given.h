@@ -22,36 +22,35 @@ enum { MOST_REQUESTS = 100 };
 struct Conn {
     int requests;
     int takes;      // it has gone after this many writes, pings included; ALWAYS if it stays
-    int64_t linger; // from its last request until conn_read returns false
+    int64_t linger; // conn_read does not return false until it has been connected this long
     int64_t stall;  // how long its first write takes
+    int64_t connected_at;
     Task *serving;
     bool served; // serve has returned
     int read;    // used `atomically`
-    int replies, pings;
+    int calls_of_conn_read, replies, pings;
     bool replied[MOST_REQUESTS];
 };
 
 extern Gauge mock_answers;
+extern int64_t mock_answer_time; // ANSWER_TIME, unless a test changes it
 
 static inline int reply_to(int request) {
-    return 1000 + request;
+    return 1000 * request;
 }
 
 // ---- Step 3 ----
 
 enum { KINDS = 8 }; // words whose numbers differ by a multiple of this are on the same pages
 
-// Set the first two fields. The others are used `atomically`.
+// Set the first three fields. The others are used `atomically`.
 struct Library {
     int pages;
     int edition; // each has other text
+    bool huge;   // its pages have a word up to two billion times
     int calls;
     int held_call; // the call with this number, counting from 1, waits at the gate
     Gate gate;
 };
 
 int times_on_page(const Library *library, int page, int word); // count_word, but not counted
-
-// ---- Step 4 ----
-
-extern long mock_bytes_in_use; // used `atomically`

@@ -5,7 +5,8 @@ static Edit small_edit(int i) {
     return (Edit){.author = 1 + i % 3, .summary = 1 + i, .size = i};
 }
 
-TEST(remembers, "a history has every author and summary, and the last bodies", .schedules = 20) {
+TEST(remembers, "a history has every author and summary, and the last bodies", .must_free = true,
+     .schedules = 20) {
     check_edits(2 * UNDO + 1, small_edit);
 }
 
@@ -47,7 +48,8 @@ static Edit mixed_edit(int i) {
     return (Edit){.author = i % 3 == 1 ? 10 + i : 1, .summary = 1 + i, .size = BIG};
 }
 
-TEST(long_pages, "with long pages, the memory held is within its budget", .schedules = 4) {
+TEST(long_pages, "with long pages, the memory held is within its budget", .must_free = true,
+     .schedules = 4) {
     check_edits(20, mixed_edit);
 }
 
@@ -55,6 +57,7 @@ static Edit careless_edit(int i) {
     return (Edit){.author = i % 5 != 3, .summary = i % 5 == 1 ? 0 : 1 + i, .size = BIG};
 }
 
-TEST(careless_editors, "so it is when not every edit is well formed", .schedules = 4) {
+TEST(careless_editors, "so it is when not every edit is well formed", .must_free = true,
+     .schedules = 4) {
     check_edits(20, careless_edit);
 }

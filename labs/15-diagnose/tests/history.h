@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "given.h"
+#include "gotest.h"
+#include "wiki.h"
 
 enum { LINE = 32, BIG = 20000 };
 
@@ -52,16 +53,8 @@ static inline void expect_edit(History *h, int number, Edit e, bool recent) {
     expect_body(history_body(h, number), recent ? e : (Edit){0}, number);
 }
 
-static inline long bytes_in_use(void) {
-    long bytes = 0;
-    atomically {
-        bytes = mock_bytes_in_use;
-    }
-    return bytes;
-}
-
 // Adds edit_number(0), edit_number(1) and so on, and checks the memory held after each. Then checks
-// all that the history should remember, and that history_free frees it all.
+// all that the history should remember.
 static inline void check_edits(int count, Edit edit_number(int)) {
     History *h = history_new();
     Edit kept[count];
@@ -79,10 +72,9 @@ static inline void check_edits(int count, Edit edit_number(int)) {
         for (int n = accepted - 1; n >= 0 && n >= accepted - UNDO; n--)
             allowed += kept[n].size + 2 * LINE;
         wait_blocked();
-        expect_le(bytes_in_use(), allowed, "the bytes in use after %d calls of history_add", i + 1);
+        expect_le(memory_in_use(), allowed, "bytes in use after %d calls of history_add", i + 1);
     }
     for (int n = 0; n < accepted; n++)
         expect_edit(h, n, kept[n], n >= accepted - UNDO);
     history_free(h);
-    expect_eq(bytes_in_use(), 0, "the bytes in use after history_free");
 }

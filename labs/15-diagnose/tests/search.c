@@ -56,21 +56,31 @@ TEST(no_queue, "a search does not wait for one that shares no new word with it")
     second = for_word(any, same_word ? 0 : 1);
     if (same_word)
         run_search(&first);
-    int held = choose(1, 3 * library.pages);
-    atomically {
-        library.held_call = library.calls + held;
-    }
-    Task *slow = task_start(run_search, &first);
-    wait_blocked();
-    atomically {
-        library.held_call = 0;
-    }
+    if (same_word && choose(0, 1))
+        first = for_word(first, 5);
+    Task *slow = start_and_hold(&first, choose(1, 3 * first.count * library.pages));
     Task *quick = task_start(run_search, &second);
     wait_blocked();
     expect(task_done(quick), "while one search is inside count_word, a search for %s waits for it",
-           same_word ? "the same word, which is not new," : "another word");
+           same_word ? "one of its words, which is not new," : "another word");
     gate_open(&library.gate);
     task_wait(slow);
     task_wait(quick);
     index_free(any.index);
+}
+
+TEST(waits_quietly, "a search that has to wait blocks, and goes on as soon as it can") {
+    library.pages = 1;
+    first = for_word(new_index(&library), 0);
+    Task *slow = start_and_hold(&first, choose(1, 3));
+    Task *other = task_start(run_search, &first);
+    expect(wait_blocked(), "a search spins, where it should block");
+    expect_eq(timers_running(), 0, "the timers running while a search waits (does it poll?)");
+    gate_open(&library.gate);
+    wait_blocked();
+    expect(task_done(slow) && task_done(other),
+           "count_word has returned, but a search for the same word still waits (does it poll?)");
+    task_wait(slow);
+    task_wait(other);
+    index_free(first.index);
 }

@@ -3,7 +3,7 @@
 
 #include "given.h"
 
-enum { MOST_WORDS = 3 };
+enum { MOST_WORDS = 100 };
 
 typedef struct {
     Index *index;
@@ -63,4 +63,19 @@ static inline void check_cost(Search s, int fresh) {
     expect_le(calls_so_far(s.library) - before, pages * (2 * s.count + fresh),
               "the calls of count_word to search %d pages for %d word%s, %d of them new", pages,
               s.count, s.count == 1 ? "" : "s", fresh);
+}
+
+// Starts a search, and holds it inside that call of count_word, counting from 1, until the
+// library's gate is opened. A search that makes fewer calls runs to its end.
+static inline Task *start_and_hold(const Search *s, int call) {
+    Library *library = s->library;
+    atomically {
+        library->held_call = library->calls + call;
+    }
+    Task *task = task_start(run_search, s);
+    wait_blocked();
+    atomically {
+        library->held_call = 0;
+    }
+    return task;
 }

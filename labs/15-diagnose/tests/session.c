@@ -8,16 +8,25 @@ TEST(replies, "a client that has sent its last request still gets every reply", 
     check_client(&conn);
 }
 
-TEST(three_at_once, "AT_ONCE requests are answered at a time, and no more", .schedules = 500) {
+TEST(three_at_once, "AT_ONCE requests are answered at a time, and no more") {
     conn = (Conn){.requests = 2 * AT_ONCE + 1, .takes = ALWAYS};
     check_client(&conn);
     expect_eq(mock_answers.peak, AT_ONCE, "the most calls of answer at one time");
 }
 
-TEST(pings, "a quiet client is pinged", .schedules = 500) {
+TEST(pings, "a quiet client is pinged") {
     conn = (Conn){.takes = ALWAYS, .linger = 5 * PING_PERIOD / 2};
     check_client(&conn);
     expect_eq(conn.pings, 2, "the pings in two and a half periods");
+}
+
+// Each reply is ready at the very moment of a ping.
+TEST(busy_pings, "so is a client whose requests are being answered") {
+    mock_answer_time = PING_PERIOD;
+    conn = (Conn){.requests = one_of(1, AT_ONCE + 1), .takes = ALWAYS};
+    conn.linger = 5 * PING_PERIOD / 2;
+    check_client(&conn);
+    expect_eq(conn.pings, 2, "the pings in two and a half periods, to a client that sent requests");
 }
 
 TEST(slow_client, "a slow client loses no reply, and reading waits for it", .schedules = 100) {
@@ -27,6 +36,9 @@ TEST(slow_client, "a slow client loses no reply, and reading waits for it", .sch
     connect_client(&conn);
     let_time_pass(PING_PERIOD / 2);
     expect_le(conn.read, BACKLOG, "the requests read from a client that has taken no reply");
+    expect_le(timers_running(), 1,
+              "the timers running while a client is slow. Pings need one, and any other is a poll "
+              "or a timeout");
     let_time_pass(needed - PING_PERIOD / 2);
     expect_served(&conn);
 }

@@ -9,13 +9,15 @@ static inline void run_serve(Conn *conn) {
 }
 
 static inline void connect_client(Conn *conn) {
+    conn->connected_at = time_now();
     conn->serving = task_start(run_serve, conn);
 }
 
 // How long serve needs for this client.
 static inline int64_t time_needed(const Conn *conn) {
     int rounds = (conn->requests + AT_ONCE - 1) / AT_ONCE;
-    return rounds * ANSWER_TIME + conn->linger + conn->stall;
+    int64_t work = rounds * mock_answer_time + conn->stall;
+    return work > conn->linger ? work : conn->linger;
 }
 
 static inline void let_time_pass(int64_t duration) {

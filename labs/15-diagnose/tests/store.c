@@ -57,3 +57,25 @@ TEST(editor_gets_a_turn, "a change does not wait for a view that began after it"
                    "when %s returned. The one view that began before it ended at 10ms",
                    calls[1].text);
 }
+
+static void watch_for_polls(void *unused) {
+    time_sleep(3 * RENDER_TIME / 4);
+    expect(wait_blocked(), "a goroutine spins, where it should block");
+    expect_eq(timers_running(), 0, "the timers running while calls wait (does one poll?)");
+}
+
+// The delays are odd, so that no poll is likely to fall on the end of a wait.
+TEST(never_polls, "a call that has to wait blocks, and goes on as soon as it can") {
+    calls[0] = VIEW_OF(0);
+    calls[1] = SAVE_OF(3);
+    calls[2] = choose(0, 1) ? HAS_OF(1) : VIEW_OF(0);
+    calls[1].delay = RENDER_TIME / 3;
+    calls[2].delay = RENDER_TIME / 2 + 1;
+    Task *watcher = task_start(watch_for_polls, NULL);
+    check_together(calls, 3);
+    task_wait(watcher);
+    int64_t rendering = calls[2].verb == VIEW ? RENDER_TIME : 0;
+    expect_time_le(calls[2].delay + calls[2].took, RENDER_TIME + rendering,
+                   "when %s returned. All that it could wait for was over at 10ms (does it poll?)",
+                   calls[2].text);
+}

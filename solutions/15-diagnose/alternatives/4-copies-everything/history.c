@@ -1,5 +1,5 @@
 // Every entry has copies of its own, in an array, and the edit is always released.
-#include <string.h>
+#include <stdlib.h>
 
 #include "wiki.h"
 
@@ -14,16 +14,12 @@ struct History {
 };
 
 History *history_new(void) {
-    return counted_alloc(sizeof(History));
+    return calloc(1, sizeof(History));
 }
 
 static void grow(History *h) {
     h->room = 2 * h->room + 8;
-    Entry *entries = counted_alloc(h->room * sizeof *entries);
-    if (h->count > 0)
-        memcpy(entries, h->entries, h->count * sizeof *entries);
-    counted_free(h->entries);
-    h->entries = entries;
+    h->entries = realloc(h->entries, h->room * sizeof *h->entries);
 }
 
 static int append(History *h, Entry entry) {
@@ -73,6 +69,6 @@ void history_free(History *h) {
         text_release(h->entries[i].summary);
         text_release(h->entries[i].body);
     }
-    counted_free(h->entries);
-    counted_free(h);
+    free(h->entries);
+    free(h);
 }
