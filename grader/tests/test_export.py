@@ -3,10 +3,12 @@
 import json
 import shutil
 import sys
-import threading
+import time
 from dataclasses import replace
 from functools import cache as once
+from functools import partial
 from importlib import metadata
+from types import SimpleNamespace
 
 import pytest
 import stand_ins
@@ -41,6 +43,7 @@ LOUD = RIGHT | {
 }
 """
 }
+AMPLE = bundle.Limits(seconds=36_000)
 TWO_DAYS_LATE = "2027-03-07T09:00:00.000000-08:00"
 each_platform = pytest.mark.parametrize("kind", stand_ins.ALL, ids=lambda kind: kind.name)
 
@@ -113,7 +116,7 @@ def test_autolab_gives_no_score_if_its_image_lacks_chanlab(on, tmp_path):
 
 def test_nothing_runs_unconfined(file, monkeypatch):
     monkeypatch.setattr(confine, "problem", lambda: "No seccomp.")
-    *_, marks = marking.as_they_come(assignments.load(file), found(RIGHT), 600)
+    *_, marks = marking.as_they_come(assignments.load(file), found(RIGHT), AMPLE)
     assert [(step.score, step.tests) for step in marks.steps] == [(None, ())] * 2
     assert marking.faults(marks) == [
         "Students' code cannot be confined, so none is run. No seccomp."
@@ -129,7 +132,7 @@ def test_autolab_keeps_a_hidden_test_that_does_not_compile_to_itself(tmp_path, c
     broken = '#include "gotest.h"\nTEST(of_nine, "nine") { the_secret(); }\n'
     write(course, {"solutions/01-twice/hidden/twice.c": broken, "hw.toml": FILE})
     write(tmp_path / "job", RIGHT)
-    autolab.grade(assignments.load(course / "hw.toml"), tmp_path / "job", 600)
+    autolab.grade(assignments.load(course / "hw.toml"), tmp_path / "job", AMPLE)
     output = capsys.readouterr().out
     assert "does not compile" in output
     assert "the_secret" not in output
@@ -137,21 +140,40 @@ def test_autolab_keeps_a_hidden_test_that_does_not_compile_to_itself(tmp_path, c
 
 
 def test_a_step_that_outlasts_its_time_is_stopped_and_the_next_is_graded(file, monkeypatch):
-    """The first step never ends and has its time cut to nothing. The second has hours."""
-    real_run, real_timer = jobs.run, threading.Timer
+    """The first step never ends, and moves the clock of its own process a day on."""
+    real_run = jobs.run
 
     def run(job):
         while job.exam.step.endswith("/1"):
+            later = time.monotonic() + 86_400
+            marking.time = SimpleNamespace(monotonic=partial(float, later))
             processes.run(["sleep", "1000"])
         return real_run(job)
 
     monkeypatch.setattr(jobs, "run", run)
-    monkeypatch.setattr(threading, "Timer", lambda s, stop: real_timer(s * (s > 80_000), stop))
-    first, last = marking.as_they_come(assignments.load(file), found(RIGHT), 100_000)
+    first, last = marking.as_they_come(assignments.load(file), found(RIGHT), AMPLE)
     assert [step.score for step in first.steps] == [None, None]
     assert [step.score for step in last.steps] == [None, 2]
-    assert "was stopped" in last.steps[0].why
+    assert "needs more time" in last.steps[0].why
     assert marking.faults(last) == []
+
+
+def test_a_step_is_stopped_before_gradescope_runs_out_of_memory(on):
+    """Stacks are not heap, so chanlab's own limit comes only at 1,280 MB."""
+    deep = """\
+static void hold(void *arg) {
+    char stack[200000], *volatile all = stack;
+    memset(all, 1, sizeof stack);
+    time_sleep(HOUR);
+}
+int twice(int n) {
+    for (;; time_sleep(1))
+        go(hold, NULL);
+}
+"""
+    seen = on(Gradescope).submit(RIGHT | {"01-twice/twice.c": HEADERS + deep})
+    assert seen.score == 2
+    assert "needs more memory" in seen.raw["tests"][0]["output"]
 
 
 def test_gradescope_has_results_after_each_step(file, tmp_path, monkeypatch):
@@ -165,7 +187,7 @@ def test_gradescope_has_results_after_each_step(file, tmp_path, monkeypatch):
     monkeypatch.setattr(marking, "as_they_come", watched)
     write(tmp_path / "submission", RIGHT)
     assignment = assignments.load(file)
-    gradescope.grade(replace(assignment, late=replace(assignment.late, due=None)), tmp_path, 600)
+    gradescope.grade(replace(assignment, late=replace(assignment.late, due=None)), tmp_path, AMPLE)
     assert scores == [8, 10]
 
 

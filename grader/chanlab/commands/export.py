@@ -37,6 +37,7 @@ from chanlab.toolchain import KIT
     type=click.IntRange(10, 86400),
     help="The platform's limit, if you set another. Grading stops short of it.",
 )
+@click.option("--memory", metavar="MB", type=click.IntRange(min=512), help="The same, for memory.")
 @click.option("--image", metavar="NAME", help="For PrairieLearn and Autolab: your Docker image.")
 def export(
     name: str,
@@ -44,6 +45,7 @@ def export(
     labs: tuple[str, ...],
     out: Path,
     timeout: int | None,
+    memory: int | None,
     image: str | None,
 ) -> None:
     """Write an autograder for a course platform.
@@ -70,7 +72,8 @@ def export(
         assignment = assignments.of_targets(Course.around(Path.cwd()) or Course(KIT), labs)
 
     platform = bundle.platform(name)
-    settings = bundle.Settings(timeout or platform.TIMEOUT, image or bundle.image_name())
+    limits = bundle.Limits(timeout or platform.LIMITS.seconds, memory or platform.LIMITS.megabytes)
+    settings = bundle.Settings(limits, image or bundle.image_name())
     packing.pack(out, platform.contents(assignment, settings), wrapped=False)
     terms = f"{count(len(assignment.steps), 'step')}, {assignment.max_score:g} points"
     show([Line(f"Wrote {out}: {assignment.title} ({terms}).", "good"), Line()])

@@ -17,7 +17,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.group()
 def app() -> None:
-    processes.one_at_a_time()
+    processes.one_at_a_time()  # a container sees all of its host's cores, with memory for one
 
 
 def _compile_tests(assignment: Assignment) -> None:
@@ -47,10 +47,11 @@ def prepare(course: Path | None) -> None:
 @click.argument("platform", type=click.Choice(NAMES))
 @click.argument("course", type=_FOLDER)
 @click.argument("root", type=_FOLDER)
-@click.argument("timeout", type=float)
-def grade(platform: str, course: Path, root: Path, timeout: float) -> None:
+@click.argument("limits", type=int, nargs=2)
+def grade(platform: str, course: Path, root: Path, limits: tuple[int, int]) -> None:
     """Grades one submission."""
-    bundle.platform(platform).grade(assignments.load(course / bundle.ASSIGNMENT), root, timeout)
+    assignment = assignments.load(course / bundle.ASSIGNMENT)
+    bundle.platform(platform).grade(assignment, root, bundle.Limits(*limits))
 
 
 if __name__ == "__main__":

@@ -16,10 +16,10 @@ from chanlab.classroom.lateness import LatePolicy
 from chanlab.classroom.marks import StepMarks, number
 from chanlab.lab import Step
 from chanlab.platforms import bundle, marking
-from chanlab.platforms.bundle import Files, Settings
+from chanlab.platforms.bundle import Files, Limits, Settings
 from chanlab.report.text import harmless
 
-TIMEOUT = 300
+LIMITS = Limits(seconds=300)
 _ROOM = 400_000  # Autolab keeps 1,000 KB
 _TAR = "autograde.tar"
 
@@ -37,7 +37,7 @@ def contents(assignment: Assignment, settings: Settings) -> Files:
     """Other courses may share the image, so the tests are not in it."""
     course = bundle.course(replace(assignment, late=LatePolicy()))
     unscored = _last_line(StepMarks(step, None) for step in assignment.steps)
-    makefile = bundle.script("autolab.mk", timeout=settings.timeout, unscored=unscored)
+    makefile = bundle.script("autolab.mk", limits=settings.limits.arguments, unscored=unscored)
     return {
         "autograde-Makefile": makefile,
         _TAR: packing.tarred(bundle.under(".course", course)),  # no search enters a dot folder
@@ -49,7 +49,7 @@ def contents(assignment: Assignment, settings: Settings) -> Files:
 def directions(assignment: Assignment, settings: Settings, out: Path) -> Iterator[str]:
     yield f"On Tango's host, build the image: docker build -t {settings.image} {out / 'image'}"
     yield f"Make an assessment whose handin file is {submit.ARCHIVE}."
-    yield f"Add an autograder with that image, and a timeout of {settings.timeout} seconds."
+    yield f"Add an autograder with that image, and a timeout of {settings.limits.seconds} seconds."
     yield f"Upload autograde-Makefile and {_TAR} from {out}."
     for step in assignment.steps:
         yield f"Add the problem {_problem(step)}, for {number(step.points)} points."
@@ -61,9 +61,9 @@ def _handed_in(root: Path) -> Iterator[archives.Entry]:
     return (entry for entry in archives.on_disk(root) if entry.path not in ("Makefile", _TAR))
 
 
-def grade(assignment: Assignment, root: Path, timeout: float) -> None:
+def grade(assignment: Assignment, root: Path, limits: Limits) -> None:
     found = finding.among(_handed_in(root), assignment)
-    for index, marks in enumerate(marking.as_they_come(assignment, found, timeout)):
+    for index, marks in enumerate(marking.as_they_come(assignment, found, limits)):
         step = marks.steps[index]
         told = [feedback.step_text(step), harmless(step.error.partition("\n")[0])]
         if index == len(marks.steps) - 1:

@@ -22,13 +22,25 @@ Files = dict[str, bytes]
 
 
 @dataclass(frozen=True)
+class Limits:
+    """The platform's, for one submission."""
+
+    seconds: int
+    megabytes: int = 2048  # at which only chanlab's own limits are ever met
+
+    @property
+    def arguments(self) -> str:
+        return f"{self.seconds} {self.megabytes}"
+
+
+@dataclass(frozen=True)
 class Settings:
-    timeout: int  # the platform's, in seconds
+    limits: Limits
     image: str  # where the platform grades in an image that the instructor builds
 
 
 class Platform(Protocol):
-    TIMEOUT: int
+    LIMITS: Limits  # by default
 
     def contents(self, assignment: Assignment, settings: Settings) -> Files:
         """Every file of the bundle, by its path."""
@@ -36,7 +48,7 @@ class Platform(Protocol):
     def directions(self, assignment: Assignment, settings: Settings, out: Path) -> Iterator[str]:
         """What the instructor does with it."""
 
-    def grade(self, assignment: Assignment, root: Path, timeout: float) -> None:
+    def grade(self, assignment: Assignment, root: Path, limits: Limits) -> None:
         """Runs on the platform, whose folders are under `root`."""
 
 

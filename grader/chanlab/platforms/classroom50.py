@@ -19,9 +19,9 @@ from chanlab.classroom.lateness import LatePolicy
 from chanlab.classroom.marks import Marks, number
 from chanlab.errors import ChanlabError
 from chanlab.platforms import bundle, marking
-from chanlab.platforms.bundle import Files, Settings
+from chanlab.platforms.bundle import Files, Limits, Settings
 
-TIMEOUT = 600  # of the job's 15 minutes, which include setting up
+LIMITS = Limits(seconds=600)  # of the job's 15 minutes, which include setting up
 _ROOM = 100_000  # GitHub takes 125,000 characters for a release
 
 
@@ -41,7 +41,7 @@ def contents(assignment: Assignment, settings: Settings) -> Files:
                 f"{number(step.points)}. Change that under [points] in an assignment file."
             )
     return {
-        "autograder.py": bundle.script("autograder.py", timeout=settings.timeout),
+        "autograder.py": bundle.script("autograder.py", limits=settings.limits.arguments),
         **bundle.under("kit", bundle.kit()),
         **bundle.under("course", bundle.course(_public(assignment))),
     }
@@ -93,9 +93,9 @@ def release_body(marks: Marks) -> bytes:
     return "\n\n---\n\n".join(["### chanlab", *blocks]).encode() + b"\n"
 
 
-def grade(assignment: Assignment, root: Path, timeout: float) -> None:
+def grade(assignment: Assignment, root: Path, limits: Limits) -> None:
     found = finding.find(root, assignment)
-    for index, marks in enumerate(marking.as_they_come(assignment, found, timeout)):
+    for index, marks in enumerate(marking.as_they_come(assignment, found, limits)):
         marking.exit_if_faulty(marks)
         print(feedback.step_line(marks.steps[index]), flush=True)
     outputs = {

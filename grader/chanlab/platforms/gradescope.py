@@ -13,16 +13,16 @@ from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.lateness import LatePolicy, Penalty
 from chanlab.classroom.marks import Marks, StepMarks, number
 from chanlab.platforms import bundle, marking
-from chanlab.platforms.bundle import Files, Settings
+from chanlab.platforms.bundle import Files, Limits, Settings
 
-TIMEOUT = 600
+LIMITS = Limits(seconds=600, megabytes=768)
 _ROOM = 400_000
 
 
 def contents(assignment: Assignment, settings: Settings) -> Files:
     return {
         "setup.sh": bundle.script("gradescope-setup.sh"),
-        "run_autograder": bundle.script("gradescope-run.sh", timeout=settings.timeout),
+        "run_autograder": bundle.script("gradescope-run.sh", limits=settings.limits.arguments),
         **bundle.under("kit", bundle.kit()),
         **bundle.under("course", bundle.course(assignment)),
     }
@@ -31,7 +31,8 @@ def contents(assignment: Assignment, settings: Settings) -> Files:
 def directions(assignment: Assignment, settings: Settings, out: Path) -> Iterator[str]:
     yield f"Make a programming assignment with {number(assignment.max_score)} autograder points."
     yield f"Upload {out} as its autograder, on Ubuntu 22.04 or later."
-    yield f"Its timeout must be at least {number(settings.timeout / 60)} minutes."
+    minutes = number(settings.limits.seconds / 60)
+    yield f"It needs a timeout of {minutes} minutes, and {settings.limits.megabytes} MB."
     if assignment.due:
         yield assignment.late.describe()
         yield "The bundle applies that policy and your extensions, so deduct nothing yourself."
@@ -78,10 +79,10 @@ def _test(marks: Marks, step: StepMarks) -> dict[str, Any]:
     }
 
 
-def grade(assignment: Assignment, root: Path, timeout: float) -> None:
+def grade(assignment: Assignment, root: Path, limits: Limits) -> None:
     penalty = _penalty(assignment.late, root)
     found = finding.find(root / "submission", assignment)
-    for marks in marking.as_they_come(assignment, found, timeout):
+    for marks in marking.as_they_come(assignment, found, limits):
         marking.exit_if_faulty(marks)
         results = {
             "score": penalty.applied_to(marking.earned(marks)),  # overrides the sum of the tests

@@ -5,8 +5,11 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+
+import psutil
 
 from chanlab import confine, processes
 from chanlab.classroom import feedback, marks
@@ -16,13 +19,18 @@ from chanlab.classroom.lateness import Penalty
 from chanlab.classroom.marks import Marks, StepMarks, number
 from chanlab.errors import ChanlabError
 from chanlab.lab import Step
+from chanlab.platforms.bundle import Limits
 from chanlab.report.text import harmless, listed
 
-_USABLE = 0.9  # of a timeout, since a platform that ends the run may lose all its results
+# A platform that ends a run may lose all of its results, so grading stops short of its limits.
+_USABLE_TIME = 0.9
+_SPARE_MEGABYTES = 176  # for the grader itself, and for what a test takes between two looks
+_LOOK_EVERY = 0.05
+
 _WAITING = "The run ended before this step was graded."
-_TOO_SLOW = (
-    "This step was stopped, since it would have used up the time for grading. Run `chanlab check` "
-    "on it. If that is quick, ask your instructor to grade it again."
+_STOPPED = (
+    "This step was stopped, since it needs more {} than grading has here. Run `chanlab check` on "
+    "it. If that passes, ask your instructor to grade it again."
 )
 _CUT = "\n\n[The rest is cut. `chanlab check` shows more.]"
 
@@ -32,43 +40,57 @@ def confinement() -> None:
         raise ChanlabError(f"Students' code cannot be confined, so none is run. {problem}")
 
 
-def _only_step(assignment: Assignment, found: Found, seconds: float) -> StepMarks:
-    """In a process of its own, since nothing can run in it once the time is up."""
-    # A container sees all of its host's cores, and has the memory for one.
-    processes.one_at_a_time()
+def _excess(allowed: Limits, began: float) -> str:
+    if time.monotonic() - began > allowed.seconds:
+        return "time"
+    resident = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):  # it has just ended
+            resident += process.memory_info().rss
+    return "memory" if resident >> 20 > allowed.megabytes else ""
+
+
+def _only_step(assignment: Assignment, found: Found, allowed: Limits) -> StepMarks:
+    """In a process of its own, since nothing can run in it once it has been stopped."""
     (step,) = assignment.steps
-    overdue = threading.Event()
+    began, done = time.monotonic(), threading.Event()
 
-    def stop() -> None:
-        overdue.set()
-        processes.stop_all()
+    def watch() -> str:
+        while not done.wait(_LOOK_EVERY):
+            if excess := _excess(allowed, began):
+                processes.stop_all()
+                return excess
+        return ""
 
-    timer = threading.Timer(seconds, stop)
-    timer.start()
-    try:
-        confinement()
-        (result,) = marks.each_step(assignment, found)
-    except (Exception, KeyboardInterrupt) as error:
-        result = marks.failed(step, error)
-    timer.cancel()
-    return StepMarks(step, None, why=_TOO_SLOW) if overdue.is_set() else result
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        try:
+            confinement()
+            (result,) = marks.each_step(assignment, found)
+        except (Exception, KeyboardInterrupt) as error:
+            result = marks.failed(step, error)
+        finally:
+            done.set()
+    excess = watching.result()
+    return StepMarks(step, None, why=_STOPPED.format(excess)) if excess else result
 
 
-def _step(assignment: Assignment, step: Step, found: Found, seconds: float) -> StepMarks:
+def _step(assignment: Assignment, step: Step, found: Found, allowed: Limits) -> StepMarks:
     if found.solution(step) is None:
         return marks.without_files(step, found)
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(_only_step, replace(assignment, steps=(step,)), found, seconds).result()
+        return pool.submit(_only_step, replace(assignment, steps=(step,)), found, allowed).result()
 
 
-def as_they_come(assignment: Assignment, found: Found, timeout: float) -> Iterator[Marks]:
+def as_they_come(assignment: Assignment, found: Found, limits: Limits) -> Iterator[Marks]:
     """The marks so far, after each step. A slow step leaves each later one half an equal share."""
     steps = [StepMarks(step, None, why=_WAITING) for step in assignment.steps]
-    end = time.monotonic() + _USABLE * timeout
-    reserve = _USABLE * timeout / len(steps) / 2
+    end = time.monotonic() + _USABLE_TIME * limits.seconds
+    reserve = _USABLE_TIME * limits.seconds / len(steps) / 2
     for index, step in enumerate(assignment.steps):
         seconds = end - time.monotonic() - reserve * (len(steps) - index - 1)
-        steps[index] = _step(assignment, step, found, seconds)
+        allowed = Limits(int(seconds), limits.megabytes - _SPARE_MEGABYTES)
+        steps[index] = _step(assignment, step, found, allowed)
         yield Marks(found, tuple(steps))
 
 

@@ -14,16 +14,16 @@ from chanlab.classroom.lateness import LatePolicy
 from chanlab.classroom.marks import Marks, StepMarks, number
 from chanlab.errors import ChanlabError
 from chanlab.platforms import bundle, marking
-from chanlab.platforms.bundle import Files, Settings
+from chanlab.platforms.bundle import Files, Limits, Settings
 
-TIMEOUT = 300
+LIMITS = Limits(seconds=300)
 _LONGEST_TIMEOUT = 600
 _ROOM = 400_000  # JSON can double it, and the file must stay within 1 MB
 _NOT_GRADED = "This submission could not be graded, and costs no attempt. The message says why."
 
 
 def _info(assignment: Assignment, settings: Settings) -> dict[str, Any]:
-    entrypoint = f"/opt/chanlab/run.sh grade prairielearn /grade/tests /grade {settings.timeout}"
+    entrypoint = "/opt/chanlab/run.sh grade prairielearn /grade/tests /grade"
     return {
         # A question keeps its id when it is exported again.
         "uuid": str(uuid.uuid5(uuid.NAMESPACE_URL, f"chanlab:{assignment.title}")),
@@ -35,15 +35,15 @@ def _info(assignment: Assignment, settings: Settings) -> dict[str, Any]:
         "externalGradingOptions": {
             "enabled": True,
             "image": settings.image,
-            "entrypoint": entrypoint,
-            "timeout": settings.timeout,
+            "entrypoint": f"{entrypoint} {settings.limits.arguments}",
+            "timeout": settings.limits.seconds,
         },
     }
 
 
 def contents(assignment: Assignment, settings: Settings) -> Files:
     """The image may be public, so the tests are not in it."""
-    if settings.timeout > _LONGEST_TIMEOUT:
+    if settings.limits.seconds > _LONGEST_TIMEOUT:
         raise ChanlabError(f"PrairieLearn allows a --timeout of {_LONGEST_TIMEOUT} at most.")
     return {
         "image/Dockerfile": bundle.script("prairielearn.Dockerfile"),
@@ -90,8 +90,8 @@ def results(marks: Marks) -> bytes:
     return json.dumps(verdict | {"message": message, "tests": tests}, ensure_ascii=False).encode()
 
 
-def grade(assignment: Assignment, root: Path, timeout: float) -> None:
+def grade(assignment: Assignment, root: Path, limits: Limits) -> None:
     found = finding.find(root / "student", assignment)
-    for marks in marking.as_they_come(assignment, found, timeout):
+    for marks in marking.as_they_come(assignment, found, limits):
         files.write_whole(root / "results" / "results.json", results(marks))
     marking.exit_if_faulty(marks)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 KIT, COURSE = HERE / "kit", HERE / "course"
-TIMEOUT = "@TIMEOUT@"
+LIMITS = "@LIMITS@".split()
 
 subprocess.run(["bash", KIT / "install.sh"], check=True)
 subprocess.run(
-    ["bash", KIT / "run.sh", "grade", "classroom50", COURSE, Path.cwd(), TIMEOUT], check=True
+    ["bash", KIT / "run.sh", "grade", "classroom50", COURSE, Path.cwd(), *LIMITS], check=True
 )

@@ -12,7 +12,7 @@ fi
 if [[ ! -e .venv/installed ]]; then
     python3 -m venv .venv
     .venv/bin/python -m pip install --quiet --no-cache-dir --constraint requirements.lock \
-        click platformdirs tomli tomli-w tzdata
+        click platformdirs psutil tomli tomli-w tzdata
     touch .venv/installed
 fi
 bash run.sh prepare "$@"
