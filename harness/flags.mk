@@ -67,7 +67,9 @@ LIVE_CFLAGS = -g -pthread $(LIVE_FRAMES) -fstack-clash-protection
 LIVE_LIBS = -Wl,-u,chanlab_start -Wl,-z,now -pthread -ldw
 
 LIVE_PROGRAM = $(LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Qunused-arguments
-LIVE_PROGRAM_none = -O2
+# Calls that are merged have no line, and a profile could not tell their callers apart.
+UNMERGED = -mllvm -simplifycfg-sink-common=false -mllvm -enable-tail-merge=false
+LIVE_PROGRAM_none = -O2 $(UNMERGED)
 LIVE_PROGRAM_tsan = -O0 -fsanitize=thread
 LIVE_LINK = $(LIVE_LIBS) -no-pie -lm
 

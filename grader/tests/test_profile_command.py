@@ -123,6 +123,12 @@ def test_no_samples():
     assert "memprofilerate=1" in shown_for(message_of({}, b"inuse_space", b"bytes"))[2]
 
 
+def test_a_cured_leak_is_no_change():
+    message = message_of({}, b"goroutine", b"count")
+    message.duration_nanos = 3 * 10**9
+    assert shown_for(message)[1] == "No change was seen."
+
+
 def test_flame_graph():
     shown_for(message_of(SERVER), "--html=f.html")
     assert Page("f.html").boxes == [

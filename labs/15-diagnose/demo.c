@@ -169,16 +169,15 @@ static void post(const char *who, int number, const char *summary) {
     }
 }
 
-// Inlined, these three could be merged into one call of post, which no profile could tell apart.
-__attribute__((noinline)) static void member_edits(int turn) {
+static void member_edits(int turn) {
     post("member", turn % 3, "Add a paragraph");
 }
 
-__attribute__((noinline)) static void guest_edits(int turn) {
+static void guest_edits(int turn) {
     post("guest", turn, "Correct a spelling");
 }
 
-__attribute__((noinline)) static void robot_edits(int turn) {
+static void robot_edits(int turn) {
     post("robot", 1, "");
 }
 

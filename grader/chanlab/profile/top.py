@@ -51,7 +51,8 @@ def _cells(row: Row, profile: Profile) -> list[str]:
 def table(profile: Profile, found: list[Row], limit: int) -> list[Line]:
     lines = [Line(words.headline(profile), "heading")]
     if not found:
-        lines.append(Line("The profile has no samples: there was too little to measure."))
+        nothing = "The profile has no samples: there was too little to measure."
+        lines.append(Line("No change was seen." if words.is_of_changes(profile) else nothing))
         if profile.type.startswith(("inuse_", "alloc_")):
             lines.append(
                 Line("To count every block, run the program with GODEBUG=memprofilerate=1.")

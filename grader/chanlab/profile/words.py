@@ -32,13 +32,17 @@ def place(frame: Frame) -> str:
     return f"{short_paths(frame.file)}:{frame.line}" if frame.file else ""
 
 
+def is_of_changes(profile: Profile) -> bool:
+    return bool(profile.duration) and profile.type.startswith(("inuse_", "goroutine"))
+
+
 def headline(profile: Profile) -> str:
     what = _MEANINGS.get(profile.type, profile.type)
     values = profile.stacks.values()
     total = amount(sum(value for value in values if value > 0), profile.unit)
     if fall := -sum(value for value in values if value < 0):
         total = f"up {total} and down {amount(fall, profile.unit)}"
-    elif profile.duration and profile.type.startswith(("inuse_", "goroutine")):
+    elif is_of_changes(profile):
         total = f"up {total}"
     during = f" in {amount(profile.duration, 'nanoseconds')}" if profile.duration else ""
     return f"{what}: {total}{during}"
