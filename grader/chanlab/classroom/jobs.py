@@ -10,6 +10,7 @@ from typing import Any
 from chanlab import cache, engine, files, toolchain
 from chanlab.classroom.outcome import Outcome, TestOutcome
 from chanlab.course import Course
+from chanlab.errors import ChanlabError
 from chanlab.lab import Step
 from chanlab.report import failure, guidance, picture
 from chanlab.report.picture.hidden import STAND_IN
@@ -155,7 +156,10 @@ def run(job: Job) -> Outcome:
     tests = tuple(test for test in step.tests if test.name in exam.tests)
     step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
     for _ in range(2):  # the machine may have had a hand in "stuck", so it takes two to count
-        (result,) = engine.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
+        try:
+            (result,) = engine.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
+        except ChanlabError as error:
+            raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
         if not any(test.failure and test.failure.kind == "stuck" for test in result.tests):
             break
     outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)

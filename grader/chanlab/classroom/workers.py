@@ -15,7 +15,6 @@ from chanlab.classroom import jobs, outcome
 from chanlab.classroom.jobs import Job
 from chanlab.errors import ChanlabError
 
-_CONNECT_SECONDS = 10
 _busy = threading.Lock()
 
 
@@ -43,7 +42,7 @@ def _obstacle(edition: str = "") -> str | None:
     return problem and f"Students' code cannot be confined, so none is run.\n{problem}"
 
 
-def _work(job: Job, edition: str = "") -> bytes:
+def work(job: Job, edition: str = "") -> bytes:
     """A worker may join at any time, so each job asks again."""
     if problem := _obstacle(edition):
         raise ChanlabError(problem)
@@ -52,7 +51,7 @@ def _work(job: Job, edition: str = "") -> bytes:
 
 def _work_alone(job: Job) -> bytes:
     with _busy:
-        return _work(job)
+        return work(job)
 
 
 def _begin(lifeline: Connection) -> None:
@@ -96,7 +95,7 @@ def cluster(address: str) -> Iterator[Workers]:
             "--cluster needs Dask. In chanlab's folder, run: .venv/bin/pip install -e '.[cluster]'"
         ) from error
     try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise ChanlabError(
             f"No Dask scheduler answers at {address}: {error}\n"
@@ -114,4 +113,4 @@ def cluster(address: str) -> Iterator[Workers]:
                 return int(sum(client.nthreads().values())) if client.status == "running" else 0
             return 0
 
-        yield Workers(lambda job: executor.submit(_work, job, _edition()), count)
+        yield Workers(lambda job: executor.submit(work, job, _edition()), count)

@@ -1,0 +1,243 @@
+"""Downloads, rosters, gradebooks and worksheets. No code is run here."""
+
+import csv
+import io
+
+import pytest
+from classes import table, zipped
+from kit import make_course, write
+
+from chanlab.classroom import assignment, downloads, enrolment, finding, sheets
+from chanlab.classroom.gradebook import Grade
+from chanlab.errors import ChanlabError
+
+HOMEWORK = """\
+title = "Homework 1"
+steps = ["twice"]
+due = 2027-03-05
+time_zone = "Europe/Berlin"
+[late]
+percent_per_day = 10
+"""
+CANVAS_FILES = {
+    "lovelaceada_101_9001_twice-1.c": "ada",
+    "王小明_LATE_102_9002_work.zip": zipped({"twice.c": "wang"}),
+    "leesam_103_9003_twice.c": "sam",
+    "leesam_103_9004_notes_1_2_.txt": "",
+    "leesam_104_text.html": "",
+}
+GRADEBOOK = [
+    "Student|ID|SIS User ID|SIS Login ID|Section|Quiz (7)|Homework 1 (55)|Current Score",
+    "||||||Manual Posting|",
+    "    Points Possible|||||5.00|20.00|(read only)",
+    "Lovelace, Ada|101|A1|ada|S1|4.00||80.00",
+    "王小明|102|A2|wang|S1|||",
+    "Lee, Sam|103|A3|sam1|S1||EX|",
+    "Lee, Sam|104|A4|sam2|S1|||",
+    "=1+1|105|A5|gone|S2||3.00|",
+]
+MOODLE_FILES = {
+    "Ada Lovelace_11_assignsubmission_file/src/twice.c": "ada",
+    "Ada Lovelace_11_assignsubmission_onlinetext/onlinetext.html": "",
+    "王小明_12_assignsubmission_file_twice.c": "wang",
+}
+WORKSHEET = [
+    "Identifier|Full name|Email address|Status|Grade|Maximum Grade|Grade can be changed"
+    "|Last modified (submission)|Last modified (grade)|Feedback comments",
+    "Participant 11|Ada Lovelace|ada@example.edu|Submitted||100.00|Yes"
+    "|Friday, 5 March 2027, 11:59 PM|-|",
+    "Participant 12|王小明|wang@example.edu|Submitted||100.00|Yes"
+    "|Sunday, 7 March 2027, 12:01 AM|-|Well done",
+    "Participant 13|Gone Away|gone@example.edu|No submission||100.00|Yes|-|-|",
+]
+ROSTER = [
+    "Name|Email|Submitted",
+    "Lovelace, Ada|ada@example.edu|2027-03-05T23:30:00Z",
+    "王小明|w@example.edu|5 March 2027 20:00",
+    "Gone Away|gone@example.edu|",
+]
+
+
+def saved(lines, delimiter=",", before="", after="", end="\n", comma=False, encoding="utf-8"):
+    text = io.StringIO()
+    cells = [line.replace(".00", ",00" if comma else ".00").split("|") for line in lines]
+    csv.writer(text, delimiter=delimiter, lineterminator=end).writerows(cells)
+    return (before + text.getvalue() + after).encode(encoding)
+
+
+WAYS = {
+    "plain": {},
+    "windows": {"encoding": "utf-8-sig", "end": "\r\n"},
+    "european": {"delimiter": ";", "comma": True},
+    "tabs": {"delimiter": "\t"},
+    "titled": {"before": "CS 101, spring,,\n,,\n", "after": "\n,,\n"},
+    "separator-line": {"before": "sep=;\n", "delimiter": ";"},
+}
+each_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+
+
+@pytest.fixture
+def enrol(tmp_path):
+    def enrol(files, homework=HOMEWORK, column=None, **lists):
+        write(make_course(tmp_path), {"hw.toml": homework, "class.zip": zipped(files), **lists})
+        enrol.homework = assignment.load(tmp_path / "hw.toml")
+        paths = enrolment.Lists(column=column, **{name: tmp_path / name for name in lists})
+        with downloads.opened(tmp_path / "class.zip", enrol.homework) as (students, remarks):
+            everybody = enrolment.enrol(enrol.homework, students, paths, remarks)
+            found = {one.label: finding.among(one.entries(), enrol.homework) for one in students}
+        enrol.files = {label: b"".join(one.files.values()) for label, one in found.items()}
+        return everybody
+
+    return enrol
+
+
+def days_late(everybody):
+    return {student.label: penalty.days for student, penalty in everybody.penalties.items()}
+
+
+def filled(everybody, homework):
+    """As if all who sent something had earned 6 of 8."""
+    grades = [
+        Grade(one, "graded", penalty.applied_to(6) if one.sent else None, (), penalty, "", "a<b")
+        for one, penalty in everybody.penalties.items()
+    ]
+    (platform,) = everybody.imports.values()
+    return table(platform.filled(homework, grades))
+
+
+@each_way
+def test_canvas(enrol, way):
+    everybody = enrol(CANVAS_FILES, canvas=saved(GRADEBOOK, **way))
+    assert enrol.files == {
+        "=1+1": b"",
+        "leesam (103)": b"sam",
+        "leesam (104)": b"",
+        "lovelaceada": b"ada",
+        "王小明": b"wang",
+    }
+    assert filled(everybody, enrol.homework) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1 (55)"],
+        ["    Points Possible", "", "", "", "", "20"],
+        ["Lee, Sam", "104", "A4", "sam2", "S1", "15"],
+        ["Lovelace, Ada", "101", "A1", "ada", "S1", "15"],
+        ["王小明", "102", "A2", "wang", "S1", "13.5"],
+    ]
+
+
+def test_canvas_from_the_download_alone(enrol):
+    files = {"007_1_2_twice.c": "", "LATE_anon_aB3x9_3_twice.c": "", "राम_4_5_twice.c": ""}
+    everybody = enrol(files)
+    assert days_late(everybody) == {"007": 0, "anon_aB3x9": 1, "राम": 0}
+    assert [row[1::4] for row in filled(everybody, enrol.homework)] == [
+        *(["ID", "Homework 1"], ["", "8"], ["1", "6"], ["4", "6"])
+    ]
+
+
+def test_canvas_column_is_named_or_refused(enrol):
+    assert enrol(CANVAS_FILES, column="7", canvas=saved(GRADEBOOK)).imports["canvas.csv"].most == 5
+    with pytest.raises(ChanlabError, match=r'"Quiz \(7\)" or "Homework 1 \(55\)"'):
+        enrol(CANVAS_FILES, column="Exam", canvas=saved(GRADEBOOK))
+
+
+@pytest.mark.parametrize("excuse", ["grace_minutes = 5", "[extensions]\nwang = 1"])
+def test_a_late_mark_costs_nothing_if_it_may_be_excused(enrol, excuse):
+    everybody = enrol(CANVAS_FILES, HOMEWORK + excuse, canvas=saved(GRADEBOOK))
+    assert days_late(everybody)["王小明"] == 0
+    assert any("Canvas marks 王小明 as late" in remark for remark in everybody.remarks)
+
+
+def test_a_time_in_the_roster_beats_the_late_mark(enrol):
+    roster = saved(["login|submitted", "wang|2027-03-08 09:00"])
+    assert days_late(enrol(CANVAS_FILES, canvas=saved(GRADEBOOK), roster=roster))["王小明"] == 3
+
+
+@each_way
+def test_moodle(enrol, way):
+    everybody = enrol(MOODLE_FILES, moodle=saved(WORKSHEET, **way))
+    assert enrol.files == {"Ada Lovelace": b"ada", "Gone Away": b"", "王小明": b"wang"}
+    header, *lines = filled(everybody, enrol.homework)
+    assert header == WORKSHEET[0].split("|")
+    assert [(line[0], line[4], line[8], line[9]) for line in lines] == [
+        ("Participant 11", "75", "-", "chanlab: a&lt;b"),
+        ("Participant 12", "60", "-", "Well done"),
+        ("Participant 13", "", "-", ""),
+    ]
+
+
+def test_moodle_in_another_language(enrol):
+    sheet = [
+        "ID|Vollständiger Name|Status|Bewertung|Bestwertung|Änderbar|Abgabe|Bewertet|Kommentar",
+        "Teilnehmer/in11|Ada Lovelace|Abgegeben||16,00|Ja|Freitag, 5. März 2027, 23:59|-|",
+        "Teilnehmer/in12|王小明|Abgegeben||16,00|Ja|Freitag, 5. März 2027, 23:59|-|",
+    ]
+    everybody = enrol(MOODLE_FILES, HOMEWORK.partition("due")[0], moodle=saved(sheet))
+    assert [line[3] for line in filled(everybody, enrol.homework)] == ["Bewertung", "12", "12"]
+    with pytest.raises(ChanlabError, match=r"line 2: `Freitag.*download it in English"):
+        enrol(MOODLE_FILES, moodle=saved(sheet))
+
+
+@each_way
+def test_roster(enrol, way):
+    files = {"all/ada/twice.c": "", "all/王小明.zip": zipped({}), "all/eve/twice.c": ""}
+    everybody = enrol(files, roster=saved(ROSTER, **way))
+    assert days_late(everybody) == {"ada": 1, "eve": 0, "gone@example.edu": 0, "王小明": 0}
+    strangers, untimed = everybody.remarks
+    assert "submission of eve" in strangers
+    assert "No time is known for 1 submission (eve)" in untimed
+
+
+def test_namesakes_are_not_guessed(enrol):
+    roster = saved(["id|name|submitted", "1|Sam Lee|2027-04-01 10:00", "2|Sam Lee|"])
+    everybody = enrol({"Sam Lee/twice.c": "", "bob/twice.c": ""}, roster=roster)
+    assert days_late(everybody) == {"1": 0, "2": 0, "bob": 0, "Sam Lee": 0}
+
+
+def test_dates_in_names_are_not_canvas_ids(enrol):
+    everybody = enrol({f"{name}_2027_03_hw.zip": zipped({}) for name in ("ada", "bob")})
+    assert (list(enrol.files), everybody.imports) == (["ada_2027_03_hw", "bob_2027_03_hw"], {})
+
+
+def test_each_student_has_a_safe_folder_of_their_own(enrol):
+    everybody = enrol({f"{name}/twice.c": "" for name in ("Ada", "ada", "<a>", "a", "?", "\x1b[m")})
+    folders = sorted(student.folder for student in everybody.penalties)
+    assert folders == ["Ada", "a", "a-2", "ada-2", "student", "x1b_m"]
+
+
+@pytest.mark.parametrize(
+    ("lists", "message"),
+    [
+        ({"roster": saved(ROSTER, encoding="gbk")}, 'Save it as "CSV UTF-8"'),
+        ({"roster": b"ada\nbob\n"}, "a column called `student`"),
+        ({"roster": b"login\nada\nADA\n"}, "line 3, lists `ada` again"),
+        ({"roster": b'login,name\nada,"Ada\nbob,Bob\n'}, "stray quote"),
+        ({"roster": b"login,name\nada,Lovelace,Ada\n"}, "line 2, has more cells"),
+        ({"roster": b"login,submitted\nada,3/5/2027 10:00\n"}, "day could be its month"),
+        ({"roster": b"login,submitted\nada,2027-03-05\n"}, "lacks its year or its hour"),
+        ({"roster": b"login,submitted\nada,2027-03-05 10:00 CST\n"}, "cannot be read as a time"),
+        ({"canvas": saved(ROSTER)}, "Canvas's Grades > Export"),
+        ({"canvas": saved(GRADEBOOK).replace(b"101", b"1.01E+14")}, "not a whole number"),
+        ({"moodle": saved(GRADEBOOK)}, "Moodle's grading worksheet"),
+        ({"moodle": saved(WORKSHEET).replace(b"100.00", b"Pass")}, "type to Point"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_cause(enrol, lists, message):
+    with pytest.raises(ChanlabError, match=message):
+        enrol({"ada/twice.c": ""}, **lists)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"twice.c": ""}, "one student's work"),
+        ({"notes.pdf": ""}, "holds no submissions"),
+        ({"ada/twice.c": "", "../twice.c": ""}, "points outside"),
+    ],
+)
+def test_what_is_not_a_class_is_refused(enrol, files, message):
+    with pytest.raises(ChanlabError, match=message):
+        enrol(files)
+
+
+def test_cells_stay_text():
+    written = sheets.write([["=1+1", "+a", "-a", " @a", "-", "王"], ["a;=1+1"]])
+    assert written.decode() == "\ufeff'=1+1,'+a,'-a,' @a,-,王\r\n\"a;=1+1\"\r\n"

@@ -1,0 +1,227 @@
+"""`chanlab grade` from end to end, on the small course."""
+
+import json
+import re
+import shutil
+import signal
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+from classes import (
+    BROKEN,
+    SHY,
+    SPINNING,
+    WRONG,
+    contents,
+    grade,
+    rows,
+    scores,
+    start_grading,
+    wait_until,
+    write_class,
+    zipped,
+)
+from kit import REFERENCE, STUCK, chanlab, make_course, make_longer_course, write
+
+from chanlab import cli, confine
+from chanlab.classroom import outcome, outputs, workers
+from chanlab.errors import ChanlabError
+
+pytestmark = pytest.mark.usefixtures("harness")
+
+LOUD = "#include <stdio.h>\n" + WRONG.replace(
+    "    return n;", '    printf("\\033[2J<script>]]>\\1\\xff %s\\n", __FILE__);\n    return n;'
+)
+PRIVATE = "bobs_private_idea"
+
+
+@pytest.fixture(scope="module")
+def messy(tmp_path_factory, harness):
+    course = make_course(tmp_path_factory.mktemp("a course"))
+    bobs = course / "class/bob/twice.c"
+    files = {
+        "王小明/src/Twice.c": REFERENCE,
+        "=1+1.zip": zipped({"twice.c": REFERENCE, "tests/twice.c": "my own test"}),
+        "<script>/twice.c": LOUD,
+        "bob/twice.c": f"int {PRIVATE};\n{STUCK}",
+        "broken/twice.c": BROKEN,
+        "corrupt.zip": "PK",
+        "empty/essay.pdf": "",
+        "includes/twice.c": f'#include "{bobs}"\n',
+        "points/twice.c": f'#line 1 "{bobs}"\n{BROKEN}',
+        "shy/twice.c": SHY,
+        "spins/twice.c": SPINNING,
+        "two/twice.c": REFERENCE,
+        "two/twice-1.c": WRONG,
+    }
+    write(course / "class", files)
+    write(course, {"roster.csv": "student\nbob\ngone\n"})
+    return course, grade(course, "--roster", "roster.csv")
+
+
+def test_every_submission_has_a_row(messy):
+    course, done = messy
+    assert done.returncode == 1, done.stderr
+    header = "\ufeffstudent,score,max_score,01-twice/1,status,"
+    assert (course / "out/grades.csv").read_text(encoding="utf-8").startswith(header)
+    assert {name: (row["score"], row["status"]) for name, row in rows(course / "out").items()} == {
+        "王小明": ("8", "graded"),
+        "'=1+1": ("8", "graded"),
+        "<script>": ("4", "graded"),
+        "bob": ("0", "graded"),
+        "broken": ("0", "graded"),
+        "corrupt": ("", "unreadable"),
+        "empty": ("0", "empty"),
+        "gone": ("", "missing"),
+        "includes": ("0", "graded"),
+        "points": ("0", "graded"),
+        "shy": ("6", "graded"),
+        "spins": ("0", "graded"),
+        "two": ("", "ambiguous"),
+    }
+    assert "No score for two. twice.c could be twice-1.c or twice.c" in done.stdout
+
+
+def test_outputs_hold_no_path_or_markup_and_nothing_private(messy):
+    course, _ = messy
+    for name, content in contents(course / "out").items():
+        if not name.endswith(".c"):
+            assert b"\x1b" not in content, name
+            assert b"expect_eq(twice(9)" not in content, name
+            assert not re.search(rb"chanlab-\w{8}/|/exams/", content), name
+        if name.endswith("index.html"):
+            assert b"<script" not in content, name
+        if name.startswith("feedback/") and not name.startswith("feedback/bob/"):
+            assert PRIVATE.encode() not in content, name
+    said = (course / "out/feedback/script/feedback.txt").read_text(encoding="utf-8")
+    assert "\\x1b[2J<script>]]>\\x01\ufffd labs/01-twice/twice.c" in said
+    assert "expect_eq(twice(0)" in said
+
+
+def test_the_pages_link_to_what_is_there(messy):
+    course, _ = messy
+    page = (course / "out/feedback/bob/index.html").read_text(encoding="utf-8")
+    pictures = re.findall(r'href="([^"#]+)"', page)
+    assert len(pictures) == 3
+    assert all((course / "out/feedback/bob" / name).is_file() for name in pictures)
+    page = (course / "out/index.html").read_text(encoding="utf-8")
+    assert re.findall(r"<li>(\d+)<div", page) == list("60000101002")
+    assert re.search(r'>1<td class="tight">01-twice/1\s*<td class="tight fail">deadlock', page)
+
+
+def test_junit(messy):
+    course, _ = messy
+    suites = {p.stem: ElementTree.parse(p).getroot()[0] for p in (course / "out/junit").iterdir()}
+    counts = {
+        name: [s.get(k) for k in ("tests", "failures", "errors")] for name, s in suites.items()
+    }
+    assert counts["script"] == ["3", "2", "0"]
+    assert counts["corrupt"] == ["3", "0", "3"]
+    assert counts["王小明"] == ["3", "0", "0"]
+
+
+def test_tokens_replay_for_the_student_and_hidden_ones_for_the_instructor(messy, tmp_path):
+    course, _ = messy
+    shutil.rmtree(make_course(tmp_path) / "solutions")
+    shutil.copy(course / "class/bob/twice.c", tmp_path / "labs/01-twice")
+    said = (course / "out/feedback/bob/feedback.txt").read_text()
+    tokens = re.findall(r"chanlab replay (\S+)", said)
+    assert [token.split(":")[1] for token in tokens] == ["of_zero", "of_three"]
+    assert chanlab(tmp_path, "replay", tokens[0]).stdout.startswith("deadlock")
+    (token,) = re.findall(r'"replay" value="(.*?)"', (course / "out/junit/shy.xml").read_text())
+    assert chanlab(course, "replay", token, "--from", "out/feedback/shy").stdout.startswith("wrong")
+
+
+def test_only_what_changed_is_run_again(tmp_path):
+    course, out = make_longer_course(tmp_path), tmp_path / "out"
+    homework = 'title = "H"\nsteps = ["twice"]\ntime_zone = "UTC"\ndue = 2027-03-05\n'
+    late = "[late]\npercent_per_day = 10\n"
+    write(course, {"hw.toml": homework + late, "r.csv": "login,submitted\nada,2027-03-06 12:00\n"})
+    write(course / "class/ada", {"twice.c": REFERENCE, "again.c": STUCK})
+
+    def again(changes, *options):
+        write(course, changes)
+        done = grade(course, "--assignment", "hw.toml", "--roster", "r.csv", *options)
+        return int(re.findall(r"Ran (\d+)", done.stdout)[0]), scores(out)["ada"]
+
+    assert again({}) == (3, "8.1")
+    assert (out / "feedback/ada/01-twice/3-of_zero.html").exists()
+    assert again({"class/ada/again.c": REFERENCE}) == (1, "9")
+    assert not (out / "feedback/ada/01-twice/3-of_zero.html").exists()
+    moved = homework.replace("03-05", "03-06") + '[points]\n"twice/2" = 5\n'
+    assert again({"hw.toml": moved + late}) == (0, "14")
+    test = "labs/01-twice/tests/below.c"
+    assert again({test: (course / test).read_text().replace("-2", "-3")}) == (1, "9")
+    assert again({str(path): "{" for path in out.glob("results/*")}) == (3, "9")
+    assert again({}, "--afresh") == (3, "9")
+
+
+def test_a_kill_and_a_resume_give_the_same_bytes(tmp_path):
+    course = make_course(tmp_path)
+    write_class(course / "class", 10)
+    assert grade(course, out="whole").returncode == 0
+    process = start_grading(course, "--jobs", "1")
+    wait_until(lambda: any(course.glob("out/results/*.json")))
+    children = psutil.Process(process.pid).children()
+    process.kill()
+    process.communicate()  # which returns when the workers, who share its pipes, have ended
+    assert (process.returncode, (course / "out/grades.csv").exists()) == (-signal.SIGKILL, False)
+    assert children
+    assert int(re.findall(r"reused (\d+)", grade(course).stdout)[0]) > 0
+    assert contents(course / "out") == contents(course / "whole")
+
+
+def test_the_graders_failure_is_not_a_zero_and_is_not_stored(tmp_path):
+    course = make_longer_course(tmp_path)
+    write(
+        course, {"labs/01-twice/tests/below.c": "TEST(of_minus_one", "class/a_1_2_twice.c": WRONG}
+    )
+    done = grade(course)
+    (row,) = rows(course / "out").values()
+    assert (done.returncode, row["status"], row["score"]) == (2, "error", "")
+    assert [row[f"01-twice/{step}"] for step in (1, 2, 3)] == ["4", "", "0"]
+    assert "labs/01-twice/tests/below.c does not compile" in row["note"]
+    assert "/exams/" not in row["note"]
+    assert len(list(course.glob("out/results/*"))) == 1
+    assert len((course / "out/canvas.csv").read_text().splitlines()) == 2
+
+
+def test_nothing_runs_without_confinement(tmp_path, monkeypatch):
+    write_class(make_course(tmp_path) / "class", 1)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(confine, "problem", lambda: "No seccomp here.")
+    with pytest.raises(ChanlabError, match="cannot be confined, so none is run.\nNo seccomp here"):
+        cli.app(["grade", "class", "--lab", "twice", "--out", "out"], standalone_mode=False)
+    assert not (tmp_path / "out").exists()
+    with pytest.raises(ChanlabError, match="No seccomp here"):
+        workers.work(None)
+
+
+def test_only_its_own_files_are_replaced_or_removed(tmp_path):
+    def run(**files):
+        with outputs.opened(tmp_path / "out") as out:
+            for name, content in files.items():
+                out.write(f"feedback/{name}", content)
+            out.sweep()
+        return out.kept
+
+    run(edited=b"1", stale=b"1", noted=b"1", ours=b"1")
+    write(tmp_path / "out/feedback", {"edited": "mine", "noted": "mine", "new": "mine"})
+    write(tmp_path, {"elsewhere": "1"})
+    (tmp_path / "out/feedback/link").symlink_to(tmp_path / "elsewhere")
+    kept = run(edited=b"2", new=b"2", link=b"2", ours=b"2")
+    assert kept == ["feedback/edited", "feedback/new", "feedback/link"]
+    assert contents(tmp_path / "out/feedback") == {
+        **dict.fromkeys(["edited", "noted", "new"], b"mine"),
+        **{"link": b"1", "ours": b"2"},
+    }
+
+
+def test_format_1_opens_and_a_newer_one_is_refused():
+    test = {"name": "of_zero", "verdict": "race", "report": "words", "added later": 1}
+    stored = {"format": 1, "step": "01-twice/1", "grader": "clang 14", "tests": [test]}
+    found = outcome.loads(json.dumps(stored).encode())
+    assert found.tests == (outcome.TestOutcome("of_zero", "race", report="words"),)
+    with pytest.raises(ChanlabError, match="needs a newer chanlab"):
+        outcome.loads(json.dumps(stored | {"format": 2}).encode())
