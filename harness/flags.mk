@@ -26,7 +26,9 @@ COUNTED = -fsanitize-coverage=trace-pc,no-prune
 WARNINGS = -Wall -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion
 LAB_WARNINGS = -Werror=incompatible-pointer-types -Werror=return-type
 DIAGNOSTICS = -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=10
-PROGRAM = $(CHECKED) $(DEBUG) $(COUNTED) $(WARNINGS) $(DIAGNOSTICS)
+# Or clang records paths relative to the current folder, and objects are kept for use from any.
+ABSOLUTE = -fdebug-compilation-dir=/
+PROGRAM = $(CHECKED) $(DEBUG) $(ABSOLUTE) $(COUNTED) $(WARNINGS) $(DIAGNOSTICS)
 
 # TSan's instrumentation is how the simulator sees atomics and shared memory, so every build has it;
 # -Xclang lets it stand beside ASan's. The harness walks stacks itself, so calls need no hooks.
