@@ -26,6 +26,7 @@ bench: setup ## measure speed beside Go and shuttle
 	$(BIN)/python harness/bench/loop.py
 	$(BIN)/python harness/bench/compare.py
 	$(BIN)/python harness/bench/live/beside_go.py
+	$(BIN)/python harness/bench/classroom.py
 
 corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedules a twin
 	$(BIN)/python harness/bench/corpus.py

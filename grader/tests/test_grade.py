@@ -191,7 +191,9 @@ def test_nothing_runs_without_confinement(tmp_path, monkeypatch):
     write_class(make_course(tmp_path) / "class", 1)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(confine, "problem", lambda: "No seccomp here.")
-    with pytest.raises(ChanlabError, match="cannot be confined, so none is run.\nNo seccomp here"):
+    with pytest.raises(
+        ChanlabError, match=r"cannot be confined, so none is run\.\nNo seccomp here"
+    ):
         cli.app(["grade", "class", "--lab", "twice", "--out", "out"], standalone_mode=False)
     assert not (tmp_path / "out").exists()
     with pytest.raises(ChanlabError, match="No seccomp here"):
@@ -214,7 +216,8 @@ def test_only_its_own_files_are_replaced_or_removed(tmp_path):
     assert kept == ["feedback/edited", "feedback/new", "feedback/link"]
     assert contents(tmp_path / "out/feedback") == {
         **dict.fromkeys(["edited", "noted", "new"], b"mine"),
-        **{"link": b"1", "ours": b"2"},
+        "link": b"1",
+        "ours": b"2",
     }
 
 
