@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from classes import table, zipped
@@ -164,6 +165,18 @@ def test_moodle(enrol, way):
     ]
 
 
+def test_a_groups_number_is_not_taken_for_a_participants(enrol):
+    with pytest.raises(ChanlabError, match="11 is Ada Lovelace there, but `team red`"):
+        enrol({"Team Red_11_assignsubmission_file/twice.c": ""}, moodle=saved(WORKSHEET))
+
+
+def test_moodle_with_blind_marking(enrol):
+    files = {f"Participant_{n}_assignsubmission_file/twice.c": "" for n in (11, 12)}
+    blind = [re.sub(r"\|[^|]*\|[^|]*", "", line, count=1) for line in WORKSHEET]
+    expected = {"Participant (11)": 0, "Participant (12)": 2, "Participant 13": 0}
+    assert days_late(enrol(files, moodle=saved(blind))) == expected
+
+
 def test_moodle_in_another_language(enrol):
     sheet = [
         "ID|Vollständiger Name|Status|Bewertung|Bestwertung|Änderbar|Abgabe|Bewertet|Kommentar",
@@ -241,3 +254,8 @@ def test_what_is_not_a_class_is_refused(enrol, files, message):
 def test_cells_stay_text():
     written = sheets.write([["=1+1", "+a", "-a", " @a", "-", "王"], ["a;=1+1"]])
     assert written.decode() == "\ufeff'=1+1,'+a,'-a,' @a,-,王\r\n\"a;=1+1\"\r\n"
+
+
+def test_amounts():
+    cells = ["7", "7,5", "100.000", "1,000.50", "1.000,50", "1 000,50", "1,2,3", "-1", "nan"]
+    assert list(map(sheets.amount, cells)) == [7, 7.5, 100, *[1000.5] * 3, *[None] * 3]

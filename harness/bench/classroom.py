@@ -1,27 +1,35 @@
 """How fast a class is graded, with every cache cold. Run by `make bench`.
 
 The whole class is graded once, on two cores. Its first tenth is the sample on which two cores, one
-core and a shell loop are compared.
+core and two shell loops are compared.
 """
 
 import argparse
 import csv
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import cast
 
 import cohort
 
-from chanlab import engine, runner, toolchain
+from chanlab import engine, runner, solution, toolchain, units
+from chanlab.build import Program
 from chanlab.course import Course
 from chanlab.lab import Lab, Step
-from chanlab.toolchain import KIT
+from chanlab.search import Budget, Subject
+from chanlab.toolchain import KIT, Sanitizer
+
+Kinds = dict[str, dict[Step, str]]  # what cohort.write made, by student
 
 # The command itself, which also notes its own peak memory.
 _CHANLAB = """
@@ -62,42 +70,48 @@ def grade(lab: Lab, submissions: Path, cores: list[int], work: Path) -> tuple[Co
     return cost, int((work / "peak").read_text()) / 1024
 
 
-def loop_script(lab: Lab, submissions: Path, work: Path) -> str:
-    """What one would write by hand. It has no ASan build, confinement or feedback to pay for."""
-    harness = [f"SANITIZER=tsan CLANG={shlex.quote(toolchain.clang())}", "OUT=../objects"]
+def loop_body(step: Step, sanitizer: Sanitizer) -> str:
+    """Builds and runs one step of $student's, with the flags and the schedules of `grade`."""
+    lab = step.lab
     link = [*toolchain.flags("PROGRAM_LINK"), f"--script={toolchain.HARNESS / 'program.ld'}"]
-    link += [f"--wrap={name}" for name in sorted(toolchain.runner("tsan").wrapped)]
-    compiler = [toolchain.clang(), *toolchain.flags("PROGRAM", "PROGRAM_tsan", "LAB_WARNINGS")]
-    compiler += [f"-I{toolchain.INCLUDE}", f"-iquote{lab.folder}", f"-iquote{lab.folder}/tests"]
-    compiler += ["-shared", "-nostartfiles", *(f"-Wl,{flag}" for flag in link), "-o", "tests.so"]
-    lines = [
-        f"cd {shlex.quote(str(work))} && cp -r {shlex.quote(str(toolchain.HARNESS))} harness",
-        f"make -s -j2 -C harness {' '.join(harness)} || exit",
+    link += [f"--wrap={name}" for name in sorted(toolchain.runner(sanitizer).wrapped)]
+    fixed = dict.fromkeys(map(str, [*(test.source for test in step.tests), *lab.support]))
+    build = [*units.compiler(sanitizer), *solution.lab_options(lab), f"-iquote{lab.folder}/tests"]
+    build += ["-shared", "-nostartfiles", *(f"-Wl,{flag}" for flag in link), "-o", "tests.so"]
+    own = " ".join(f'"$student/{name}"' for name in step.files)
+    subject = Subject(cast(Program, None), step.short_id, engine.SCHEDULES, engine.WORK)
+    run = [f"{sanitizer}/{toolchain.RUNNER_NAME}", *subject.options_for(sanitizer, Budget())]
+    run += [*["--quick"] * (sanitizer == "asan"), "./tests.so", *(t.name for t in step.tests)]
+    report = f'"${{student##*/}}-{step.number}.{sanitizer}"'
+    return f"{shlex.join([*build, *fixed])} {own} 2>/dev/null && {shlex.join(run)} >{report}"
+
+
+def loop(
+    kinds: Kinds, submissions: Path, cores: list[int], work: Path, sanitizers: Sequence[Sanitizer]
+) -> Cost:
+    """What one would write by hand. It has no confinement or feedback to pay for."""
+    shutil.copytree(toolchain.HARNESS, work / "harness")
+    make = ["make", "-s", "-j2", "-C", "harness", f"CLANG={toolchain.clang()}"]
+    script = [
+        f"cd {shlex.quote(str(work))} || exit",
+        *(shlex.join([*make, f"SANITIZER={one}", f"OUT=../{one}"]) for one in sanitizers),
         f"for student in {shlex.quote(str(submissions))}/*; do",
+        *(loop_body(step, one) for step in kinds[min(kinds)] for one in sanitizers),
+        "done; exit 0",
     ]
-    for step in lab.steps:
-        fixed = dict.fromkeys(map(str, [*(test.source for test in step.tests), *lab.support]))
-        own = " ".join(f'"$student/{name}"' for name in step.files)
-        options = ["--seed=0", f"--schedules={engine.SCHEDULES}", f"--work={engine.WORK}"]
-        run = [f"objects/{toolchain.RUNNER_NAME}", *options, "./tests.so"]
-        lines += [
-            f"  {shlex.join([*compiler, *fixed])} {own} 2>/dev/null &&",
-            f"    {shlex.join([*run, *(test.name for test in step.tests)])}"
-            f' >"${{student##*/}}-{step.number}.json"',
-        ]
-    return "\n".join([*lines, "done", "exit 0"])
+    (work / "loop.sh").write_text("\n".join(script))
+    cost = timed(["sh", work / "loop.sh"], cores, work)
+    right = [
+        (name, step) for name in kinds for step, kind in kinds[name].items() if kind == "right"
+    ]
+    for (student, step), sanitizer in product(right, sanitizers):  # running nothing would be quick
+        said = (work / f"{student}-{step.number}.{sanitizer}").read_text().replace(" ", "")
+        if said.count('"verdict":"pass"') != len(step.tests):
+            sys.exit(f"The shell loop did not pass {student}'s {step.id}.")
+    return cost
 
 
-def check_loop(work: Path, kinds: dict[str, dict[Step, str]]) -> None:
-    """A loop that ran nothing would be quick."""
-    for student, steps in kinds.items():
-        for step in (step for step, kind in steps.items() if kind == "right"):
-            said = (work / f"{student}-{step.number}.json").read_text().replace(" ", "")
-            if said.count('"verdict":"pass"') != len(step.tests):
-                sys.exit(f"The shell loop did not pass {student}'s {step.id}.")
-
-
-def check_grades(out: Path, kinds: dict[str, dict[Step, str]]) -> None:
+def check_grades(out: Path, kinds: Kinds) -> None:
     with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     for student, steps in kinds.items():
@@ -124,11 +138,9 @@ def main() -> None:
         sample = cohort.write(lab, work / "sample", few)
         two, two_peak = grade(lab, work / "sample", cores, work / "two")
         one, _ = grade(lab, work / "sample", cores[:1], work / "one")
-        (work / "loop").mkdir()
-        script = loop_script(lab, work / "sample", work / "loop")
-        loop = timed(["sh", "-c", script], cores, work / "loop")
+        tsan = loop(sample, work / "sample", cores, work / "tsan", ["tsan"])
+        both = loop(sample, work / "sample", cores, work / "both", toolchain.CHECKED_BUILDS)
         whole, whole_peak = grade(lab, work / "class", cores, work / "whole")
-        check_loop(work / "loop", sample)
         check_grades(work / "whole/out", kinds)
         if len({(work / run / "out/grades.csv").read_bytes() for run in ("one", "two")}) > 1:
             sys.exit("One core and two gave different gradebooks.")
@@ -142,12 +154,16 @@ def main() -> None:
         ("two cores", size, whole),
         ("two cores", few, two),
         ("one core", few, one),
-        ("shell loop", few, loop),
+        ("shell loop, TSan", few, tsan),
+        ("shell loop, TSan and ASan", few, both),
     ):
         figures = (cost.seconds, cost.cpu, 60 * many / cost.seconds, cost.largest)
         print(f"| {name} | {many} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")
     print(f"\nTwo cores against one: {one.seconds / two.seconds:.2f}x (target 1.8x).")
-    print(f"Two cores against the shell loop: {loop.seconds / two.seconds:.2f}x (target 2x).")
+    print(f"Two cores against the shell loop: {tsan.seconds / two.seconds:.2f}x (target 2x).")
+    print(
+        f"Against the loop that also runs ASan, as grade does: {both.seconds / two.seconds:.2f}x."
+    )
     print(
         f"{size / few:g}x the class: {whole.seconds / two.seconds:.1f}x the time. The grader's own "
         f"peak memory goes from {two_peak:.0f} MB to {whole_peak:.0f} MB."

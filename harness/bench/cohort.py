@@ -10,8 +10,8 @@ from pathlib import Path
 from chanlab import verify
 from chanlab.lab import Lab, Step
 
-# Of the files. A student has five.
-MIX = {"right": 68, "wrong": 22, "broken": 5, "hanging": 5}
+# The files of each ten students, so that a sample is as hard as the class.
+_MIX = ["right"] * 34 + ["wrong"] * 11 + ["broken"] * 3 + ["hanging"] * 2
 
 _IDIOMS = {
     r"\bi\+\+": ["i++", "++i", "i += 1"],
@@ -51,12 +51,13 @@ def write(lab: Lab, folder: Path, size: int) -> dict[str, dict[Step, str]]:
     right = {s: [verify.reference(s, a) for a in ["", *verify.alternatives(s)]] for s in lab.steps}
     wrong = {s: [verify.patched(s, m) for m in mistakes if m.step == s.number] for s in lab.steps}
     kinds: dict[str, dict[Step, str]] = {}
+    deck: list[str] = []
     for number in range(size):
         student, dice = f"student{number:04}", random.Random(number)
         (folder / student).mkdir(parents=True)
         for step in lab.steps:
-            (kind,) = dice.choices(list(MIX), list(MIX.values()))
-            kinds.setdefault(student, {})[step] = kind
+            deck = deck or dice.sample(_MIX, len(_MIX))
+            kind = kinds.setdefault(student, {})[step] = deck.pop()
             for name, source in dice.choice((wrong if kind == "wrong" else right)[step]).items():
                 text = _in_own_style(source.decode(), kind, number, dice)
                 (folder / student / name).write_text(text)

@@ -115,13 +115,13 @@ def _students(
             f"{path} holds {own[0]}, so it looks like one student's work. Name the folder that "
             "holds a folder or an archive for each student."
         )
-    students: dict[tuple[str, ...], Student] = {}
+    students: dict[object, Student] = {}
     nobodys = []
     is_canvas = _could_be_canvas(items)
     for item in items:
         if owner := _owner(item, is_canvas, assignment):
             student, file = owner
-            student = students.setdefault((student.label, *student.ids.values()), student)
+            student = students.setdefault(tuple(student.ids.items()) or student.label, student)
             student.sent.append(partial(_renamed, item.source, file))
         else:
             nobodys.append(item.name)

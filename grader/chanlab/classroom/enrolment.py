@@ -42,6 +42,7 @@ def enrol(
         remarks.append("Canvas cannot import scores for anonymous submissions.")
     if lists.moodle:
         sheet = imports["moodle.csv"] = moodle.read(lists.moodle, assignment)
+        sheet.check_names(everybody)
         remarks += students.join(everybody, sheet.listings, "moodle", "the worksheet")
     elif any("moodle" in one.ids for one in everybody):
         remarks.append("For a file to upload to Moodle, give its grading worksheet with --moodle.")

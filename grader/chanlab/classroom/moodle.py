@@ -13,8 +13,9 @@ from pathlib import Path
 from chanlab.classroom import gradebook, sheets
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.gradebook import Grade
+from chanlab.classroom.lateness import folded
 from chanlab.classroom.sheets import Row, Sheet
-from chanlab.classroom.students import Listing, Stamp
+from chanlab.classroom.students import Listing, Stamp, Student
 from chanlab.errors import ChanlabError
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
@@ -35,6 +36,18 @@ class Worksheet:
     most: float
     listings: Sequence[Listing]
     remarks: Sequence[str]
+
+    def check_names(self, students: Sequence[Student]) -> None:
+        """A group's folder has the group's number, which may also be some participant's."""
+        labels = {one.ids["moodle"]: folded(one.label) for one in students if "moodle" in one.ids}
+        is_blind = len(set(labels.values())) == 1 < len(labels)  # all are called Participant
+        for row in () if is_blind else self.listings:
+            words, label = re.findall(r"\w+", folded(row.name)), labels.get(row.id)
+            if words and label and not any(word in label for word in words):
+                raise ChanlabError(
+                    f"{row.where}: number {row.id} is {row.name} there, but `{label}` in the "
+                    "download. If these are group submissions, grade them without --moodle."
+                )
 
     def filled(self, assignment: Assignment, grades: Sequence[Grade]) -> bytes:
         """With commas and UTF-8, which Moodle's upload expects, however it was saved."""

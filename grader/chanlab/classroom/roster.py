@@ -13,6 +13,7 @@ _ALIASES = (
     *("email", "e-mail", "email address", "id", "student id", "id number", "sis user id"),
 )
 _NAMES = ("name", "full name", "student name")
+_SURNAMES = ("last name", "surname")
 _TIMES = ("submitted", "submitted at", "submission time", "time", "timestamp")
 _NEEDS = (
     "CSV with a header that has a column called `student`, `login`, `email`, `id` or `name`, "
@@ -21,7 +22,7 @@ _NEEDS = (
 
 
 def _header_at(rows: Sequence[Row]) -> int | None:
-    known = {*_ALIASES, *_NAMES}
+    known = {*_ALIASES, *_NAMES, *_SURNAMES}
     return next(
         (at for at, r in enumerate(rows) if known & set(map(sheets.title_key, r.cells))), None
     )
@@ -31,7 +32,7 @@ def read(path: Path) -> list[Listing]:
     sheet = sheets.read(path, _header_at, _NEEDS)
     columns = [at for title in _ALIASES for at in sheet.columns(title)]
     whole, time = sheet.column(*_NAMES), sheet.column(*_TIMES)
-    first, last = sheet.column("first name"), sheet.column("last name", "surname")
+    first, last = sheet.column("first name"), sheet.column(*_SURNAMES)
     listings = []
     for row in sheet.rows:
         aliases = tuple(row[at] for at in columns if row[at])

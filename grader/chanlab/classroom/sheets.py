@@ -42,9 +42,11 @@ def title_key(title: str) -> str:
 
 
 def amount(cell: str) -> float | None:
-    """Points, with a decimal point or comma. Both platforms write at most two decimals."""
-    found = re.fullmatch(r"(\d+|\d{1,3}(?:[., \xa0]\d{3})+)(?:[.,](\d{1,2}))?", cell.strip())
-    return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0")) if found else None
+    """Points. The last point or comma is the decimal one, as it is to both platforms."""
+    found = re.fullmatch(r"(\d+)(?:[.,](\d+))?|(\d{1,3}(?:[.,\s]\d{3})+)[.,](\d\d)", cell.strip())
+    if not found:
+        return None
+    return float(re.sub(r"\D", "", found[1] or found[3]) + "." + (found[2] or found[4] or "0"))
 
 
 def _records(text: str, delimiter: str, strict: bool) -> Iterable[Row]:
