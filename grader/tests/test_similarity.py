@@ -46,6 +46,11 @@ def test_a_classmates_copy_is_flagged_and_other_work_is_not():
     }
 
 
+def test_a_short_answer_is_flagged_only_for_the_same_text():
+    short = "int f(int *s) { while (s[0] < 9) s[1] += s[2] * 7 - (s[3] ^ s[4]); return !s; }"
+    assert flags(ada=short, bob=disguised(short), eve=short) == {("eve", "ada", True)}
+
+
 def test_the_skeleton_does_not_count():
     begun = finding.skeleton(LAB, "loop.c").decode() + "int begun;\n"
     assert flags(ada=begun, bob=begun) == set()

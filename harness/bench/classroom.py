@@ -18,7 +18,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import cast
 
 import cohort
 
@@ -27,6 +26,7 @@ from chanlab.build import Program
 from chanlab.course import Course
 from chanlab.lab import Lab, Step
 from chanlab.search import Budget, Subject
+from chanlab.sources import Sources
 from chanlab.toolchain import KIT, Sanitizer
 
 Kinds = dict[str, dict[Step, str]]  # what cohort.write made, by student
@@ -79,7 +79,8 @@ def loop_body(step: Step, sanitizer: Sanitizer) -> str:
     build = [*units.compiler(sanitizer), *solution.lab_options(lab), f"-iquote{lab.folder}/tests"]
     build += ["-shared", "-nostartfiles", *(f"-Wl,{flag}" for flag in link), "-o", "tests.so"]
     own = " ".join(f'"$student/{name}"' for name in step.files)
-    subject = Subject(cast(Program, None), step.short_id, engine.SCHEDULES, engine.WORK)
+    program = Program({}, Sources(), "", (), uses_files=False)
+    subject = Subject(program, step.short_id, engine.SCHEDULES, engine.WORK)
     run = [f"{sanitizer}/{toolchain.RUNNER_NAME}", *subject.options_for(sanitizer, Budget())]
     run += [*["--quick"] * (sanitizer == "asan"), "./tests.so", *(t.name for t in step.tests)]
     report = f'"${{student##*/}}-{step.number}.{sanitizer}"'

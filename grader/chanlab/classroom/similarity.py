@@ -17,7 +17,8 @@ from chanlab.classroom.finding import Found
 from chanlab.lab import Lab
 
 THRESHOLD = 0.8  # of the runs that either file has, those that both have
-FEWEST = 50  # runs. Shorter answers agree by nature
+FEWEST = 30  # runs
+SHORT = 80  # runs. Shorter answers agree by nature, so only the same text is flagged
 _RUN = 6
 _HASHES, _BANDS = 128, 16
 _CROWD = 50  # a file with so many near it is not indexed, which keeps each search short
@@ -105,6 +106,7 @@ def _match(new: Group, others: list[Group]) -> None:
     def closeness(other: Group) -> tuple[float, bool]:
         return new.sketch.jaccard(other.sketch), new.text == other.text
 
+    others = [one for one in others if new.size >= SHORT or one.text == new.text]
     closest = max(others, key=closeness, default=None)
     if closest and closeness(closest)[0] >= THRESHOLD:
         closest.matches.append(Match(new.who, *closeness(closest)))
