@@ -1,9 +1,10 @@
 """What a program may call and define, judged by the symbols that the compiler made."""
 
+import fnmatch
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from functools import cache as once
 from pathlib import Path
 
 from chanlab import toolchain
@@ -115,6 +116,7 @@ def is_go_h(symbol: str) -> bool:
     return symbol.startswith(_PREFIX)
 
 
+@once
 def source_name(symbol: str) -> str:
     """The name by which the program knows a symbol."""
     for pattern, name in _RENAMED:
@@ -123,8 +125,13 @@ def source_name(symbol: str) -> str:
     return symbol
 
 
+@once
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
+
+
 def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, p) if re.search(r"[*?[]", p) else name == p for p in patterns)
+    return _any_of(tuple(patterns)).match(name) is not None
 
 
 def unsimulated(symbols: Symbols, runner: toolchain.Runner) -> list[tuple[str, str]]:
