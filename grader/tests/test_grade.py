@@ -1,9 +1,11 @@
 """`chanlab grade` from end to end, on the small course."""
 
 import json
+import os
 import re
 import shutil
-import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import psutil
@@ -25,7 +27,8 @@ from classes import (
 from kit import REFERENCE, STUCK, chanlab, make_course, make_longer_course, write
 
 from chanlab import cli, confine
-from chanlab.classroom import outcome, outputs, workers
+from chanlab.classroom import jobs, outcome, outputs, workers
+from chanlab.course import Course
 from chanlab.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
@@ -48,6 +51,8 @@ def messy(tmp_path_factory, harness):
         "broken/twice.c": BROKEN,
         "corrupt.zip": "PK",
         "empty/essay.pdf": "",
+        "exits/twice.c": "#include <stdlib.h>\nint twice(int n) { exit(0); }\n",
+        "floods/twice.c": '#include <stdio.h>\nint twice(int n) { for (;;) printf("%999d", n); }\n',
         "includes/twice.c": f'#include "{bobs}"\n',
         "points/twice.c": f'#line 1 "{bobs}"\n{BROKEN}',
         "shy/twice.c": SHY,
@@ -73,6 +78,8 @@ def test_every_submission_has_a_row(messy):
         "broken": ("0", "graded"),
         "corrupt": ("", "unreadable"),
         "empty": ("0", "empty"),
+        "exits": ("0", "graded"),
+        "floods": ("0", "graded"),
         "gone": ("", "missing"),
         "includes": ("0", "graded"),
         "points": ("0", "graded"),
@@ -106,7 +113,7 @@ def test_the_pages_link_to_what_is_there(messy):
     assert len(pictures) == 3
     assert all((course / "out/feedback/bob" / name).is_file() for name in pictures)
     page = (course / "out/index.html").read_text(encoding="utf-8")
-    assert re.findall(r"<li>(\d+)<div", page) == list("60000101002")
+    assert re.findall(r"<li>(\d+)<div", page) == list("80000101002")
     assert re.search(r'>1<td class="tight">01-twice/1\s*<td class="tight fail">deadlock', page)
 
 
@@ -157,19 +164,48 @@ def test_only_what_changed_is_run_again(tmp_path):
     assert again({}, "--afresh") == (3, "9")
 
 
+@contextmanager
+def held_midway(course, student):
+    """Grades until it comes to that student, whose stored result is a pipe that it waits on."""
+    solution = {"twice.c": (course / "class" / student / "twice.c").read_bytes()}
+    key = jobs.Job(jobs.Exam.of(Course(course).steps[0], 0), solution).key
+    pipe = course / f"out/results/{key}.json"
+    pipe.parent.mkdir(parents=True)
+    os.mkfifo(pipe)
+    process = start_grading(course, "--jobs", "1")
+    with ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(pipe.open, "w")
+        wait_until(lambda: opening.done() or process.poll() is not None)
+        with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)), opening.result():
+            assert process.returncode is None, process.communicate()
+            pipe.unlink()
+            yield process
+
+
 def test_a_kill_and_a_resume_give_the_same_bytes(tmp_path):
     course = make_course(tmp_path)
-    write_class(course / "class", 10)
+    write_class(course / "class", 6)
     assert grade(course, out="whole").returncode == 0
-    process = start_grading(course, "--jobs", "1")
-    wait_until(lambda: any(course.glob("out/results/*.json")))
-    children = psutil.Process(process.pid).children()
-    process.kill()
-    process.communicate()  # which returns when the workers, who share its pipes, have ended
-    assert (process.returncode, (course / "out/grades.csv").exists()) == (-signal.SIGKILL, False)
-    assert children
-    assert int(re.findall(r"reused (\d+)", grade(course).stdout)[0]) > 0
+    with held_midway(course, "s05") as process:
+        process.kill()
+        process.communicate()  # which returns when the worker, who shares its pipes, has ended
+    assert not (course / "out/grades.csv").exists()
+    assert int(re.findall(r"reused (\d+)", grade(course).stdout)[0]) >= 3
     assert contents(course / "out") == contents(course / "whole")
+
+
+def test_a_worker_that_dies_gives_no_zeros(tmp_path):
+    course = make_course(tmp_path)
+    write(course / "class", {f"s{n}/twice.c": f"{REFERENCE}// {n}\n" for n in range(4)})
+    with held_midway(course, "s3") as process:
+        children = psutil.Process(process.pid).children()
+        (worker,) = [one for one in children if "spawn_main" in str(one.cmdline())]
+        worker.terminate()
+        worker.wait()
+    process.communicate()
+    assert process.returncode == 2
+    found = {(row["score"], row["status"]) for row in rows(course / "out").values()}
+    assert found == {("8", "graded"), ("", "error")}
 
 
 def test_the_graders_failure_is_not_a_zero_and_is_not_stored(tmp_path):

@@ -84,7 +84,7 @@ def loop_body(step: Step, sanitizer: Sanitizer) -> str:
     run = [f"{sanitizer}/{toolchain.RUNNER_NAME}", *subject.options_for(sanitizer, Budget())]
     run += [*["--quick"] * (sanitizer == "asan"), "./tests.so", *(t.name for t in step.tests)]
     report = f'"${{student##*/}}-{step.number}.{sanitizer}"'
-    return f"{shlex.join([*build, *fixed])} {own} 2>/dev/null && {shlex.join(run)} >{report}"
+    return f"{{ {shlex.join([*build, *fixed])} {own} && {shlex.join(run)} >{report}; }} 2>/dev/null"
 
 
 def loop(
@@ -143,8 +143,8 @@ def main() -> None:
         both = loop(sample, work / "sample", cores, work / "both", toolchain.CHECKED_BUILDS)
         whole, whole_peak = grade(lab, work / "class", cores, work / "whole")
         check_grades(work / "whole/out", kinds)
-        if len({(work / run / "out/grades.csv").read_bytes() for run in ("one", "two")}) > 1:
-            sys.exit("One core and two gave different gradebooks.")
+        if subprocess.run(["diff", "-rq", work / "one/out", work / "two/out"]).returncode != 0:
+            sys.exit("One core and two gave different outputs.")
 
     mix = Counter(kind for steps in kinds.values() for kind in steps.values())
     print(f"\n{size} model-written submissions of {lab.name}, caches cold. Their files:")

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -57,14 +58,18 @@ def _work_alone(job: Job) -> bytes:
 def _begin(lifeline: Connection) -> None:
     """Makes this process one core's worker, which ends when the grader does, even by SIGKILL."""
 
-    def watch() -> None:
-        with suppress(EOFError):
-            lifeline.recv()
+    def end() -> None:
         processes.stop_all()
         with _busy:  # so that the job's scratch folder is gone
             os._exit(1)
 
+    def watch() -> None:
+        with suppress(EOFError):
+            lifeline.recv()
+        end()
+
     os.setpgid(0, 0)  # or Ctrl-C would reach a test, and look like its crash
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end).start())
     processes.one_at_a_time()
     threading.Thread(target=watch, daemon=True).start()
 
