@@ -165,6 +165,8 @@ def main() -> None:
     print(
         f"Against the loop that also runs ASan, as grade does: {both.seconds / two.seconds:.2f}x."
     )
+    rates = (size / whole.seconds) / (few / tsan.seconds)
+    print(f"Those are on the sample. The whole class's rate is {rates:.2f}x the TSan loop's.")
     print(
         f"{size / few:g}x the class: {whole.seconds / two.seconds:.1f}x the time. The grader's own "
         f"peak memory goes from {two_peak:.0f} MB to {whole_peak:.0f} MB."
