@@ -1,6 +1,7 @@
 """Each platform's bundle, run by its own scripts in a stand-in for that platform."""
 
 import json
+import os
 import shutil
 import sys
 import time
@@ -121,6 +122,12 @@ def test_nothing_runs_unconfined(file, monkeypatch):
     assert marking.faults(marks) == [
         "Students' code cannot be confined, so none is run. No seccomp."
     ]
+
+
+def test_a_grader_that_dies_gives_no_score(file, monkeypatch):
+    monkeypatch.setattr(jobs, "run", lambda job: os._exit(1))
+    *_, marks = marking.as_they_come(assignments.load(file), found(RIGHT), AMPLE)
+    assert (marks.score, marks.status) == (None, "error")
 
 
 def found(files):

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -78,8 +78,16 @@ def _only_step(assignment: Assignment, found: Found, allowed: Limits) -> StepMar
 def _step(assignment: Assignment, step: Step, found: Found, allowed: Limits) -> StepMarks:
     if found.solution(step) is None:
         return marks.without_files(step, found)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(_only_step, replace(assignment, steps=(step,)), found, allowed).result()
+    # Not a pool, whose locks need a /dev/shm to write in.
+    context, alone = multiprocessing.get_context("fork"), replace(assignment, steps=(step,))
+    ours, theirs = context.Pipe(duplex=False)
+    context.Process(target=lambda: theirs.send(_only_step(alone, found, allowed))).start()
+    theirs.close()
+    try:
+        result: StepMarks = ours.recv()
+    except EOFError:
+        return marks.failed(step, ChanlabError("The process that was grading this step died."))
+    return result
 
 
 def as_they_come(assignment: Assignment, found: Found, limits: Limits) -> Iterator[Marks]:
