@@ -29,13 +29,15 @@ submit: setup ## pack your files into submission.zip, and show their score
 """
 _IGNORED = f".venv/\n__pycache__/\n.chanlab/\n/{planting.EDITOR_FLAGS}\n/{submit.ARCHIVE}\n"
 _INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
-_SAMPLES = "docs/assignments.md"  # an instructor may have kept its seed, or its names
+# An instructor may have kept a sample's seed, or its names.
+_SAMPLES = ("docs/assignments.md", "docs/instructors.md")
 
 
 def contents(assignment: Assignment) -> dict[str, bytes]:
     """Every file of the handout, by its path."""
     files = planting.standalone_kit() | dict(planting.files_under(KIT / "docs", KIT))
-    files.pop(_SAMPLES, None)
+    for name in _SAMPLES:
+        files.pop(name, None)
     for lab in assignment.labs:
         own = lab_files(assignment, lab)
         files |= {f"labs/{lab.name}/{name}": content for name, content in own.items()}
