@@ -5,7 +5,8 @@ import re
 import pytest
 from kit import explore_text, told
 
-from chanlab.report import story
+from chanlab.report import failure, story
+from chanlab.result import Event, Failure, Place
 
 LOST_UPDATE = """\
     #include <assert.h>
@@ -234,3 +235,52 @@ def test_unset_memory_reads_the_same_in_every_schedule(tmp_path):
         int main(void) { go(look, NULL); look(NULL); look(NULL); }
     """
     assert explore_text(tmp_path, source).passed
+
+
+def test_a_livelock_shows_the_lines_that_repeat_and_who_waits(tmp_path):
+    source = """\
+        #include "go.h"
+        static void retry(chan(int) done) {
+            while (chan_len(done) == 0)
+                time_sleep(SECOND);
+        }
+        int main(void) {
+            chan(int) done = chan_make(int, 1);
+            go(retry, done);
+            chan_recv(done, NULL);
+        }
+    """
+    result = explore_text(tmp_path, source, steps=20_000)
+    assert result.verdict == "livelock"
+    repeats, waiting = told(result).split("over and over:")[1].split("All the while:")
+    assert re.findall(r"g2 retry +p\.c:(\d+)", repeats) in (["3", "4"], ["4", "3"])
+    assert "goroutine 1 (main) waits to receive from channel done" in waiting
+
+
+def test_a_goroutine_that_never_began_is_named_though_there_is_no_story(tmp_path):
+    source = """\
+        #include <assert.h>
+        #include "go.h"
+        static int answer;
+        static void think(void *arg) { answer = 42; }
+        int main(void) { go(think, NULL); assert(answer == 42); }
+    """
+    assert "goroutine 2 (think) had not yet begun" in told(explore_text(tmp_path, source))
+
+
+def test_memory_that_was_never_set_overrules_the_labs_hint(tmp_path):
+    result = explore_text(tmp_path, "int main(void) { int n[1], *p = n; return *p * 2; }")
+    words = " ".join(line.text for line in failure.explain(result, "Wait before you free."))
+    assert "before it was given a value" in words
+    assert "Wait before" not in words
+
+
+def test_provided_code_is_told_by_the_line_that_called_it():
+    inside = [Place("lab/box.c", n, text=f"inside({n});") for n in range(3)]
+    call = Place("lab/tests/box.c", 9, text="box_put(box, 1);")
+    events = tuple(
+        Event(kind, "", 1, 0, None, 0, 0, 0, False, (place, call))
+        for kind, place in zip(("lock", "signal", "unlock"), inside, strict=True)
+    )
+    lines, _ = story.tell(Failure("expectation", "", events=events))
+    assert [line.text.split() for line in lines] == [["g1", "tests/box.c:9", "box_put(box,", "1);"]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from chanlab.report import text
-from chanlab.result import Event, Failure, Object, Place, blame
+from chanlab.result import Event, Failure, Object, Place
 
 _LONGEST_LOOP = 4  # beats
 _LONGEST_SECTION = 6  # lines of source between a lock and its unlock
@@ -19,10 +19,11 @@ ROUTINE, NORMAL, TELLING, ESSENTIAL = range(4)
 _ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
 OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
 OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
-_BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b")
+_BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b|^}")
 _NOT_WORK = re.compile(r"^(#|$)|defer")
 DEFERRED = "unlocks, as deferred"
 _INTERRUPTED = "then is interrupted"
+_LOCKS = ("lock", "rlock")
 _ACCESSES = {"read", "write", "load", "store"}
 
 
@@ -41,6 +42,14 @@ class Beat:
     times: int = 1
     last_line: int = 0
     parked: bool = False
+    direct: bool = True  # done by that line itself, and not by a function that it calls
+
+    @property
+    def is_plain_locking(self) -> bool:
+        """A lock or unlock at which nothing else happened."""
+        return (
+            self.kind in (*_LOCKS, "unlock") and not self.woken and self.notes in ([], [DEFERRED])
+        )
 
     def note(self, words: str, weight: int = ROUTINE) -> None:
         self.notes.append(words)
@@ -48,10 +57,11 @@ class Beat:
 
 
 def begin(event: Event) -> Beat:
-    place = blame(event.stack)
+    place = text.caller(event.stack)
     weight = ROUTINE if event.kind in _ROUTINE_KINDS else NORMAL
     source = text.statement(place.text) if place else ""
     beat = Beat(event.goroutine, place, source, event.kind, event.time, event.object, weight)
+    beat.direct = not event.stack or place == event.stack[0]
     verb = "writes" if event.kind.endswith(("write", "store")) else "reads"
     name = event.object.name if event.object and event.object.name else "it"
     if event.kind == "go":
@@ -64,7 +74,7 @@ def begin(event: Event) -> Beat:
         beat.place = event.object.made_at
         beat.source = text.code(beat.place)
         beat.note("fires", TELLING)
-    elif event.kind == "unlock" and source.startswith(("}", "return")):
+    elif event.kind == "unlock" and beat.direct and source.startswith(("}", "return")):
         beat.note(DEFERRED)
     elif event.racing:
         on_channel = event.object and event.object.made_at
@@ -91,7 +101,8 @@ def add_outcome(beat: Beat, event: Event) -> None:
         if event.detail in ("wait_blocked", "join", "sync.WaitGroup.Wait"):
             beat.weight = ROUTINE
     elif event.kind == "drained":
-        beat.note("it is closed")
+        name = event.object.name if event.object and beat.kind == "select" else ""
+        beat.note(f"{name or 'it'} is closed")
     elif event.kind == "refused":
         beat.note("nothing is ready" if beat.kind == "select" else "it is taken")
     elif event.kind == "several-ready":
@@ -100,7 +111,7 @@ def add_outcome(beat: Beat, event: Event) -> None:
         beat.note("wakes with no signal, as POSIX allows", ESSENTIAL)
     elif event.kind == "timed-out":
         beat.note("times out", TELLING)
-    elif event.kind == "count" and beat.kind == "signal" and event.value == 0:
+    elif event.kind == "count" and beat.kind == "signal" and event.value == 0 and beat.direct:
         beat.note("nobody is waiting", TELLING)
     elif event.kind in ("sent", "received") and beat.kind == "select" and event.object:
         verb = "sends on" if event.kind == "sent" else "receives from"
@@ -152,7 +163,23 @@ def _gather(failure: Failure) -> list[Beat]:
         switches = following and following.goroutine != event.goroutine
         if switches and event.goroutine and event.kind not in ("park", "end"):
             interrupt(beat)
-    return [b for b in beats if b.source and (b.kind != "mock" or b.notes or b.woken)]
+    return _without_bookkeeping([beat for beat in beats if beat.source])
+
+
+def _without_bookkeeping(beats: list[Beat]) -> list[Beat]:
+    """Drops a test's own notes and looks at the clock. One stays if it is the first sign that a
+    goroutine, not merely woken there, is running a line of the learner's."""
+    kept: list[Beat] = []
+    parked_at: dict[int, Place | None] = {}  # by goroutine
+    for beat in beats:
+        own = bool(beat.place and beat.place.own)
+        quiet = beat.kind == "mock" or (beat.kind == "now" and not (own and beat.direct))
+        comes_back = own and (not kept or kept[-1].goroutine != beat.goroutine)
+        comes_back = comes_back and parked_at.get(beat.goroutine) != beat.place
+        if not quiet or beat.notes or beat.woken or comes_back:
+            kept.append(beat)
+            parked_at[beat.goroutine] = beat.place if beat.parked else None
+    return kept
 
 
 def interrupt(beat: Beat) -> None:
@@ -163,10 +190,11 @@ def interrupt(beat: Beat) -> None:
 
 def _section(failure: Failure, lock: Beat, unlock: Beat) -> str | None:
     """The source between a lock and its unlock, if the two can be told as one beat."""
-    if not (lock.kind in ("lock", "rlock") and unlock.kind == "unlock" and not lock.notes):
+    if not (lock.kind in _LOCKS and unlock.kind == "unlock" and not lock.notes):
         return None
     start, end = lock.place, unlock.place
     same = lock.goroutine == unlock.goroutine and lock.object is unlock.object
+    same = same and lock.direct and unlock.direct
     if not (same and start and end and start.function == end.function):
         return None
     if not 0 <= end.line - start.line <= _LONGEST_SECTION:
@@ -182,14 +210,14 @@ def _section(failure: Failure, lock: Beat, unlock: Beat) -> str | None:
 def _absorbs(beat: Beat, last: Beat) -> bool:
     """Takes in the beat before it, if that is an earlier turn of the same line."""
     same = (last.goroutine, last.place, last.time) == (beat.goroutine, beat.place, beat.time)
-    locks_another = beat.kind in ("lock", "rlock") and last.object is not beat.object
+    locks_another = beat.direct and beat.kind in _LOCKS and last.object is not beat.object
     if not same or locks_another or last.weight >= TELLING:
         return False
     if {last.kind, beat.kind} <= _ACCESSES and last.notes and beat.notes:
         gap = ["..."] if len(last.notes) > 1 else []
         beat.notes = [last.notes[0], *gap, *beat.notes]
     elif last.notes == beat.notes[: len(last.notes)]:
-        beat.times += last.times if last.kind == beat.kind else 0
+        beat.times += last.times if last.kind == beat.kind and beat.direct else 0
     else:
         return False
     beat.started = last.started + beat.started
@@ -228,7 +256,7 @@ def _fold_loops(beats: list[Beat]) -> list[Beat]:
                 break
         kept += beats[at : at + length]
         if turns > 1:
-            kept[-1].notes = [*kept[-1].notes, f"these {length} lines {turns} times"]
+            kept[-1].notes = [*kept[-1].notes, f"ends a loop of {turns} rounds"]
         at += length * turns
     return kept
 

@@ -1,7 +1,7 @@
 """One failure, explained: what happened, where, how it came about, and what to do next."""
 
-from chanlab.report import race, story, text, waits
-from chanlab.report.advice import ADVICE
+from chanlab.report import race, rounds, story, text, waits
+from chanlab.report.advice import advice_for
 from chanlab.report.text import Line
 from chanlab.result import Diagnostic, Failure, Place, TestResult, blame
 
@@ -56,9 +56,11 @@ def _what_and_where(failure: Failure) -> list[Line]:
 
 
 def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
+    if not whole and result.verdict != "limit" and rounds.goes_round(failure):
+        return rounds.describe(failure)
     chose = any(event.kind == "several-ready" for event in failure.events)
     if len({event.goroutine for event in failure.events}) < 2 and not chose and not whole:
-        return []  # with one goroutine, the place says it all
+        return latecomers(result, failure)  # with one goroutine, the place says the rest
     lines, left_out = story.tell(failure, None if whole else story.LINES)
     if not lines or result.verdict == "limit":
         return []
@@ -133,7 +135,7 @@ def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Lin
     if result.warnings:
         lines += [Line(), *diagnostics(result.warnings)]
     lines.append(Line())
-    if advice := hint or ADVICE.get(failure.kind):
+    if advice := advice_for(failure, hint):
         lines.append(Line(advice, "advice", prose=True))
     if result.replay and not whole:
         again = f"See it again, or draw it with --html FILE: chanlab replay {result.replay}"

@@ -3,12 +3,13 @@
 If it is too long, the beats that matter least are left out.
 """
 
+from collections import Counter
 from pathlib import PurePath
 
 from chanlab.report import race, text, waits
 from chanlab.report.beats import ESSENTIAL, NORMAL, ROUTINE, TELLING, Beat, beats_of
 from chanlab.report.text import Line
-from chanlab.result import Failure, Place, blame
+from chanlab.result import Failure, Place
 
 LINES = 12
 _WIDTH = 100
@@ -28,14 +29,14 @@ def mark_ending(failure: Failure, beats: list[Beat], most_stuck: int | None = LI
             takes = (
                 b for b in reversed(beats) if (b.goroutine, b.object) == (hold.goroutine, hold.lock)
             )
-            if taken := next((b for b in takes if b.place == blame(hold.stack)), None):
+            if taken := next((b for b in takes if b.place == text.caller(hold.stack)), None):
                 taken.weight = max(taken.weight, TELLING)
                 if all(g.number != hold.goroutine for g in failure.goroutines):
                     taken.note("and ends without unlocking", ESSENTIAL)
     for beat in beats:  # the test's own bookkeeping gives way to the learner's lines
         if beat.weight == NORMAL and not (beat.place and beat.place.own):
             beat.weight = ROUTINE
-    place = failure.place
+    place = text.caller(failure.stack)
     if place and failure.kind not in race.RACES:
         last = beats[-1] if beats else None
         if not last or (last.goroutine, last.place) != (failure.goroutine, place):
@@ -43,9 +44,22 @@ def mark_ending(failure: Failure, beats: list[Beat], most_stuck: int | None = LI
         beats[-1].note("FAILS here", ESSENTIAL)
 
 
+def _echoes(beats: list[Beat]) -> set[int]:
+    """The indexes of beats that only say what several later ones say too."""
+    later: Counter[object] = Counter()
+    found = set()
+    for index, beat in reversed(list(enumerate(beats))):
+        says = (beat.place, *beat.notes)
+        if later[says] >= _FEW and beat.weight < ESSENTIAL:
+            found.add(index)
+        later[says] += 1
+    return found
+
+
 def _shorten(failure: Failure, beats: list[Beat], most: int) -> list[Beat]:
     """Keeps the weightiest. Those of bystanders, who ran straight through and ended, go first.
-    Among equals, it keeps the learner's own lines, then the later ones."""
+    So do echoes. Among equals, it keeps the learner's own lines, then those that do more than
+    lock or unlock, then the later ones."""
     involved = {g.number for g in failure.goroutines}
     involved |= {beat.goroutine for beat in beats if beat.weight >= TELLING}
     if len({beat.goroutine for beat in beats} - involved) <= _FEW:
@@ -53,9 +67,13 @@ def _shorten(failure: Failure, beats: list[Beat], most: int) -> list[Beat]:
     if failure.kind == "deadlock":
         beats = [beat for beat in beats if beat.goroutine in involved]
 
-    def rank(index: int) -> tuple[bool, int, bool, int]:
+    echoes = set() if failure.kind in waits.STUCK else _echoes(beats)
+
+    def rank(index: int) -> tuple[int, ...]:
         beat = beats[index]
-        return beat.goroutine in involved, beat.weight, bool(beat.place and beat.place.own), index
+        own = bool(beat.place and beat.place.own)
+        matters = beat.goroutine in involved and index not in echoes
+        return matters, beat.weight, own, not beat.is_plain_locking, index
 
     return [beats[index] for index in sorted(sorted(range(len(beats)), key=rank)[-most:])]
 
@@ -77,11 +95,11 @@ def notes_of(beat: Beat, earlier_time: int) -> str:
 
 def file_name(place: Place) -> str:
     """Short, but a test's file is not to be taken for the learner's of the same name."""
-    path = PurePath(place.file)
-    return f"tests/{path.name}" if path.parent.name in ("tests", "hidden") else path.name
+    name = PurePath(place.file).name
+    return f"tests/{name}" if text.is_test(place) else name
 
 
-def _render(failure: Failure, beats: list[Beat]) -> list[Line]:
+def render(failure: Failure, beats: list[Beat]) -> list[Line]:
     rows = []
     for beat, earlier in zip(beats, [0, *(beat.time for beat in beats)], strict=False):
         function = text.function_of(failure, beat.goroutine).removeprefix("the ")
@@ -110,4 +128,4 @@ def tell(failure: Failure, most: int | None = LINES) -> tuple[list[Line], int]:
         beats = beats[: ended + LINES] if most else beats
     mark_ending(failure, beats)
     kept = _shorten(failure, beats, most) if most else beats
-    return _render(failure, kept), len(beats) - len(kept)
+    return render(failure, kept), len(beats) - len(kept)

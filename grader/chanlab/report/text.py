@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal
 
-from chanlab.result import Failure, Object, Place
+from chanlab.result import Failure, Object, Place, Stack, blame
 
 Role = Literal["plain", "heading", "problem", "quiet", "advice", "good"]
 
@@ -37,6 +38,17 @@ def short_paths(text: str) -> str:
 
 def where(place: Place | None) -> str:
     return f"{short_paths(place.file)}:{place.line}" if place else "?"
+
+
+def is_test(place: Place) -> bool:
+    return PurePath(place.file).parent.name in ("tests", "hidden")
+
+
+def caller(stack: Stack) -> Place | None:
+    """The line that tells of a step: the learner's, or else the test's. Code that a lab provides
+    shows only if neither has called it."""
+    place = blame(stack)
+    return place if not place or place.own else next(filter(is_test, stack), place)
 
 
 def code(place: Place | None, width: int = 72) -> str:

@@ -124,18 +124,22 @@ def cycle_words(ring: list[int]) -> str:
     return f"The cycle: {chain}."
 
 
-def describe(failure: Failure) -> list[Line]:
-    found = groups(failure)
+def describe_groups(failure: Failure, found: list[list[Goroutine]]) -> list[Line]:
     names = Names([one for group in found for one in group[0].waits_for])
     lines = []
     for group in found[:SHOWN]:
         lines.append(Line(f"  {group_words(failure, group, names)}"))
-        if place := blame(group[0].stack):
+        if place := text.caller(group[0].stack):
             lines.append(Line(f"      {text.where(place)}: {text.code(place)}", "quiet"))
         lines += [Line(f"      {reason}") for reason in why_stuck(failure, group[0])]
     if len(found) > SHOWN:
         rest = sum(len(group) for group in found[SHOWN:])
         lines.append(Line(f"  ...and {text.count(rest, 'more goroutine')}", "quiet"))
+    return lines
+
+
+def describe(failure: Failure) -> list[Line]:
+    lines = describe_groups(failure, groups(failure))
     if len(ring := cycle(failure)) > 1:
         lines.append(Line(f"  {cycle_words(ring)}", "problem", prose=True))
     return lines
