@@ -35,7 +35,8 @@ void publish(Server *s, Event e);
 // subscribed, it is left alone.
 PubSubResult cancel(Server *s, chan(Event) c);
 
-// Cancels all that are still subscribed, and frees the server. No other call may be under way.
+// Cancels all that are still subscribed, and frees the server with all that it made. No other call
+// may be under way.
 void server_free(Server *s);
 
 // ---- Steps 3 to 5: the helpers ----

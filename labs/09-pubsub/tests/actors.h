@@ -36,6 +36,7 @@ static inline void join(Server *s, Subscriber *sub, int buffer) {
 static inline void await_close(Subscriber *sub) {
     doing("waiting for a subscriber's channel to be closed");
     task_wait(sub->task);
+    doing("going on, after a subscriber's channel had been closed");
 }
 
 // Publishes first, first + 1, and so on.

@@ -64,6 +64,7 @@ static inline void check_rests(Helper *h) {
            "no event has come in, but the helper offers one, or has closed `out`");
     put(h, 0, 7);
     expect(wait_blocked(), "while its subscriber is busy, the helper must block, but it spins");
+    doing("closing `in` while the helper still holds an event");
     chan_close(h->in);
     expect(wait_blocked(),
            "after `in` is closed the helper spins: a closed channel is always ready");

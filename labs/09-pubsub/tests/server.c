@@ -180,3 +180,19 @@ TEST(crowd, "fifty subscribers each get a hundred events", .schedules = 8) {
         expect_run(&subs[i], 0, EVENTS, "each of many subscribers gets every event");
     }
 }
+
+TEST(frees_all, "server_free frees all the memory and channels of the server", .must_free = true) {
+    Server *s = server_new();
+    join(s, &a, 0);
+    join(s, &b, 0);
+    doing("using a server, and then freeing it");
+    subscribe(s, a.c);
+    publish(s, (Event){.value = 1});
+    cancel(s, a.c);
+    cancel(s, a.c);
+    server_free(s);
+    await_close(&a);
+    await_close(&b);
+    chan_release(a.c);
+    chan_release(b.c);
+}

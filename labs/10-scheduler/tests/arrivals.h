@@ -54,7 +54,7 @@ static inline void run_on(chan(int) servers, Cluster *c, Closing closing) {
         broken += m->mock.failures == ALWAYS;
         flaky += m->mock.failures > 0;
     }
-    const char *failing = broken  ? ", not all of which ever succeed"
+    const char *failing = broken  ? ", not all of which work: some fail every call"
                           : flaky ? ", with calls that fail"
                                   : "";
     Arrivals a = {c, closing, servers, chan_make(Token, 0)};

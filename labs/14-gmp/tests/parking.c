@@ -38,7 +38,7 @@ TEST(early_ready, "a gmp_ready that comes before the G has parked counts, and co
     doing("letting a G park in every turn, after one gmp_ready during its first");
     release(job, 1);
     settle();
-    expect_eq(seen(job->turns), 2, "its turns");
+    expect_eq(seen(job->turns), 2, "turns that the G has had");
     gmp_ready(&job->g);
     stop();
 }
@@ -57,7 +57,7 @@ TEST(ready_meets_park, "a gmp_ready at the very moment of parking is not lost") 
     gmp_ready(&job->g);
     doing("calling gmp_ready just as the G returned WANT_PARK");
     settle();
-    expect_eq(seen(job->turns), 2, "its turns");
+    expect_eq(seen(job->turns), 2, "turns that the G has had");
     stop();
 }
 
@@ -87,7 +87,7 @@ TEST(two_wakers, "two calls of gmp_ready at once neither lose the G nor queue it
     task_wait(other);
     settle();
     expect_eq(seen(noticed), 2, "messages that the G had seen when it last parked");
-    expect_le(seen(job->turns), 3, "its turns");
+    expect_le(seen(job->turns), 3, "turns that the G has had");
     post(job);
     stop();
 }

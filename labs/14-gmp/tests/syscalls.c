@@ -22,7 +22,7 @@ TEST(hands_off, "while a G is in a system call, its P runs other Gs") {
     doing("submitting a G while the first M is in a system call");
     Job *late = submit(1, just_exit, NULL, 0);
     settle();
-    expect_eq(seen(late->turns), 1, "its turns");
+    expect_eq(seen(late->turns), 1, "turns that the G has had");
     release(caller, 1);
     stop();
 }
