@@ -5,8 +5,8 @@ import re
 import pytest
 from kit import explore_text, told
 
-from chanlab.report import failure, story
-from chanlab.result import Event, Failure, Place
+from chanlab.report import story, waits
+from chanlab.result import Event, Failure, Goroutine, Origin, Place
 
 LOST_UPDATE = """\
     #include <assert.h>
@@ -268,13 +268,6 @@ def test_a_goroutine_that_never_began_is_named_though_there_is_no_story(tmp_path
     assert "goroutine 2 (think) had not yet begun" in told(explore_text(tmp_path, source))
 
 
-def test_memory_that_was_never_set_overrules_the_labs_hint(tmp_path):
-    result = explore_text(tmp_path, "int main(void) { int n[1], *p = n; return *p * 2; }")
-    words = " ".join(line.text for line in failure.explain(result, "Wait before you free."))
-    assert "before it was given a value" in words
-    assert "Wait before" not in words
-
-
 def test_provided_code_is_told_by_the_line_that_called_it():
     inside = [Place("lab/box.c", n, text=f"inside({n});") for n in range(3)]
     call = Place("lab/tests/box.c", 9, text="box_put(box, 1);")
@@ -284,3 +277,38 @@ def test_provided_code_is_told_by_the_line_that_called_it():
     )
     lines, _ = story.tell(Failure("expectation", "", events=events))
     assert [line.text.split() for line in lines] == [["g1", "tests/box.c:9", "box_put(box,", "1);"]]
+
+
+def test_a_stuck_select_says_that_a_case_is_on_a_nil_channel(tmp_path):
+    source = """\
+        #include "go.h"
+        int main(void) {
+            chan(int) c = chan_make(int, 0), other = OTHER;
+            chan_select(on_recv(c, NULL), on_recv(other, NULL));
+        }
+    """
+    for other in ("NULL", "c", "chan_make(int, 0)"):
+        words = told(explore_text(tmp_path, source.replace("OTHER", other)))
+        assert ("1 case is switched off" in words) == (other == "NULL")
+        assert "Goroutine dump" not in words
+
+
+def test_a_goroutine_of_provided_code_is_known_by_the_learners_lines():
+    inside = Place("lab/box.c", 1, function="run_actor", text="cond_wait(&cv, &mu);")
+    spawn = Place("lab/own.c", 7, function="pay", text="actor_spawn(clerk);", own=True)
+    work = Place("lab/own.c", 3, function="clerk", text="actor_send(to, m);", own=True)
+    leak = Failure(
+        "goroutine",
+        "",
+        goroutines=(Goroutine(2, "sync.Cond.Wait", (inside,), ()),),
+        origins={2: Origin("run_actor", 1, inside)},
+        events=(
+            Event("go", "", 1, 2, None, 0, 0, 0, False, (inside, spawn)),
+            Event("lock", "", 2, 0, None, 0, 0, 0, False, (inside, work, inside)),
+            Event("lock", "", 2, 0, None, 0, 0, 0, False, (inside,)),
+        ),
+    )
+    waiting = "\n".join(line.text for line in waits.describe(leak))
+    assert "goroutine 2 (clerk)" in waiting
+    assert "started at lab/own.c:7" in waiting
+    assert not any("box.c" in line.text for line in story.tell(leak)[0])

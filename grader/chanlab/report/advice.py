@@ -1,16 +1,5 @@
 """What to think about next, for each kind of failure. docs/verdicts.md says more."""
 
-import re
-
-from chanlab.result import Failure
-
-# A checked build fills memory that was never set with bytes of 0xAA, here as an int and a long.
-_NEVER_SET = re.compile(r"never initialised|0xaaaaaaaa|-1431655766\b|-6148914691236517206\b")
-_SET_IT = (
-    "Something was used before it was given a value. Local variables and memory from malloc do not "
-    "start as zero: write = {0}, or use calloc."
-)
-
 ADVICE = {
     "deadlock": "For each that waits, ask who was meant to wake it, and why it never does.",
     "goroutine": "Every goroutine needs a way to end. Who should close or serve what it waits on?",
@@ -38,10 +27,3 @@ ADVICE = {
     "goroutines": "Look for a loop that starts goroutines with nothing to bound it.",
     "output": "Look for a printf in a loop that never ends.",
 }
-
-
-def advice_for(failure: Failure, hint: str) -> str:
-    """`hint` is the lab's, which goes by the verdict alone and does not foresee slips of C."""
-    if _NEVER_SET.search(failure.message):
-        return _SET_IT
-    return hint or ADVICE.get(failure.kind, "")

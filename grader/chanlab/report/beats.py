@@ -167,8 +167,8 @@ def _gather(failure: Failure) -> list[Beat]:
 
 
 def _without_bookkeeping(beats: list[Beat]) -> list[Beat]:
-    """Drops a test's own notes and looks at the clock. One stays if it is the first sign that a
-    goroutine, not merely woken there, is running a line of the learner's."""
+    """Drops the uneventful among a test's notes, its looks at the clock and the steps of provided
+    code. One stays if it is the only sign that a goroutine is running a line of the learner's."""
     kept: list[Beat] = []
     parked_at: dict[int, Place | None] = {}  # by goroutine
     for beat in beats:
@@ -176,7 +176,14 @@ def _without_bookkeeping(beats: list[Beat]) -> list[Beat]:
         quiet = beat.kind == "mock" or (beat.kind == "now" and not (own and beat.direct))
         comes_back = own and (not kept or kept[-1].goroutine != beat.goroutine)
         comes_back = comes_back and parked_at.get(beat.goroutine) != beat.place
-        if not quiet or beat.notes or beat.woken or comes_back:
+        quiet = quiet or text.is_provided(beat.place)
+        if (
+            not quiet
+            or beat.notes not in ([], [DEFERRED])
+            or beat.woken
+            or beat.started
+            or comes_back
+        ):
             kept.append(beat)
             parked_at[beat.goroutine] = beat.place if beat.parked else None
     return kept

@@ -1,7 +1,7 @@
 """One failure, explained: what happened, where, how it came about, and what to do next."""
 
 from chanlab.report import race, rounds, story, text, waits
-from chanlab.report.advice import advice_for
+from chanlab.report.advice import ADVICE
 from chanlab.report.text import Line
 from chanlab.result import Diagnostic, Failure, Place, TestResult, blame
 
@@ -92,6 +92,8 @@ def _dump(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
         "goroutines",
         "stack-overflow",
     )
+    if result.verdict == "deadlock" and len(failure.goroutines) == 1:
+        needed = False  # the lines above have said all that there is of it
     stacks = text.short_paths(failure.dump).strip().split("\n\n")
     if not failure.dump or not (needed or whole):
         return []
@@ -135,7 +137,7 @@ def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Lin
     if result.warnings:
         lines += [Line(), *diagnostics(result.warnings)]
     lines.append(Line())
-    if advice := advice_for(failure, hint):
+    if advice := hint or ADVICE.get(failure.kind):
         lines.append(Line(advice, "advice", prose=True))
     if result.replay and not whole:
         again = f"See it again, or draw it with --html FILE: chanlab replay {result.replay}"

@@ -44,6 +44,11 @@ def is_test(place: Place) -> bool:
     return PurePath(place.file).parent.name in ("tests", "hidden")
 
 
+def is_provided(place: Place | None) -> bool:
+    """Whether it is in code that comes with the lab, for the learner to call."""
+    return bool(place and not place.own and not is_test(place))
+
+
 def caller(stack: Stack) -> Place | None:
     """The line that tells of a step: the learner's, or else the test's. Code that a lab provides
     shows only if neither has called it."""
@@ -85,6 +90,10 @@ def function_of(failure: Failure, number: int) -> str:
     origin = failure.origins.get(number)
     if not origin:
         return ""
+    if is_provided(origin.created_at):  # as an actor is: name it for the code that it is given
+        stacks = (event.stack for event in failure.events if event.goroutine == number)
+        own = (place.function for stack in stacks for place in reversed(stack) if place.own)
+        return next(own, origin.function)
     return "the test" if number == 1 and origin.function != "main" else origin.function
 
 

@@ -1,5 +1,6 @@
 """Who waits for what, who holds it, and the cycle if there is one."""
 
+import re
 from graphlib import CycleError, TopologicalSorter
 
 from chanlab.report import text
@@ -76,7 +77,25 @@ def why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
         reasons.append("nobody has locked it: it is a copy of a Mutex that was locked")
     if waiter.state == "sync.WaitGroup.Wait" and waiter.waits_for:
         reasons += _waitgroup_state(failure, waiter.waits_for[0])
-    return reasons
+    return [*reasons, *_nil_cases(waiter), *_started_by(failure, waiter)]
+
+
+def _nil_cases(waiter: Goroutine) -> list[str]:
+    """The journal has only the channels that a select waits on. Its line may have more cases."""
+    line = text.statement(waiter.stack[0].text) if waiter.stack else ""
+    if waiter.state != "select" or not waiter.waits_for or line.count("chan_select(") != 1:
+        return []
+    nil = len(re.findall(r"\bon_(?:send|recv|recv_ok)\(", line)) - len(waiter.waits_for)
+    verb = "is" if nil == 1 else "are"
+    return [f"{text.count(nil, 'case')} {verb} switched off by a nil channel"] if nil > 0 else []
+
+
+def _started_by(failure: Failure, waiter: Goroutine) -> list[str]:
+    """One that waits in provided code, as an idle actor does, has no line of the learner's."""
+    if not text.is_provided(text.caller(waiter.stack)):
+        return []
+    starts = (e.stack for e in failure.events if e.kind == "go" and e.other == waiter.number)
+    return [f"started at {text.where(p)}: {text.code(p)}" for p in map(text.caller, starts)]
 
 
 def _waitgroup_state(failure: Failure, group: Object) -> list[str]:
@@ -114,8 +133,9 @@ def group_words(failure: Failure, group: list[Goroutine], names: Names) -> str:
     verb = waiting(waiter.state, waiter.waits_for, names)
     if waiter.state == "select" and not waiter.waits_for and failure.events:
         verb = _VERBS["select"].format("nil channels only, which blocks for ever")
-    more = f", like {len(group) - 1} more," if len(group) > 1 else ""
-    return f"{text.goroutine(failure, waiter.number)}{more} {verb}"
+    others = len(group) - 1
+    more = f", as {'does' if others == 1 else 'do'} {text.count(others, 'other')}" if others else ""
+    return f"{text.goroutine(failure, waiter.number)} {verb}{more}"
 
 
 def cycle_words(ring: list[int]) -> str:

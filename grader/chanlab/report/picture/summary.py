@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from chanlab.report import failure as report
 from chanlab.report import race, story, text, waits
-from chanlab.report.advice import advice_for
+from chanlab.report.advice import ADVICE
 from chanlab.report.picture.cards import cards_of, row_of, unshown
 from chanlab.report.picture.timeline import SHORT_CYCLE, Timeline
 from chanlab.result import Failure, TestResult
@@ -105,6 +105,6 @@ def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
 
     if remarks := " ".join(filter(None, _remarks(result, failure))):
         _add(told, "p", "remarks", remarks)
-    if advice := advice_for(failure, hint):
+    if advice := hint or ADVICE.get(failure.kind):
         _add(told, "p", "advice", advice)
     return top
