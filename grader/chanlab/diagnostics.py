@@ -86,6 +86,9 @@ def _plain(message: str) -> str:
 def _go_syntax(c: _Complaint) -> str | None:
     if c.says("expected expression|ordered comparison") and re.search(r"<-(?!\d)", c.code):
         return "C has no <-. Write chan_send(c, value) or chan_recv(c, &variable)."
+    case = r"[(,]\s*default\b|\bdefault\b(?!\s*:)"  # and not the label of a switch
+    if c.says("expected expression") and re.search(case, c.code):
+        return "In a chan_select, the default case is written on_default."
     found = c.says(r"undeclared identifier '(\w+)'")
     return f"Write it as {_FORMS[found[1]]}." if found and found[1] in _FORMS else None
 
@@ -110,6 +113,8 @@ def _wrong_argument(c: _Complaint) -> str | None:
         return None
     if c.says("not a function"):
         return "The first argument must be the name of a function."
+    if c.says("static.assert"):
+        return "The function takes bool, but it must take a pointer or a channel."
     if c.says("too (many|few) arguments"):
         return f"{_ONE_POINTER} To pass more, put them in a struct."
     types = c.says(r"passing '([^']*)' to parameter of (?:incompatible )?type '([^']*)'")
@@ -140,6 +145,8 @@ def _wrong_channel_use(c: _Complaint) -> str | None:
         }
         cure = next((text for kind, text in cures.items() if re.fullmatch(kind, found[1])), "")
         return f"The first argument must be a channel, but it is {found[1]}. {cure}".strip()
+    if c.says(r"called object type 'struct chanlab_case'"):
+        return "on_default is written with no ( ) after it."
     if c.within("CHANLAB_INTO") and c.says("static.assert"):
         return (
             "A receive needs the address of a variable of the channel's element type, as in "
@@ -150,6 +157,8 @@ def _wrong_channel_use(c: _Complaint) -> str | None:
         return f"This channel holds {sent[1]}, but the value sent is of type {sent[2]}."
     if c.says(r"passing 'chan\(.*' to parameter of type 'int'") and re.search(r"\bclose\(", c.code):
         return _INSTEAD["close"]
+    if c.within("on_recv_ok") and c.says(r"parameter of type '(_B|b)ool \*'"):
+        return "The last argument of on_recv_ok is the address of a bool, as in &ok."
     if c.within("chan_select") and c.says("struct chanlab_|expected expression"):
         return _SELECT
     return None

@@ -103,6 +103,31 @@ COMPILE_ERRORS = {
         here(RECEIVE, "chan_select(chan_recv(job.done, NULL), on_default);"),
         "Each case of a chan_select is on_recv",
     ),
+    "Go's default": (
+        here(RECEIVE, "chan_select(on_recv(job.done, NULL), default);"),
+        "is written on_default",
+    ),
+    "Go's default, on its own line": (
+        {RECEIVE: f"chan_select(on_recv(job.done, NULL),\ndefault{HERE}\n);"},
+        "is written on_default",
+    ),
+    "on_default as a call": (here(RECEIVE, "chan_select(on_default());"), "with no ( )"),
+    "a value for ok": (
+        here(RECEIVE, "bool ok; chan_select(on_recv_ok(job.done, NULL, ok));"),
+        "the address of a bool",
+    ),
+    "a zero for a function of an int": (
+        taking("int n") | here(GO, "go(sort_job, 0);"),
+        "takes int, but it must take a pointer",
+    ),
+    "a zero for a deferred function of a double": (
+        taking("double x") | here(GO, "defer(sort_job, 0);"),
+        "takes double, but it must take a pointer",
+    ),
+    "a channel for a function of a bool": (
+        taking("bool done") | here(GO, "go(sort_job, job.done);"),
+        "takes bool, but it must take a pointer or a channel",
+    ),
     "sleep, undeclared": (here(RECEIVE, "sleep(1);"), "To wait for a goroutine, receive"),
     "no #include of stdio.h": (
         here(SEND, 'printf("a");') | {RELEASE: 'printf("b");'},

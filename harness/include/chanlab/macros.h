@@ -108,9 +108,15 @@ struct chanlab_case chanlab_on_default(void);
     chan_select_array((struct chanlab_case[]){__VA_ARGS__},                                        \
                       sizeof((struct chanlab_case[]){__VA_ARGS__}) / sizeof(struct chanlab_case))
 
-// fn may take void * or the pointer's own type: the unevaluated call checks that the two fit.
-#define CHANLAB_FN(fn, pointer) ((void)sizeof(((fn)(pointer), 0)), (void (*)(void *))(void *)(fn))
 #define CHANLAB_POINTER(pointer) ((void *)(const void *){pointer})
+
+// fn may take void * or the pointer's own type: the first unevaluated call checks that the two fit.
+// A 0 also fits a number, which the second call rules out, and any pointer fits a bool.
+#define CHANLAB_FN(fn, pointer)                                                                    \
+    ((void)sizeof(((fn)(pointer), (fn)(CHANLAB_POINTER(pointer)), 0)),                             \
+     CHANLAB_REQUIRE(_Generic((fn), __typeof__((fn)(*(void **)0))(*)(bool) : 0, default : 1),      \
+                     "the function takes a bool, but it must take a pointer or a channel"),        \
+     (void (*)(void *))(void *)(fn))
 
 #define CHANLAB_GO(fn, pointer) chanlab_go(CHANLAB_FN(fn, pointer), CHANLAB_POINTER(pointer))
 
