@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal
 
-from chanlab import cache, files
+from chanlab import cache, files, slips
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
 from chanlab.lab import Step
@@ -79,7 +79,7 @@ class Progress:
         failure = result.first_failure.failure if result.first_failure else None
         changes: dict[str, Any] = {"has_passed": True} if result.passed else {}
         changes |= {"source": result.source, "verdict": result.verdict}
-        self.note(step, on_its_own, kind=failure.kind if failure else "", **changes)
+        self.note(step, on_its_own, kind=slips.kind(failure) if failure else "", **changes)
 
     def note(self, step: Step, now_on_it: bool = False, **changes: Any) -> None:
         """Changes fields of the step's record, keeping what other processes have noted."""

@@ -94,6 +94,7 @@ def make_longer_course(folder):
     more = """
 [step.verdict_hints]
 deadlock = "Who sends?"
+memory = "Who releases?"
 
 [[step]]
 title = "Below zero"

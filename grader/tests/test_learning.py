@@ -1,6 +1,8 @@
 """Progress, list, hint, solution and reset, as a learner meets them."""
 
 import json
+import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -96,6 +98,31 @@ def test_hints_come_one_level_at_a_time_after_the_one_for_the_verdict(course):
     )
     said(course, "hint")
     assert "Hint 3 of 3 c There are no more" in said(course, "hint")
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("int sum; sum += 2 * n; return sum;", "never given a value"),
+        ("WaitGroup *w = malloc(sizeof *w); wg_wait(w); return 0;", "never given a value"),
+        ("int *p = NULL; return *p;", "where that pointer should have been set"),
+        ("int *p; { int x = n; p = &x; } return *p;", "ends at the closing brace"),
+        ("int *p = malloc(sizeof *p); free(p); return *p;", "Who releases?"),
+    ],
+)
+def test_a_slip_in_c_gets_its_own_advice_and_not_the_labs(course, body, advice):
+    source = f'#include <stdlib.h>\n#include "go.h"\nint twice(int n) {{ {body} }}\n'
+    assert advice in " ".join(check(course, source).stdout.split())
+    assert advice in said(course, "hint")
+
+
+@pytest.mark.parametrize("command", ["chanlab", "make"])
+def test_the_next_command_is_one_that_the_shell_finds(course, tmp_path, command):
+    write(tmp_path, {f"bin/{command}": ""})
+    (tmp_path / "bin" / command).chmod(0o755)
+    others = [folder for folder in os.get_exec_path() if not shutil.which("chanlab", path=folder)]
+    done = chanlab(course, "check", PATH=os.pathsep.join([*others, str(tmp_path / "bin")]))
+    assert f"`{command} watch` checks it" in done.stdout
 
 
 def test_the_solution_is_shown_when_asked_twice(course):

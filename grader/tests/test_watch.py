@@ -73,7 +73,7 @@ def terminal(tmp_path_factory, request, harness):
     (folder / "browser").chmod(0o755)
     opened = Terminal(folder, BROWSER=folder / "browser", **getattr(request, "param", {}))
     try:
-        opened.shows("wrong 01-twice/1 0/8 Double it", "TODO: double n", "0 of 3 steps", "q quit")
+        opened.shows("01-twice/1: Double it", "TODO: double n", "0 of 3 steps", "q quit")
         yield opened
     finally:
         opened.tmux("kill-server")
@@ -82,13 +82,13 @@ def terminal(tmp_path_factory, request, harness):
 def test_from_the_skeleton_to_the_next_step(terminal):
     write(terminal.course, {FILE: STUCK})
     terminal.shows("deadlock 01-twice/1", "all goroutines are asleep", "more lines")
-    terminal.shows("Who sends?", "Hint 1 of 3", after="h")
+    terminal.shows("Who sends?", "Hint 1 of 3", "Esc: the verdict", after="h")
     terminal.shows("all goroutines are asleep", after=["Escape"])
     terminal.shows("--gdb", after=["r", *["Space"] * 9])
     terminal.save(REFERENCE)
     terminal.shows("pass 01-twice/1 8/8", "Press n", "1 of 3 steps")
     terminal.shows("same as the reference", after="s")
-    terminal.shows("wrong 01-twice/3", "Do it all again.", "2 of 3 steps", after="n")
+    terminal.shows("01-twice/3: ", "Do it all again.", "2 of 3 steps", after="n")
     write(terminal.course, {"labs/01-twice/again.c": REFERENCE})
     terminal.shows("Every step is solved.", "3 of 3 steps")
     terminal.shows("ended with 0", after="q")
@@ -106,7 +106,7 @@ def test_going_on_finds_an_earlier_step_that_was_broken(terminal):
 
 def test_the_list_and_a_save_elsewhere_both_change_the_step(terminal):
     terminal.shows("> twice/3", after=["l", "Down", "Down", "Down"])
-    terminal.shows("wrong 01-twice/3", after=["Enter"])
+    terminal.shows("01-twice/3: ", "TODO", after=["Enter"])
     terminal.save(STUCK)
     terminal.shows("deadlock 01-twice/1")
 
@@ -169,6 +169,8 @@ def test_a_damaged_lab_is_reported_and_watching_goes_on(terminal):
     indirect=["terminal"],
 )
 def test_colour_can_be_switched_off(terminal, red):
+    terminal.save(STUCK)
+    terminal.shows("deadlock 01-twice/1")
     assert ("\x1b[31m" in terminal.tmux("capture-pane", "-p", "-e")) == red
 
 

@@ -1,6 +1,7 @@
 """chanlab check"""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +32,11 @@ def _recorded(course: Course, results: Iterator[StepResult], many: bool) -> Iter
             yield from results
 
 
+def _command(name: str) -> str:
+    """As the learner can type it. In a checkout, only `make` knows where chanlab is."""
+    return f"`{'chanlab' if shutil.which('chanlab') else 'make'} {name}`"
+
+
 def _what_next(step: Step, source: Path | None) -> list[Line]:
     folder = engine.solution_folder(step, source)
     files = " and ".join(text.short_paths(str(folder / name)) for name in step.files)
@@ -38,7 +44,7 @@ def _what_next(step: Step, source: Path | None) -> list[Line]:
     return [
         Line(),
         Line(f"Next: read step {step.number} of {lesson}, and edit {files}.", "heading", True),
-        Line("`make watch` checks it each time you save, and `make hint` gives a hint."),
+        Line(f"{_command('watch')} checks it at each save, and {_command('hint')} gives a hint."),
     ]
 
 
@@ -102,5 +108,5 @@ def check(
             show([Line(), Line("Every step is solved.", "good")])
         elif len(steps) == 1:
             show(failure.diagnostics(results[0].tests[0].warnings))
-            show([Line(), Line("Solved. `chanlab check` goes on to the next step.", "good")])
+            show([Line(), Line(f"Solved. {_command('check')} goes on to the next step.", "good")])
     sys.exit(1 if failed else 0)

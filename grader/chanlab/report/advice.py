@@ -19,6 +19,10 @@ ADVICE = {
     "use-after-scope": (
         "A variable ends at the closing brace of its block. Use go_copy, or declare it further out."
     ),
+    "unset": (
+        "This looks like a variable that was never given a value. In C, a local and memory from "
+        "malloc do not start as zero: write = {0}, or use calloc."
+    ),
     "stack-overflow": "Look for recursion that never ends, or a very large local array.",
     "endless": "Look for a loop whose condition nothing changes, or a retry that never wins.",
     "stuck": "It may be waiting for input, or working on far more data than the test needs.",

@@ -2,6 +2,7 @@
 
 import re
 
+from chanlab import slips
 from chanlab.lab import Step
 from chanlab.progress import Progress, State
 from chanlab.report import failure, summary, text
@@ -32,12 +33,11 @@ def paragraphs(words: str) -> list[Line]:
     ]
 
 
-def _lab_advice(step: Step, verdict: str) -> str:
-    return " ".join(step.verdict_hints.get(verdict, "").split())
-
-
 def advice(step: Step, verdict: str, kind: str) -> str:
-    return "" if kind == "todo" else _lab_advice(step, verdict) or ADVICE.get(kind, "")
+    if kind == "todo":
+        return ""
+    from_lab = "" if kind in slips.KINDS else step.verdict_hints.get(verdict, "")
+    return " ".join(from_lab.split()) or ADVICE.get(kind, "")
 
 
 def first_failure(step: Step, result: StepResult, with_task: bool = True) -> list[Line]:
@@ -46,7 +46,7 @@ def first_failure(step: Step, result: StepResult, with_task: bool = True) -> lis
     lines = summary.failure_heading(result, test)
     if test.failure.kind == "todo" and step.task and with_task:
         lines += [*paragraphs(step.task), Line()]
-    return lines + failure.explain(test, _lab_advice(step, test.verdict))
+    return lines + failure.explain(test, advice(step, test.verdict, slips.kind(test.failure)))
 
 
 def step_row(progress: Progress, step: Step, marked: bool) -> Line:

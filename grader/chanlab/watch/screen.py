@@ -66,11 +66,13 @@ class Screen:
         session = self._session
         step, result = session.step, session.result
         where = " and ".join(text.short_paths(str(step.lab.folder / n)) for n in step.files)
-        status = summary.step_line(result) if result else guidance.title(step)
+        begun = result and session.progress.state(step) != "new"
+        status = summary.step_line(result) if result and begun else guidance.title(step)
+        lesson = f"The lesson is step {step.number} of README.md there."
         return [
             status,
             *guidance.paragraphs(step.task),
-            Line(f"Edit {where}. The lesson is README.md beside it.", "quiet", prose=True),
+            Line(f"Edit {where}. {lesson}", "quiet", prose=True),
         ]
 
     def _middle(self) -> list[Line]:
@@ -102,7 +104,8 @@ class Screen:
         visible = (middle[self._top :] + [Line()] * room)[:room]
         below = len(middle) - self._top - room
         more = f" {text.count(below, 'more line')}: space, arrows " if below > 0 else ""
-        status = "   checking..." if self._session.is_checking else ""
+        aside = self._view == "report" and self._session.is_aside
+        status = "   checking..." if self._session.is_checking else "   Esc: the verdict" * aside
         footer = [
             Line(more.center(width, "─"), "quiet"),
             Line(guidance.bar(self._session.progress).text + status),

@@ -57,6 +57,7 @@ class Session:
         self.on_change: Callable[[], None] = lambda: None
         self.result: StepResult | None = None  # of `step`, as its files are or last were
         self.body: list[Line] = []
+        self.is_aside = False  # the body is a hint or the like, in front of a verdict
         self._job: Job[StepResult] | None = None
         self._saves = Saves(s.lab.folder / name for s in course.steps for name in s.files)
         self.step = (
@@ -76,8 +77,8 @@ class Session:
     def pause(self) -> float:
         return _BUSY_PAUSE if self._job or self._saves.under_way else _IDLE_PAUSE
 
-    def show(self, lines: list[Line]) -> None:
-        self.body = lines
+    def show(self, lines: list[Line], is_verdict: bool = False) -> None:
+        self.body, self.is_aside = lines, self.result is not None and not is_verdict
         self.on_change()
 
     def close(self) -> None:
@@ -146,10 +147,12 @@ class Session:
             done = "Solved. Press n for the next step, or s to compare with the reference."
             lines = [Line(), Line(done if self.progress.unsolved() else "Every step is solved.")]
             warnings = failure.diagnostics(self.result.tests[0].warnings)
-            self.show([*lines, Line(), *warnings, *summary.test_lines(self.result)])
+            self.show(
+                [*lines, Line(), *warnings, *summary.test_lines(self.result)], is_verdict=True
+            )
         else:
             explained = guidance.first_failure(self.step, self.result, with_task=False)
-            self.show([*explained, Line(), *summary.test_lines(self.result)])
+            self.show([*explained, Line(), *summary.test_lines(self.result)], is_verdict=True)
 
     @_surviving_errors
     def hint(self) -> None:
