@@ -1,5 +1,6 @@
 // What you write in this lab, and what it may call. The comments are the contract.
 // Functions marked "Given" are supplied by the tests, and by demo.c.
+// Whatever channel or timer you make, you also release or free.
 #pragma once
 
 #include "go.h"

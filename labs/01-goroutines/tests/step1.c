@@ -5,7 +5,8 @@ TEST(slow_sort, "the window is drawn during the sort, and the list is sorted on 
     check_background(300 * MILLISECOND, 200 * MILLISECOND);
 }
 
-TEST(quick_sort, "the sort may finish before the window, or at the same moment") {
+TEST(quick_sort, "the sort may finish before the window, or at the same moment",
+     .must_free = true) {
     check_background(one_of(50, 200) * MILLISECOND, 200 * MILLISECOND);
 }
 

@@ -36,7 +36,7 @@ static int64_t no_time(int number) {
     return 0;
 }
 
-TEST(few_pages, "there may be one page or none, and devices that take no time") {
+TEST(few_pages, "there may be one page or none, and devices that take no time", .must_free = true) {
     set_speeds(no_time, no_time);
     check_copy(one_of(1, 0, 3), choose(2, 3));
 }

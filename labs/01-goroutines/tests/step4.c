@@ -36,7 +36,7 @@ TEST(collects_enough, "collect returns as soon as it has enough, and takes no mo
     expect_collected(collect_from((Shops){3, INTERVAL}, wanted, SECOND), wanted, wanted * INTERVAL);
 }
 
-TEST(times_out, "the timeout is for the whole call, however many prices come") {
+TEST(times_out, "the timeout is for the whole call, however many prices come", .must_free = true) {
     int sent = one_of(0, 2, 5);
     expect_collected(collect_from((Shops){sent, INTERVAL}, 6, 100 * MILLISECOND),
                      sent < 3 ? sent : 3, 100 * MILLISECOND);

@@ -30,7 +30,7 @@ static inline void free_limiter(Limiter *l) {
 static inline void check_round(Limiter *l, int limit, int count) {
     Load *load = load_new(limit, count, SECOND);
     int64_t began = time_now();
-    doing("calling limiter_go %d times, with a limit of %d", count, limit);
+    doing("starting %d function(s) by limiter_go, with a limit of %d", count, limit);
     start_jobs(&(Starter){l, load, 0, count});
     wait_for_jobs(l);
     expect_done(load, count);

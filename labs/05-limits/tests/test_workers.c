@@ -1,7 +1,7 @@
 // Step 3.
 #include "server.h"
 
-static void run(Rig *rig) {
+static void run_server(Rig *rig) {
     serve_until(rig->jobs, rig->quit, rig->load->limit, rig->handle);
 }
 
@@ -13,17 +13,17 @@ static void await_quit(Rig *rig) {
 
 TEST(workers_keep_limit, "jobs run `limit` at a time, until `jobs` is closed and empty") {
     int limit = choose(1, 3);
-    check_rounds(run, limit, choose(0, 4), 0);
+    check_rounds(run_server, limit, choose(0, 4), 0);
 }
 
 TEST(workers_refill, "a worker that finishes takes the next job at once") {
-    check_refills(run, 2, 4);
+    check_refills(run_server, 2, 4);
 }
 
 TEST(quits_when_idle, "quit ends workers that are waiting for a job", .must_free = true) {
     int limit = choose(1, 3);
     Rig *rig = rig_new(load_new(limit, choose(0, 1), 0), 0);
-    rig->task = task_start(run, rig);
+    rig->task = task_start(run_server, rig);
     send_jobs(rig);
     settle();
     int64_t began = time_now();
@@ -38,7 +38,7 @@ TEST(quits_when_idle, "quit ends workers that are waiting for a job", .must_free
 
 TEST(quits_when_busy, "after quit, running jobs finish and waiting jobs stay in the channel") {
     int limit = choose(1, 2), count = limit + 2;
-    Rig *rig = start_held(run, limit, count);
+    Rig *rig = start_held(run_server, limit, count);
     expect_busy(rig->load, count);
     expect_eq(count - chan_len(rig->jobs), limit, "jobs taken, when every worker is busy with one");
     doing("closing `quit` while every worker is busy and 2 jobs wait");
@@ -56,7 +56,7 @@ TEST(quit_comes_first, "if `quit` is closed before the call, no job is taken") {
     Rig *rig = rig_new(load_new(choose(1, 2), 1, 0), 1);
     send_jobs(rig);
     chan_close(rig->quit);
-    rig->task = task_start(run, rig);
+    rig->task = task_start(run_server, rig);
     await_quit(rig);
     expect_eq(chan_len(rig->jobs), 1, "jobs left in the channel, when `quit` was closed all along");
 }
@@ -64,7 +64,7 @@ TEST(quit_comes_first, "if `quit` is closed before the call, no job is taken") {
 TEST(quit_loses_nothing, "whenever quit comes, each job is either run or left in the channel") {
     enum { JOBS = 3 };
     Rig *rig = rig_new(load_new(choose(1, 2), JOBS, 0), JOBS);
-    rig->task = task_start(run, rig);
+    rig->task = task_start(run_server, rig);
     send_jobs(rig);
     chan_close(rig->quit);
     await_quit(rig);
@@ -74,6 +74,6 @@ TEST(quit_loses_nothing, "whenever quit comes, each job is either run or left in
 }
 
 TEST(workers_are_reused, "the same few goroutines do a thousand jobs", .schedules = 3) {
-    check_rounds(run, 8, 1000, 16);
+    check_rounds(run_server, 8, 1000, 16);
     expect_le(goroutines_started(), 8 + 1, "goroutines started for 1000 jobs, with a limit of 8");
 }
