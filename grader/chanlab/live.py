@@ -1,7 +1,6 @@
 """Building a program for the live scheduler."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -26,15 +25,7 @@ class DoesNotCompile(Exception):  # noqa: N818 (it is the program's fault, not a
 def _build_library(name: str, settings: Sequence[str], into: Path) -> None:
     what = "the profiler" if name == PROFILER else "the live runtime"
     sys.stderr.write(f"Building {what}. This happens once.\n")
-    # make cannot take paths with spaces, so it works on a copy, with relative paths.
-    source = into / "harness"
-    shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns("tests", "bench", "build"))
-    settings = [*settings, f'CLANG="{toolchain.clang()}"', "OUT=../objects"]
-    make = ["make", "-s", f"-j{processes.PROCESSORS}", "-f", "live/Makefile"]
-    toolchain.tool_output([*make, *settings, f"../objects/{name}"], cwd=source)
-    (into / "objects" / name).rename(into / name)
-    shutil.rmtree(into / "objects")
-    shutil.rmtree(source)
+    toolchain.make(name, ["-f", "live/Makefile", *settings], into)
 
 
 @once

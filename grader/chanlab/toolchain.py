@@ -92,16 +92,22 @@ def tool_output(command: list[str | Path], cwd: Path | None = None) -> str:
     return done.stdout
 
 
+def make(product: str, arguments: Sequence[str], into: Path, with_tests: bool = False) -> None:
+    """Has one of the harness's Makefiles build the file `product`, and leaves that in `into`."""
+    # make cannot take paths with spaces, so it works on a copy, with relative paths.
+    source, objects = into / "harness", into / "objects"
+    left_out = ["bench", "build"] if with_tests else ["bench", "build", "tests"]
+    shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns(*left_out))
+    settings = [f"-j{processes.PROCESSORS}", f'CLANG="{clang()}"', "OUT=../objects", *arguments]
+    tool_output(["make", "-s", *settings, f"../objects/{product}"], cwd=source)
+    (objects / product).rename(into / product)
+    shutil.rmtree(objects)
+    shutil.rmtree(source)
+
+
 def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
     sys.stderr.write(f"Building the harness ({sanitizer}). This happens once.\n")
-    # make cannot take paths with spaces, so it works on a copy, with relative paths.
-    source = into / "harness"
-    shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns("tests", "bench", "build"))
-    settings = [f"SANITIZER={sanitizer}", f'CLANG="{clang()}"', "OUT=../objects"]
-    tool_output(["make", "-s", f"-j{processes.PROCESSORS}", *settings], cwd=source)
-    (into / "objects" / RUNNER_NAME).rename(into / RUNNER_NAME)
-    shutil.rmtree(into / "objects")
-    shutil.rmtree(source)
+    make(RUNNER_NAME, [f"SANITIZER={sanitizer}"], into)
 
     libraries = [
         tool_output([clang(), f"-print-file-name={name}"]).strip()

@@ -1,10 +1,9 @@
 """Builds of the harness that only tests need: another main, or another processor."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from chanlab import cache, processes, toolchain
+from chanlab import cache, toolchain
 
 
 def runner(settings: Sequence[str], sources: Sequence[str]) -> Path:
@@ -12,13 +11,7 @@ def runner(settings: Sequence[str], sources: Sequence[str]) -> Path:
     of harness/tests that they bring in."""
 
     def make(into: Path) -> None:
-        # make cannot take paths with spaces, so it works on a copy, with relative paths.
-        copy = into / "harness"
-        shutil.copytree(toolchain.HARNESS, copy, ignore=shutil.ignore_patterns("bench", "build"))
-        command = ["make", "-s", f"-j{processes.PROCESSORS}", f'CLANG="{toolchain.clang()}"']
-        toolchain.tool_output([*command, "SANITIZER=none", "OUT=out", *settings], cwd=copy)
-        (copy / "out" / toolchain.RUNNER_NAME).rename(into / toolchain.RUNNER_NAME)
-        shutil.rmtree(copy)
+        toolchain.make(toolchain.RUNNER_NAME, ["SANITIZER=none", *settings], into, with_tests=True)
 
     contents = [(toolchain.HARNESS / source).read_bytes() for source in sources]
     key = cache.digest([toolchain.identity(), *settings, *contents])
