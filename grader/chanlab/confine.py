@@ -40,6 +40,12 @@ def problem() -> str | None:
     return found if isinstance(found, str) else None
 
 
+def require() -> None:
+    """For code that is not the user's own, which runs confined or not at all."""
+    if found := problem():
+        raise ChanlabError(f"Students' code cannot be confined, so none is run. {found}")
+
+
 def describe() -> str:
     """One line on what is in force."""
     found = _availability()

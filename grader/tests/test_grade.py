@@ -227,9 +227,7 @@ def test_nothing_runs_without_confinement(tmp_path, monkeypatch):
     write_class(make_course(tmp_path) / "class", 1)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(confine, "problem", lambda: "No seccomp here.")
-    with pytest.raises(
-        ChanlabError, match=r"cannot be confined, so none is run\.\nNo seccomp here"
-    ):
+    with pytest.raises(ChanlabError, match=r"cannot be confined, so none is run\. No seccomp here"):
         cli.app(["grade", "class", "--lab", "twice", "--out", "out"], standalone_mode=False)
     assert not (tmp_path / "out").exists()
     with pytest.raises(ChanlabError, match="No seccomp here"):

@@ -7,7 +7,7 @@ from functools import cache as once
 from pathlib import Path
 from typing import Any
 
-from chanlab import cache, engine, files, toolchain
+from chanlab import cache, confine, engine, files, toolchain
 from chanlab.classroom.outcome import Outcome, TestOutcome
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
@@ -151,6 +151,8 @@ def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOut
 
 
 def run(job: Job) -> Outcome:
+    """Every submission is graded here, on any worker or platform."""
+    confine.require()
     exam, course = job.exam, _laid_out(job.exam)
     (step,) = course.select([exam.step])
     tests = tuple(test for test in step.tests if test.name in exam.tests)

@@ -78,7 +78,7 @@ def failed(step: Step, error: BaseException) -> StepMarks:
 
 
 def each_step(assignment: Assignment, found: Found) -> Iterator[StepMarks]:
-    """Grades one step at a time in this process, whether or not it can be confined."""
+    """Grades one step at a time in this process."""
     for step in assignment.steps:
         solution = found.solution(step)
         if solution is None:

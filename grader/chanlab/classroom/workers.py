@@ -32,21 +32,27 @@ def _edition() -> str:
     return f"{jobs.grader()}, chanlab {cache.digest(path.read_bytes() for path in code)[:12]}"
 
 
-def _obstacle(edition: str = "") -> str | None:
-    """Why this machine must not grade, if it must not."""
+def _check_edition(edition: str) -> None:
+    if edition != _edition():
+        raise ChanlabError(
+            f"It has {_edition()}, but needs {edition}. Install the same everywhere."
+        )
+
+
+def _obstacle(edition: str) -> str | None:
+    """Why this worker of a cluster must not grade, if it must not."""
     try:
-        if edition and edition != _edition():
-            return f"It has {_edition()}, but needs {edition}. Install the same everywhere."
+        _check_edition(edition)
+        confine.require()
     except ChanlabError as error:
         return str(error)
-    problem = confine.problem()
-    return problem and f"Students' code cannot be confined, so none is run.\n{problem}"
+    return None
 
 
 def work(job: Job, edition: str = "") -> bytes:
-    """A worker may join at any time, so each job asks again."""
-    if problem := _obstacle(edition):
-        raise ChanlabError(problem)
+    """A cluster's worker may join at any time, so each job names the edition that it needs."""
+    if edition:
+        _check_edition(edition)
     return outcome.dumps(jobs.run(job))
 
 
@@ -77,8 +83,7 @@ def _begin(lifeline: Connection) -> None:
 @contextmanager
 def local(count: int) -> Iterator[Workers]:
     """Processes and not threads, since putting failures into words takes Python's time too."""
-    if problem := _obstacle():
-        raise ChanlabError(problem)
+    confine.require()
     list(processes.each(toolchain.runner, toolchain.CHECKED_BUILDS))
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)

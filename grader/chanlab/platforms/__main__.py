@@ -22,7 +22,6 @@ def app() -> None:
 
 def _compile_tests(assignment: Assignment) -> None:
     """Grading the skeletons does that, and shows that grading works here."""
-    marking.confinement()
     files = {
         (lab.name, name): finding.skeleton(lab, name)
         for lab in assignment.labs

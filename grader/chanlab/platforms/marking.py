@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import psutil
 
-from chanlab import confine, processes
+from chanlab import processes
 from chanlab.classroom import feedback, marks
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.finding import Found
@@ -33,11 +33,6 @@ _STOPPED = (
     "it. If that passes, ask your instructor to grade it again."
 )
 _CUT = "\n\n[The rest is cut. `chanlab check` shows more.]"
-
-
-def confinement() -> None:
-    if problem := confine.problem():
-        raise ChanlabError(f"Students' code cannot be confined, so none is run. {problem}")
 
 
 def _excess(allowed: Limits, began: float) -> str:
@@ -65,7 +60,6 @@ def _only_step(assignment: Assignment, found: Found, allowed: Limits) -> StepMar
     with ThreadPoolExecutor(1) as pool:
         watching = pool.submit(watch)
         try:
-            confinement()
             (result,) = marks.each_step(assignment, found)
         except (Exception, KeyboardInterrupt) as error:
             result = marks.failed(step, error)
