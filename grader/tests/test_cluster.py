@@ -10,9 +10,10 @@ import distributed
 import psutil
 import pytest
 from classes import contents, grade, rows, start_grading, wait_until, write_class
-from kit import make_course
+from kit import make_course, write
 
-from chanlab import cache, confine
+from chanlab import cache, confine, toolchain
+from chanlab.classroom import workers
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -98,3 +99,16 @@ def test_a_lost_scheduler_gives_no_zeros(cluster, tmp_path, monkeypatch):
     process.communicate()
     assert process.returncode == 2
     assert [(r["score"], r["status"]) for r in rows(course / "out").values()] == [("", "error")] * 3
+
+
+def test_an_edition_counts_the_pictures_files_but_not_a_wheels_copy_of_the_kit(
+    tmp_path, monkeypatch
+):
+    def edition_with(files):
+        write(tmp_path, files)
+        return workers._edition.__wrapped__()
+
+    monkeypatch.setattr(toolchain, "PACKAGE", tmp_path)
+    checkout = edition_with({"engine.py": "", "report/picture/page.js": "old"})
+    assert edition_with({"kit/harness/debug/gdb_commands.py": "import gdb"}) == checkout
+    assert edition_with({"report/picture/page.js": "new"}) != checkout

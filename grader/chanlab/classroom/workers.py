@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache as once
 from multiprocessing.connection import Connection
 
-from chanlab import cache, confine, processes, toolchain
+from chanlab import cache, confine, planting, processes, toolchain
 from chanlab.classroom import jobs, outcome
 from chanlab.classroom.jobs import Job
 from chanlab.errors import ChanlabError
@@ -28,8 +28,9 @@ class Workers:
 @once
 def _edition() -> str:
     """Machines that agree on this give the same bytes."""
-    code = sorted(toolchain.PACKAGE.rglob("*.py"))
-    return f"{jobs.grader()}, chanlab {cache.digest(path.read_bytes() for path in code)[:12]}"
+    package = planting.files_under(toolchain.PACKAGE, toolchain.PACKAGE)
+    code = (text for name, text in package if name.endswith((".py", ".html", ".css", ".js")))
+    return f"{jobs.grader()}, chanlab {cache.digest(code)[:12]}"
 
 
 def _check_edition(edition: str) -> None:
