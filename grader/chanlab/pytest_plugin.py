@@ -74,9 +74,10 @@ class LabItem(pytest.Item):
         self.group = group
 
     def runtest(self) -> None:
-        step = self.group.step
-        result = self.group.results[self.name]
-        points = step.points * result.weight / sum(test.weight for test in step.tests)
+        step, results = self.group.step, self.group.results
+        result = results[self.name]
+        stakes = (results[t.name].stake if t.name in results else t.weight for t in step.tests)
+        points = step.points * result.stake / sum(stakes)
         self.user_properties += [
             ("verdict", result.verdict),
             ("schedules", result.schedules),

@@ -161,6 +161,11 @@ class TestResult:
     def passed(self) -> bool:
         return self.verdict == "pass"
 
+    @property
+    def stake(self) -> float:
+        """A test of weight 0 earns nothing, but costs as one of weight 1 when it fails."""
+        return self.weight or int(not self.passed)
+
 
 @dataclass(frozen=True)
 class StepResult:
@@ -184,7 +189,6 @@ class StepResult:
 
     @property
     def score(self) -> float:
-        """A test of weight 0 earns nothing, but costs as one of weight 1 when it fails."""
-        total = sum(test.weight or not test.passed for test in self.tests)
+        total = sum(test.stake for test in self.tests)
         earned = sum(test.weight for test in self.tests if test.passed)
         return self.max_score if self.passed else round(self.max_score * earned / (total or 1), 2)
