@@ -28,7 +28,7 @@ from kit import REFERENCE, STUCK, chanlab, make_course, make_longer_course, writ
 
 from chanlab import cli, confine
 from chanlab.classroom import jobs, outcome, outputs, workers
-from chanlab.course import Course
+from chanlab.course import HANDOUT_RECORD, Course
 from chanlab.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
@@ -262,3 +262,12 @@ def test_format_1_opens_and_a_newer_one_is_refused():
     assert found.tests == (outcome.TestOutcome("of_zero", "race", report="words"),)
     with pytest.raises(ChanlabError, match="needs a newer chanlab"):
         outcome.loads(json.dumps(stored | {"format": 2}).encode())
+
+
+@pytest.mark.parametrize("command", [("grade", "class"), ("export", "autolab")])
+def test_a_handouts_labs_are_refused_since_they_lack_the_hidden_tests(command, tmp_path):
+    write(make_course(tmp_path), {HANDOUT_RECORD: "{}", "class/shy/twice.c": SHY})
+    shutil.rmtree(tmp_path / "solutions")
+    done = chanlab(tmp_path, *command, "--lab", "twice", "--out", "out")
+    assert (done.returncode, (tmp_path / "out").exists()) == (2, False)
+    assert "is a handout, so its labs have no hidden tests" in done.stderr

@@ -49,6 +49,21 @@ def of_targets(course: Course, targets: Iterable[str]) -> Assignment:
     return Assignment(", ".join(dict.fromkeys(step.lab.title for step in steps)), tuple(steps))
 
 
+def chosen(file: Path | None, targets: Sequence[str], verb: str) -> Assignment:
+    """From a command's --assignment or --lab. `verb` is what the command does."""
+    if bool(file) == bool(targets):
+        raise ChanlabError(f"Say what to {verb}, with either --assignment FILE or --lab LAB.")
+    if file:
+        return load(file)
+    course = Course.around(Path.cwd()) or Course(KIT)
+    if course.is_handout:
+        raise ChanlabError(
+            f"{course.root} is a handout, so its labs have no hidden tests. Run this outside it, "
+            "with the chanlab that wrote it."
+        )
+    return of_targets(course, targets)
+
+
 def load(path: Path) -> Assignment:
     table = schema.read_toml(path)
     schema.check_format(path, table, FORMAT)

@@ -7,6 +7,7 @@ import click
 from chanlab.classroom import assignment as assignments
 from chanlab.classroom import handout, lateness, packing
 from chanlab.classroom.assignment import Assignment
+from chanlab.commands import options
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count, short_paths
 
@@ -27,7 +28,7 @@ def _terms(assignment: Assignment) -> list[Line]:
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=options.FILE)
 @click.option(
     "--out",
     required=True,

@@ -28,8 +28,8 @@ def _lines(result: TestResult) -> list[Line]:
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE.c... [-- ARGUMENT...]")
-@click.option("-I", "include", multiple=True, metavar="DIR", help="Look for headers here.")
-@click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@options.include
+@options.define
 @options.seed
 @options.schedules
 @click.option("--no-race", is_flag=True, help="Go on past races, to see the values they give.")

@@ -6,24 +6,17 @@ import click
 
 from chanlab.classroom import assignment as assignments
 from chanlab.classroom import packing
-from chanlab.course import Course
+from chanlab.commands import options
 from chanlab.errors import ChanlabError
 from chanlab.platforms import NAMES, bundle
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count
-from chanlab.toolchain import KIT
 
 
 @click.command()
 @click.argument("name", metavar="PLATFORM", type=click.Choice(NAMES, case_sensitive=False))
-@click.option(
-    "--assignment",
-    "file",
-    metavar="FILE",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="What is set.",
-)
-@click.option("--lab", "labs", metavar="LAB", multiple=True, help="Or a lab or step. Repeatable.")
+@options.assignment
+@options.labs
 @click.option(
     "--out",
     required=True,
@@ -57,8 +50,7 @@ def export(
       chanlab export gradescope --assignment hw4.toml --out autograder.zip
       chanlab export autolab --lab pubsub --out pubsub-autolab
     """
-    if bool(file) == bool(labs):
-        raise ChanlabError("Say what to export, with either --assignment FILE or --lab LAB.")
+    assignment = assignments.chosen(file, labs, "export")
     if image and name not in ("prairielearn", "autolab"):
         raise ChanlabError(f"The {name} bundle sets itself up, so it takes no --image.")
     is_zip = out.suffix.lower() == ".zip"
@@ -66,11 +58,6 @@ def export(
         raise ChanlabError(f"The {name} bundle is a folder. Give --out a name without .zip.")
     if name == "gradescope" and not is_zip:
         out /= "autograder.zip"
-    if file:
-        assignment = assignments.load(file)
-    else:
-        assignment = assignments.of_targets(Course.around(Path.cwd()) or Course(KIT), labs)
-
     platform = bundle.platform(name)
     limits = bundle.Limits(timeout or platform.LIMITS.seconds, memory or platform.LIMITS.megabytes)
     settings = bundle.Settings(limits, image or bundle.image_name())

@@ -16,12 +16,11 @@ from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.dispatch import Dispatcher
 from chanlab.classroom.grading import Graded
 from chanlab.classroom.marks import number
-from chanlab.course import Course
+from chanlab.commands import options
 from chanlab.errors import ChanlabError
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _LISTED = 10
 
 
@@ -52,10 +51,8 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
 
 @click.command()
 @click.argument("submissions", type=click.Path(exists=True, path_type=Path))
-@click.option("--assignment", "assignment_file", metavar="FILE", type=_FILE, help="What was set.")
-@click.option(
-    "--lab", "labs", metavar="LAB", multiple=True, help="Or a lab, or a step. Repeatable."
-)
+@options.assignment
+@options.labs
 @click.option(
     "--out",
     metavar="DIR",
@@ -63,10 +60,12 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
     type=click.Path(file_okay=False, path_type=Path),
     help="For grades, feedback and stored results.",
 )
-@click.option("--roster", metavar="CSV", type=_FILE, help="Who is enrolled, and when they sent it.")
-@click.option("--canvas", metavar="CSV", type=_FILE, help="Canvas's exported gradebook.")
+@click.option(
+    "--roster", metavar="CSV", type=options.FILE, help="Who is enrolled, and when they sent it."
+)
+@click.option("--canvas", metavar="CSV", type=options.FILE, help="Canvas's exported gradebook.")
 @click.option("--column", metavar="TITLE", help="The Canvas assignment, if its title differs.")
-@click.option("--moodle", metavar="CSV", type=_FILE, help="Moodle's grading worksheet.")
+@click.option("--moodle", metavar="CSV", type=options.FILE, help="Moodle's grading worksheet.")
 @click.option(
     "--jobs",
     "at_once",
@@ -78,7 +77,7 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
 @click.option("--afresh", is_flag=True, help="Run the tests even if the result is stored.")
 def grade(
     submissions: Path,
-    assignment_file: Path | None,
+    file: Path | None,
     labs: tuple[str, ...],
     out: Path,
     roster: Path | None,
@@ -99,16 +98,11 @@ def grade(
       chanlab grade submissions --lab pubsub --out graded
       chanlab grade submissions.zip --assignment hw4.toml --canvas export.csv --out graded
     """
-    if bool(assignment_file) == bool(labs):
-        raise ChanlabError("Say what to grade, with either --assignment FILE or --lab LAB.")
+    assignment = assignments.chosen(file, labs, "grade")
     if cluster and at_once:
         raise ChanlabError("--jobs is for this machine. A cluster's workers set their own number.")
     if out.resolve().is_relative_to(submissions.resolve()):
         raise ChanlabError(f"{out} would be taken for a student. Put --out outside {submissions}.")
-    if assignment_file:
-        assignment = assignments.load(assignment_file)
-    else:
-        assignment = assignments.of_targets(Course.find(), labs)
 
     with ExitStack() as stack:
         students, remarks = stack.enter_context(downloads.opened(submissions, assignment))

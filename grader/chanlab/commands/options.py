@@ -19,6 +19,8 @@ def _complete(context: click.Context, parameter: click.Parameter, typed: str) ->
     return [name for name in names if name.startswith(typed)]
 
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 target = click.argument("target", required=False, shell_complete=_complete)
 targets = click.argument("targets", nargs=-1, metavar="[TARGET]...", shell_complete=_complete)
 source = click.option(
@@ -35,3 +37,9 @@ schedules = click.option(
     "--schedules", metavar="N", type=click.IntRange(1, 10**9), help="Schedules to try a test."
 )
 as_json = click.option("--json", "json_wanted", is_flag=True, help="Print the result as JSON.")
+include = click.option("-I", "include", multiple=True, metavar="DIR", help="Look for headers here.")
+define = click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+assignment = click.option("--assignment", "file", metavar="FILE", type=FILE, help="What is set.")
+labs = click.option(
+    "--lab", "labs", metavar="LAB", multiple=True, help="Or a lab, or a step. Repeatable."
+)

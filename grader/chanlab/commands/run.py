@@ -44,8 +44,8 @@ def _say(text: str) -> None:
 @click.argument("targets", nargs=-1, required=True, metavar="FILE.c...|LAB [-- ARGUMENT...]")
 @click.option("--race", is_flag=True, help="Report data races as the program runs.")
 @options.source
-@click.option("-I", "include", multiple=True, metavar="DIR", help="Look for headers here.")
-@click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@options.include
+@options.define
 @click.option(
     "-o",
     "output",
