@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from chanlab.errors import ChanlabError
+
+STAGING = "." + "[0-9a-f]" * 16 + ".tmp"  # a pattern for what a kill leaves of write_whole
+
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
     """Replaces the file in one step, keeping its mode, and a link to it. What can be made again
@@ -26,6 +30,19 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
         staging.replace(path)
     finally:
         staging.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, kind: str, signature: bytes) -> None:
+    """A slip such as `-o bank.c` must not cost anyone their work. So `path` must be new, empty, or
+    an earlier file of this `kind`, which begins with `signature`."""
+    if not path.absolute().parent.is_dir():
+        raise ChanlabError(f"There is no folder {path.parent}.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(signature)) in (b"", signature):
+                return
+    if path.exists():
+        raise ChanlabError(f"{path} exists and is not {kind}, so it was not overwritten.")
 
 
 @contextmanager

@@ -13,8 +13,6 @@ from chanlab.classroom.outcome import Outcome
 from chanlab.errors import ChanlabError
 from chanlab.report.text import listed
 
-_STAGING = "." + "[0-9a-f]" * 16 + ".tmp"  # what a kill leaves of files.write_whole
-
 
 class Outputs:
     """A ledger notes each file's digest before it is written, so a kill leaves none unexplained."""
@@ -72,7 +70,7 @@ class Outputs:
                 with suppress(OSError):  # it stops at the first that is not empty
                     os.removedirs((self.root / name).parent)
         for folder in {"results", *(os.path.dirname(name) for name in self._now)}:
-            for path in (self.root / folder).glob(_STAGING):
+            for path in (self.root / folder).glob(files.STAGING):
                 path.unlink()
         lines = (json.dumps(item) for item in sorted(self._now.items()))
         files.write_whole(self._ledger, "\n".join(lines).encode())

@@ -4,20 +4,12 @@ from pathlib import Path
 
 import click
 
-from chanlab.errors import ChanlabError
+from chanlab import files
 from chanlab.profile import flame, top
 from chanlab.profile.fetch import fetch
 from chanlab.profile.read import read
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, harmless
-
-
-def _check_page(page: Path) -> None:
-    """A slip such as `--html cpu.prof` must not cost anyone a profile or their source."""
-    if not page.absolute().parent.is_dir():
-        raise ChanlabError(f"There is no folder {page.parent}.")
-    if page.exists() and not flame.may_replace(page):
-        raise ChanlabError(f"{page} exists and is not a flame graph, so it was not overwritten.")
 
 
 @click.command()
@@ -61,9 +53,9 @@ def profile(
       chanlab profile heap.prof --type alloc_space --cum
     """
     if page:
-        _check_page(page)
+        files.check_replaceable(page, "a flame graph", flame.SIGNATURE)
     found = read(fetch(source, seconds), source, kind)
     show(top.table(found, top.rows(found, cum, lines), limit))
     if page:
-        page.write_text(flame.page(found, harmless(source)), encoding="utf-8")
+        files.write_whole(page, flame.page(found, harmless(source)).encode())
         show([Line(f"The flame graph is in {page}. Open it in a browser.")])

@@ -11,6 +11,7 @@ from chanlab import cache, explore, live, runner
 from chanlab.commands import options
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
+from chanlab.files import check_replaceable
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, short_paths
 
@@ -26,14 +27,6 @@ def _program(targets: tuple[str, ...], source: Path | None) -> tuple[str, list[P
         raise ChanlabError("Name one lab, or .c files. The program's own arguments go after `--`.")
     lab = Course.find().select(targets)[0].lab
     return lab.short_name, *live.demo(lab, source)
-
-
-def _check_output(output: Path) -> None:
-    """A slip such as `-o bank.c` must not cost anyone their source."""
-    if not output.absolute().parent.is_dir():
-        raise ChanlabError(f"There is no folder {output.parent}.")
-    if output.exists() and not (output.is_file() and output.read_bytes()[:4] == b"\x7fELF"):
-        raise ChanlabError(f"{output} exists and is not a program, so it was not overwritten.")
 
 
 def _say(text: str) -> None:
@@ -78,7 +71,7 @@ def run(
     flags += [f"-I{os.path.abspath(folder)}" for folder in include]
     flags += [f"-D{definition}" for definition in define]
     if output:
-        _check_output(output)
+        check_replaceable(output, "a program", b"\x7fELF")
     key = cache.digest([*map(str, files), *flags, str(race)])
     program = output.absolute() if output else cache.folder(f"programs/{key}") / name
     try:

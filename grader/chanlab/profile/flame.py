@@ -13,7 +13,10 @@ from chanlab.profile.read import Frame, Profile
 
 _TEMPLATE = Path(__file__).with_name("flame.html")
 _THINNEST = 1 / 10_000  # of the whole
-_SIGNATURE = b'<meta name="generator" content="chanlab profile">'
+SIGNATURE = (  # how the template begins
+    b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+    b'<meta name="generator" content="chanlab profile">'
+)
 
 
 @dataclass
@@ -70,12 +73,3 @@ def page(profile: Profile, source: str) -> str:
         rows=placed[-1][2] + 1 if placed else 0,
         boxes="\n".join(_box(*one, profile) for one in placed) or "The profile has no samples.",
     )
-
-
-def may_replace(path: Path) -> bool:
-    """Whether it is an earlier flame graph, or an empty file."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(200)
-    return not start or _SIGNATURE in start
