@@ -11,8 +11,8 @@ from pathlib import Path
 from chanlab.classroom import gradebook, sheets
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.gradebook import Grade
-from chanlab.classroom.lateness import folded
 from chanlab.classroom.marks import number
+from chanlab.classroom.names import folded
 from chanlab.classroom.sheets import Row, Sheet
 from chanlab.classroom.students import Listing
 from chanlab.errors import ChanlabError

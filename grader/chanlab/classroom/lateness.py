@@ -1,10 +1,10 @@
 """What lateness costs. Nothing here runs code or reads a clock, so it can be applied again."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 
+from chanlab.classroom.names import folded
 from chanlab.report.text import count
 
 Student = str | Iterable[str]  # a name, or all that one student goes by: name, id, login
@@ -22,10 +22,6 @@ class Penalty:
 
 def stated(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M %Z}"
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _names(student: Student) -> set[str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from chanlab.classroom import gradebook, sheets
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.gradebook import Grade
-from chanlab.classroom.lateness import folded
+from chanlab.classroom.names import folded
 from chanlab.classroom.sheets import Row, Sheet
 from chanlab.classroom.students import Listing, Stamp, Student
 from chanlab.errors import ChanlabError

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from chanlab.classroom.lateness import folded
+from chanlab.classroom.names import folded
 from chanlab.errors import ChanlabError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from chanlab.classroom.archives import Entry
-from chanlab.classroom.lateness import folded
+from chanlab.classroom.names import folded
 from chanlab.errors import ChanlabError
 from chanlab.report.text import harmless, listed
 

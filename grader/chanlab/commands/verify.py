@@ -12,6 +12,12 @@ from chanlab.report.terminal import show
 from chanlab.report.text import Line, count
 
 
+def _show_row(name: str, counts: str, faults: tuple[str, ...]) -> None:
+    state = "FAULTY" if faults else "ok"
+    show([Line(f"{state:<7} {name:<16} {counts}", "problem" if faults else "good")])
+    show(Line(f"  {line}") for fault in faults for line in fault.split("\n"))
+
+
 @click.command()
 @options.targets
 @click.option("--all", "everything", is_flag=True, help="Verify every lab; the default.")
@@ -37,31 +43,13 @@ def verify(
     for report in verifying.verify(steps, seeds, schedules):
         faults += len(report.faults)
         counts = f"{count(report.right, 'right solution')}, {count(report.mistakes, 'mistake')}"
-        state = "FAULTY" if report.faults else "ok"
-        show(
-            [
-                Line(
-                    f"{state:<7} {report.step.id:<16} {counts}",
-                    "problem" if report.faults else "good",
-                )
-            ]
-        )
-        show(Line(f"  {line}") for fault in report.faults for line in fault.split("\n"))
+        _show_row(report.step.id, counts, report.faults)
     for tally in mutating.mutate(steps) if mutate else []:
         faults += len(tally.faults)
         counts = (
             f"{count(tally.made, 'mutant')}: {tally.killed} killed, {tally.explained} still right, "
             f"{tally.made - tally.killed - tally.explained} unexplained"
         )
-        state = "FAULTY" if tally.faults else "ok"
-        show(
-            [
-                Line(
-                    f"{state:<7} {tally.lab.name:<16} {counts}",
-                    "problem" if tally.faults else "good",
-                )
-            ]
-        )
-        show(Line(f"  {fault}") for fault in tally.faults)
+        _show_row(tally.lab.name, counts, tally.faults)
     show([Line(f"{count(len(steps), 'step')} verified, {count(faults, 'fault')}.", "heading")])
     sys.exit(1 if faults else 0)
