@@ -1,11 +1,10 @@
 #!/usr/bin/env bats
 # `chanlab check` as a shell sees it, in a fresh course whose path has spaces.
 
-bats_require_minimum_version 1.5.0
+# shellcheck source=grader/tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
 
 setup() {
-    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
-    PATH="$kit/.venv/bin:$PATH"
     course="$BATS_TEST_TMPDIR/my course"
     mkdir -p "$course/labs" "$course/solutions"
     cp -r "$kit/labs/09-pubsub" "$course/labs/"

@@ -1,11 +1,10 @@
 #!/usr/bin/env bats
 # `chanlab doctor`, on this machine and on ones that are made worse.
 
-bats_require_minimum_version 1.5.0
+# shellcheck source=grader/tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
 
 setup() {
-    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
-    PATH="$kit/.venv/bin:$PATH"
     cd "$BATS_TEST_TMPDIR" || return
 }
 

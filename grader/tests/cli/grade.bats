@@ -1,11 +1,10 @@
 #!/usr/bin/env bats
 # `chanlab grade` as an instructor's shell sees it, on the tests' small course.
 
-bats_require_minimum_version 1.5.0
+# shellcheck source=grader/tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
 
 setup() {
-    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
-    PATH="$kit/.venv/bin:$PATH"
     mkdir -p "$BATS_TEST_TMPDIR/my course/class/ada"
     cd "$BATS_TEST_TMPDIR/my course" || return
     PYTHONPATH="$kit/grader/tests" python -c 'import kit; kit.make_course(kit.Path.cwd())'

@@ -1,11 +1,10 @@
 #!/usr/bin/env bats
 # `chanlab run` and `make install` as a shell sees them, in a folder whose path has spaces.
 
-bats_require_minimum_version 1.5.0
+# shellcheck source=grader/tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
 
 setup() {
-    kit=$(cd "$BATS_TEST_DIRNAME/../../.." && pwd)
-    PATH="$kit/.venv/bin:$PATH"
     mkdir "$BATS_TEST_TMPDIR/my work"
     cd "$BATS_TEST_TMPDIR/my work" || return
 }
