@@ -5,7 +5,6 @@ import io
 import subprocess
 import sys
 import tarfile
-import time
 import zipfile
 
 from kit import REFERENCE, STUCK, chanlab, write
@@ -56,14 +55,6 @@ def start_grading(course, *options, out="out"):
     command = [sys.executable, "-m", "chanlab", "grade", "class", "--lab", "twice", "--out", out]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([*command, *options], cwd=course, text=True, **pipes)
-
-
-def wait_until(is_so):
-    for _ in range(12_000):  # two minutes or more: only a hang gets that far
-        if is_so():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
 
 
 def table(content):

@@ -9,8 +9,9 @@ import sys
 import distributed
 import psutil
 import pytest
-from classes import contents, grade, rows, start_grading, wait_until, write_class
+from classes import contents, grade, rows, start_grading, write_class
 from kit import make_course, write
+from waiting import eventually
 
 from chanlab import cache, confine, toolchain
 from chanlab.classroom import workers
@@ -25,7 +26,7 @@ class Cluster:
         self.scheduler = self._start(
             "scheduler", "scheduler", "--port=0", f"--scheduler-file={note}"
         )
-        wait_until(lambda: note.exists() and note.read_text().endswith("}"))
+        eventually(lambda: note.exists() and note.read_text().endswith("}"))
         self.address = json.loads(note.read_text())["address"]
 
     def _start(self, name, *arguments, **environment):
@@ -45,7 +46,7 @@ class Cluster:
         options = ("--nthreads=1", "--no-nanny")
         started = [self._start(n, "worker", self.address, *options, **environment) for n in names]
         for name in names:
-            wait_until(
+            eventually(
                 lambda name=name: "Registered to" in (self.folder / name / "log").read_text()
             )
         return started
@@ -70,7 +71,7 @@ def test_a_worker_is_killed_and_the_bytes_are_the_same(cluster, tmp_path):
     assert grade(course, out="here").returncode == 0
 
     process = start_grading(course, "--cluster", cluster.address)
-    wait_until(lambda: any(tmp_path.glob("doomed/cache/exams/*.lock")))  # it is in its first job
+    eventually(lambda: any(tmp_path.glob("doomed/cache/exams/*.lock")))  # it is in its first job
     doomed.kill()
     shutil.rmtree(course / "labs")  # so the other has only what the jobs carry
     shutil.rmtree(course / "solutions")
@@ -92,7 +93,7 @@ def test_a_lost_scheduler_gives_no_zeros(cluster, tmp_path, monkeypatch):
     process = start_grading(course, "--cluster", cluster.address)
     assert "no workers yet" in process.stderr.readline()
     with distributed.Client(cluster.address, set_as_default=False) as client:
-        wait_until(
+        eventually(
             lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
         )
     cluster.scheduler.terminate()

@@ -12,13 +12,13 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from kit import HEADERS, REFERENCE, chanlab, grade, make_course, told, write
+from waiting import eventually
 
 from chanlab import cache, confine, search, toolchain
 
@@ -270,12 +270,13 @@ def grader(tmp_path, harness):
 
 def runners_at_work(grader):
     """The supervisors that have a worker, and those workers, once there are any."""
-    while grader.poll() is None:
+
+    def look():
+        assert grader.poll() is None, grader.stderr.read()
         pairs = [(one, other) for one in runners_under(grader.pid) for other in runners_under(one)]
-        if pairs:
-            return [pid for pair in pairs for pid in pair]
-        time.sleep(0.05)
-    pytest.fail(grader.stderr.read())
+        return [pid for pair in pairs for pid in pair]
+
+    return eventually(look)
 
 
 def test_ctrl_backslash_still_dumps(grader):

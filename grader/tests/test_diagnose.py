@@ -9,20 +9,19 @@ import itertools
 import re
 import signal
 import subprocess
-import time
 from collections import Counter
 from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
 import kit
 import pytest
+from waiting import HUNG, eventually
 
 from chanlab import live
 from chanlab.course import Course
 from chanlab.lab import SKELETONS
 
 LAB = Course(kit.ROOT).select(["diagnose"])[0].lab
-HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 MEASURED = re.compile(r"0x[\da-f]+|(?<![:\d])\d[\d.]*(?:%|[mu]?s|[kM]?B)?")
 
 
@@ -62,11 +61,7 @@ def profile(*arguments):
 
 
 def ask_until(ask, enough):
-    end = time.monotonic() + HUNG
-    while not enough(evidence := ask()):
-        assert time.monotonic() < end, f"the evidence never got beyond:\n{evidence}"
-        time.sleep(0.1)
-    return evidence
+    return eventually(ask, enough=enough, pause=0.1)
 
 
 def shares(table, column):

@@ -4,12 +4,14 @@ import json
 import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
+import psutil
 import pytest
 from kit import chanlab, explore_text, make_course, write
 from test_reports import LOST_UPDATE, TWO_LOCKS
+from waiting import HUNG, eventually
+
+from chanlab.toolchain import RUNNER_NAME
 
 BLOCKED_THREAD = """\
     #include <pthread.h>
@@ -129,23 +131,12 @@ def test_gdb_stops_at_the_failure_and_lists_goroutines(tmp_path):
     assert "$2 = 0" in session
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def runners_in(folder):
-    def runs_there(process):
-        try:
-            return (process / "cwd").resolve() == folder and "runner" in (
-                process / "comm"
-            ).read_text()
-        except OSError:
-            return False
-
-    return [process for process in Path("/proc").glob("[0-9]*") if runs_there(process)]
+    return [
+        process
+        for process in psutil.process_iter(["name", "cwd"])
+        if process.info == {"name": RUNNER_NAME, "cwd": str(folder)}
+    ]
 
 
 @pytest.fixture
@@ -163,16 +154,17 @@ def spinning(tmp_path):
     command = [sys.executable, "-m", "chanlab", "explore", "p.c", "--steps", "4000000000"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         try:
-            wait_for((tmp_path / "started").exists)
+            eventually((tmp_path / "started").exists)
+            assert runners_in(tmp_path)
             yield process
         finally:
             process.kill()
-    wait_for(lambda: not runners_in(tmp_path))
+    eventually(lambda: not runners_in(tmp_path))
 
 
 def test_ctrl_backslash_dumps_the_goroutines(spinning):
     spinning.send_signal(signal.SIGQUIT)
-    said = spinning.communicate(timeout=300)[1]
+    said = spinning.communicate(timeout=HUNG)[1]
     assert spinning.returncode == 2
     assert "SIGQUIT: quit" in said
     assert "goroutine 1 [running]:\nmain(...)\n\tp.c:" in said
@@ -181,7 +173,7 @@ def test_ctrl_backslash_dumps_the_goroutines(spinning):
 
 def test_ctrl_c_leaves_nothing_running(spinning):
     spinning.send_signal(signal.SIGINT)
-    assert "Traceback" not in spinning.communicate(timeout=300)[1]
+    assert "Traceback" not in spinning.communicate(timeout=HUNG)[1]
     assert spinning.returncode == 130
 
 

@@ -20,11 +20,11 @@ from classes import (
     rows,
     scores,
     start_grading,
-    wait_until,
     write_class,
     zipped,
 )
 from kit import REFERENCE, STUCK, chanlab, make_course, make_longer_course, write
+from waiting import eventually
 
 from chanlab import cli, confine
 from chanlab.classroom import jobs, outcome, outputs, workers
@@ -175,7 +175,7 @@ def held_midway(course, student):
     process = start_grading(course, "--jobs", "1")
     with ThreadPoolExecutor(1) as pool:
         opening = pool.submit(pipe.open, "w")
-        wait_until(lambda: opening.done() or process.poll() is not None)
+        eventually(lambda: opening.done() or process.poll() is not None)
         with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)), opening.result():
             assert process.returncode is None, process.communicate()
             pipe.unlink()

@@ -9,10 +9,10 @@ import pytest
 import stated
 from stated import Stated
 from test_aarch64 import EMULATOR, STAND_IN, TARGET, TOOL_PREFIX
+from waiting import HUNG
 
 from chanlab import live, runner, toolchain
 
-HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 RACE_STATUS = 66
 RUNTIME = ("live/scheduler.c", "live/stress.c", "live/tcp.c")
 

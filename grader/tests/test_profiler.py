@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 import stated
 from kit import explore_text
+from waiting import HUNG, eventually
 
 from chanlab import live, runner, toolchain
 from chanlab.errors import ChanlabError
@@ -21,7 +22,6 @@ from chanlab.profile import top
 from chanlab.profile.fetch import fetch
 from chanlab.profile.read import read
 
-HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 PLANTED = stated.TESTS / "profile" / "planted.c"
 CASES = stated.TESTS / "profile" / "cases.c"
 CULPRITS = {"profile": ("hot_spot", "HOT"), "goroutine": ("leak", "LEAK"), "heap": ("grow", "GROW")}
@@ -74,14 +74,6 @@ def get(port, path, method="GET"):
         return response.status, response.read().decode(errors="replace")
     finally:
         connection.close()
-
-
-def eventually(attempt):
-    deadline = time.monotonic() + HUNG
-    while not (result := attempt()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def load(source, kind=None, seconds=None):
