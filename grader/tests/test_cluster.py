@@ -11,6 +11,7 @@ import psutil
 import pytest
 from classes import contents, grade, rows, start_grading, write_class
 from kit import make_course, write
+from test_confinement import refusing
 from waiting import eventually
 
 from chanlab import cache, confine, toolchain
@@ -29,7 +30,7 @@ class Cluster:
         eventually(lambda: note.exists() and note.read_text().endswith("}"))
         self.address = json.loads(note.read_text())["address"]
 
-    def _start(self, name, *arguments, **environment):
+    def _start(self, name, *arguments, before=None, **environment):
         """Each has folders of its own. Its cache begins with a built harness, to save the time."""
         home = self.folder / name
         (home / "cache").mkdir(parents=True)
@@ -38,7 +39,9 @@ class Cluster:
         settings = {"CHANLAB_CACHE": str(home / "cache"), "TMPDIR": str(home), **environment}
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
         with (home / "log").open("w") as log:
-            process = subprocess.Popen(command, cwd=home, env=os.environ | settings, stderr=log)
+            process = subprocess.Popen(
+                command, cwd=home, env=os.environ | settings, stderr=log, preexec_fn=before
+            )
         self.processes.append(process)
         return process
 
@@ -84,6 +87,23 @@ def test_a_worker_is_killed_and_the_bytes_are_the_same(cluster, tmp_path):
     done = grade(course, "--cluster", cluster.address, out="refused")
     assert (done.returncode, (course / "refused").exists()) == (2, False)
     assert "cannot grade. The compiler `no-such-clang` is not installed" in done.stderr
+
+
+def test_a_worker_that_cannot_confine_runs_nothing_whenever_it_joins(cluster, tmp_path):
+    course = make_course(tmp_path / "course")
+    write_class(course / "class", 1)
+    process = start_grading(course, "--cluster", cluster.address)
+    assert "no workers yet" in process.stderr.readline()
+    cluster.add_workers("open", before=refusing("prctl"))
+    process.communicate()
+    (row,) = rows(course / "out").values()
+    assert (process.returncode, row["score"]) == (2, "")
+    assert "cannot be confined, so none is run" in row["note"]
+    assert not (tmp_path / "open/cache/exams").exists()
+
+    done = grade(course, "--cluster", cluster.address, out="refused")
+    assert (done.returncode, (course / "refused").exists()) == (2, False)
+    assert "cannot grade. Students' code cannot be confined" in done.stderr
 
 
 def test_a_lost_scheduler_gives_no_zeros(cluster, tmp_path, monkeypatch):

@@ -20,6 +20,7 @@ from classes import (
     rows,
     scores,
     start_grading,
+    table,
     write_class,
     zipped,
 )
@@ -104,6 +105,30 @@ def test_outputs_hold_no_path_or_markup_and_nothing_private(messy):
     said = (course / "out/feedback/script/feedback.txt").read_text(encoding="utf-8")
     assert "\\x1b[2J<script>]]>\\x01\ufffd labs/01-twice/twice.c" in said
     assert "expect_eq(twice(0)" in said
+
+
+def test_names_of_students_and_files_stay_text(tmp_path):
+    odd = '=1+1<img src=x>"\x1b[2J\u202e\nforged'
+    files = {
+        f"class/{odd}/twice.c": f"#error {odd}\n",
+        f"class/two/{odd}/twice.c": "int a;",
+        "class/two/twice.c": "int b;",
+        f"class/none/{odd}.txt": "",
+        f"class/{odd}.txt": "",
+        "r.csv": "login,name\n{0},\nnone,{0}\n".format('"' + odd.replace('"', '""') + 'x"'),
+    }
+    write(make_course(tmp_path), files)
+    done = grade(tmp_path, "--roster", "r.csv")
+    assert done.returncode == 1, done.stderr
+    written = {n: text for n, text in contents(tmp_path / "out").items() if not n.endswith(".c")}
+    texts = {name: text.decode() for name, text in written.items()}
+    for name, text in (texts | {"stdout": done.stdout, "stderr": done.stderr}).items():
+        assert not re.search("\x1b|\u202e|\nforged", name + text), name
+        assert "<img" not in text or not name.endswith((".html", ".xml")), name
+    assert "&lt;img src=x&gt;" in texts["index.html"] and "\\x1b[2J" in done.stdout
+    cells = [cell for row in table(written["grades.csv"]) for cell in row]
+    assert any(cell.startswith("'=1+1") for cell in cells)
+    assert not any(cell.startswith("=") for cell in cells)
 
 
 def test_the_pages_link_to_what_is_there(messy):

@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from kit import make_course, write
+from kit import MANIFEST, grade, make_course, write
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +57,15 @@ def test_a_broken_toolchain_is_not_a_failed_test(course):
     done = run(course, CHANLAB_CLANG="no-such-clang")
     assert done.returncode == 2
     assert "failed" not in done.stdout
+
+
+def test_the_items_add_up_to_the_steps_score_when_one_of_weight_0_fails(tmp_path):
+    manifest = MANIFEST.replace("of_nine = 1", "of_nine = 0")
+    write(make_course(tmp_path), {"labs/01-twice/lab.toml": manifest})
+    graded = grade(tmp_path, "int twice(int n) { return n == 9 ? 0 : 2 * n; }\n")
+    run(tmp_path, "--junitxml=out.xml")
+    sums = Counter()
+    for one in ElementTree.parse(tmp_path / "out.xml").iter("property"):
+        if one.get("name").endswith("score"):
+            sums[one.get("name")] += float(one.get("value"))
+    assert (sums["score"], sums["max_score"]) == (graded.score, graded.max_score) == (6, 8)
