@@ -12,14 +12,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 import cohort
+from measuring import Usage, measure
 
 from chanlab import engine, runner, solution, toolchain, units
 from chanlab.build import Program
@@ -41,28 +40,12 @@ main()
 """
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu: float
-    largest: float  # MB, of any one process
+def timed(command: list[str | Path], cores: list[int], cache: Path) -> Usage:
+    pinned: list[str | Path] = ["taskset", "-c", ",".join(map(str, cores)), *command]
+    return measure(pinned, CHANLAB_CACHE=str(cache))
 
 
-def timed(command: list[str | Path], cores: list[int], cache: Path) -> Cost:
-    began = time.monotonic()
-    process = subprocess.Popen(
-        ["taskset", "-c", ",".join(map(str, cores)), *command],
-        cwd=KIT,
-        env=os.environ | {"CHANLAB_CACHE": str(cache)},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
-    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def grade(lab: Lab, submissions: Path, cores: list[int], work: Path) -> tuple[Cost, float]:
+def grade(lab: Lab, submissions: Path, cores: list[int], work: Path) -> tuple[Usage, float]:
     """Also returns the peak MB of the process that holds the class."""
     work.mkdir()
     arguments: list[str | Path] = ["grade", submissions, "--lab", lab.name, "--out", work / "out"]
@@ -89,7 +72,7 @@ def loop_body(step: Step, sanitizer: Sanitizer) -> str:
 
 def loop(
     kinds: Kinds, submissions: Path, cores: list[int], work: Path, sanitizers: Sequence[Sanitizer]
-) -> Cost:
+) -> Usage:
     """What one would write by hand. It has no confinement or feedback to pay for."""
     shutil.copytree(toolchain.HARNESS, work / "harness")
     make = ["make", "-s", "-j2", "-C", "harness", f"CLANG={toolchain.clang()}"]
@@ -132,6 +115,7 @@ def main() -> None:
         sys.exit("This benchmark needs two cores.")
     lab = Course(KIT).select(["pubsub"])[0].lab
     runner.fix_addresses()
+    os.chdir(KIT)
 
     with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
         work = Path(scratch)
@@ -158,17 +142,15 @@ def main() -> None:
         ("shell loop, TSan", few, tsan),
         ("shell loop, TSan and ASan", few, both),
     ):
-        figures = (cost.seconds, cost.cpu, 60 * many / cost.seconds, cost.largest)
+        figures = (cost.wall, cost.cpu, 60 * many / cost.wall, cost.megabytes)
         print(f"| {name} | {many} | {' | '.join(f'{figure:.1f}' for figure in figures)} |")
-    print(f"\nTwo cores against one: {one.seconds / two.seconds:.2f}x (target 1.8x).")
-    print(f"Two cores against the shell loop: {tsan.seconds / two.seconds:.2f}x (target 2x).")
-    print(
-        f"Against the loop that also runs ASan, as grade does: {both.seconds / two.seconds:.2f}x."
-    )
-    rates = (size / whole.seconds) / (few / tsan.seconds)
+    print(f"\nTwo cores against one: {one.wall / two.wall:.2f}x (target 1.8x).")
+    print(f"Two cores against the shell loop: {tsan.wall / two.wall:.2f}x (target 2x).")
+    print(f"Against the loop that also runs ASan, as grade does: {both.wall / two.wall:.2f}x.")
+    rates = (size / whole.wall) / (few / tsan.wall)
     print(f"Those are on the sample. The whole class's rate is {rates:.2f}x the TSan loop's.")
     print(
-        f"{size / few:g}x the class: {whole.seconds / two.seconds:.1f}x the time. The grader's own "
+        f"{size / few:g}x the class: {whole.wall / two.wall:.1f}x the time. The grader's own "
         f"peak memory goes from {two_peak:.0f} MB to {whole_peak:.0f} MB."
     )
 

@@ -5,14 +5,13 @@ of three rounds in which the contenders take turns. Go gets the better of one an
 """
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+
+from measuring import Usage, measure
 
 from chanlab import build, cache, runner
 from chanlab.toolchain import Sanitizer
@@ -21,24 +20,6 @@ HERE = Path(__file__).resolve().parent
 WORKLOADS = ("workers", "server", "pipeline")
 ROUNDS = 3
 SECONDS = 1.0  # each measurement, roughly
-
-
-@dataclass(frozen=True)
-class Usage:
-    seconds: float
-    megabytes: float
-    output: str
-
-
-def measure(command: Sequence[str | Path], **environment: str) -> Usage:
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, env=os.environ | environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        output.seek(0)
-        if status != 0:
-            sys.exit(f"{command[0]} failed:\n{output.read()}")
-        return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
 
 def ours(program: build.Program, sanitizer: Sanitizer, name: str, runs: int) -> Usage:
@@ -64,7 +45,7 @@ def shuttle(binary: Path, name: str, runs: int) -> Usage:
 
 def calibrate(run: Callable[[int], Usage]) -> int:
     runs = 8
-    while (seconds := run(runs).seconds) < SECONDS / 5:
+    while (seconds := run(runs).cpu) < SECONDS / 5:
         runs *= 4
     return max(runs, int(runs * SECONDS / seconds))
 
@@ -74,7 +55,7 @@ def rates(contenders: dict[str, Callable[[int], Usage]]) -> dict[str, float]:
     best = dict.fromkeys(contenders, 0.0)
     for _ in range(ROUNDS):
         for name, run in contenders.items():
-            best[name] = max(best[name], runs[name] / run(runs[name]).seconds)
+            best[name] = max(best[name], runs[name] / run(runs[name]).cpu)
     return best
 
 
@@ -118,7 +99,7 @@ def show_scaling(program: build.Program) -> None:
         for sanitizer in program.libraries:
             run = partial(ours, program, sanitizer, f"goroutines_{count}")
             usage = run(calibrate(run))
-            costs.append(f"{usage.seconds / steps_of(usage) * 1e9:.0f}")
+            costs.append(f"{usage.cpu / steps_of(usage) * 1e9:.0f}")
         print(f"| {count:,} | {' | '.join(costs)} |", flush=True)
     print("\n| schedules of `workers` | peak MB, TSan | peak MB, plain |\n|---|---|---|")
     for runs in (10_000, 100_000, 1_000_000):
