@@ -14,6 +14,7 @@ verify: setup ## prove the labs at length: 20 seeds, 100,000 schedules, mutants 
 
 lint: tools ## check the format and soundness of all code
 	@scripts/install-packages lint
+	@$(BIN)/lint-imports --no-cache
 	@scripts/lint
 
 format: tools ## lay out all code as lint wants it
