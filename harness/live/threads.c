@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/random.h"
 #include "live/inspect.h"
 #include "live/live.h"
 
@@ -40,7 +41,7 @@ static M *make_m(void) {
     m->activity = 0;
     m->g = NULL;
     m->cpu_timer = NO_TIMER;
-    m->random = (uint64_t)sched_now() * 0x9E3779B97F4A7C15U ^ (uintptr_t)m;
+    m->random = (uint64_t)sched_now() * GOLDEN_RATIO ^ (uintptr_t)m;
     live.threads++;
     return m;
 }

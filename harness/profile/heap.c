@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/random.h"
 #include "profile/profile.h"
 
 enum { DEFAULT_RATE = 512 << 10, BUCKET_BITS = 16 };
@@ -36,18 +37,14 @@ static unsigned lock; // protects these. Nothing may be freed under it.
 static Picked *buckets[1 << BUCKET_BITS];
 static Profile totals;
 
-#define GOLDEN_RATIO 0x9E3779B97F4A7C15U
-
 static Picked **bucket_of(const void *block) {
     return &buckets[(uintptr_t)block * GOLDEN_RATIO >> (64 - BUCKET_BITS)];
 }
 
-// The distance to the next picked byte is exponentially distributed. The generator is SplitMix64.
+// The distance to the next picked byte is exponentially distributed.
 static int64_t draw_distance(void) {
-    uint64_t bits = __atomic_add_fetch(&draws, GOLDEN_RATIO, __ATOMIC_RELAXED);
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    double uniform = (double)(((bits ^ bits >> 31) >> 11) + 1) * 0x1p-53;
+    uint64_t bits = scramble(__atomic_add_fetch(&draws, GOLDEN_RATIO, __ATOMIC_RELAXED));
+    double uniform = (double)((bits >> 11) + 1) * 0x1p-53;
     return rate == 1 ? 1 : 1 + (int64_t)(-log(uniform) * (double)rate);
 }
 

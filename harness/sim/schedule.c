@@ -7,7 +7,7 @@
 #include "core/timer.h"
 #include "sim/journal.h"
 #include "sim/outcome.h"
-#include "sim/search/strategies.h"
+#include "sim/ready.h"
 
 Sim sim;
 Plan trace;

@@ -30,7 +30,7 @@ typedef struct {
 
 extern Subject subject;
 
-// Whoever makes the decisions. It keeps the runnable actors in sim/search/ready.h's set.
+// Whoever makes the decisions. It keeps the runnable actors in sim/ready.h's set.
 typedef struct Strategy {
     const char *name;
     void (*begin)(void);
@@ -80,6 +80,11 @@ void sim_switch(G *to); // NULL is the thread's own stack
 // go there: even unchecked, they would change which of a goroutine's accesses it remembers.
 void *sim_step_aside(void);
 void sim_step_back(void *fiber);
+
+// ---- fair.c ----
+
+extern const Strategy fair_strategy;
+void fair_take_over(uint32_t seed);
 
 // ---- goroutines.c ----
 

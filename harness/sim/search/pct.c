@@ -30,7 +30,7 @@ static void begin(void) {
 }
 
 static void add(Actor *actor) {
-    heap_add(actor, sampling_priority(actor));
+    ranked_add(actor, sampling_priority(actor));
 }
 
 static Actor *next(Actor *current, bool yielding) {
@@ -41,7 +41,7 @@ static Actor *next(Actor *current, bool yielding) {
     // An actor that has just blocked is dropped too: it comes last when it wakes.
     if (UNLIKELY(drop) && sim.last && !sim.last->runnable)
         ((Actor *)sim.last)->memo = DEMOTED | (uint32_t)sampling_last_rank();
-    return heap_next(current, current ? current->memo : 0);
+    return ranked_next(current, current ? current->memo : 0);
 }
 
 const Strategy pct_strategy = {

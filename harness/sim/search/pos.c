@@ -13,7 +13,7 @@ static uint64_t rank_of(Actor *actor) {
 }
 
 static void add(Actor *actor) {
-    heap_add(actor, rank_of(actor));
+    ranked_add(actor, rank_of(actor));
 }
 
 static void redraw_conflicts(const Actor *chosen) {
@@ -28,7 +28,7 @@ static void redraw_conflicts(const Actor *chosen) {
         }
     }
     if (redrawn)
-        heap_rebuild();
+        ranked_rebuild();
 }
 
 static Actor *next(Actor *current, bool yielding) {

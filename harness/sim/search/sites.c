@@ -45,7 +45,7 @@ static uint64_t rank_of(Actor *actor) {
 }
 
 static void add(Actor *actor) {
-    heap_add(actor, rank_of(actor));
+    ranked_add(actor, rank_of(actor));
 }
 
 static Actor *next(Actor *current, bool yielding) {

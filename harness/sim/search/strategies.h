@@ -2,8 +2,7 @@
 #pragma once
 
 #include "debug/symbols.h"
-#include "sim/random.h"
-#include "sim/search/ready.h"
+#include "sim/ready.h"
 
 // ---- Samplers: each schedule is drawn afresh. ----
 
@@ -44,15 +43,10 @@ static inline uint64_t sampling_last_rank(void) {
 // Strategy.next for a sampler that ranks each operation as it comes.
 static inline Actor *sampling_next(Actor *current, bool yielding, uint64_t (*rank_of)(Actor *)) {
     if (!current)
-        return heap_next(NULL, 0);
+        return ranked_next(NULL, 0);
     bool last = UNLIKELY(yielding) && sampling_gives_way(current);
-    return heap_next(current, last ? sampling_last_rank() : rank_of(current));
+    return ranked_next(current, last ? sampling_last_rank() : rank_of(current));
 }
-
-// ---- What every schedule falls back on when it is long or is spinning. ----
-
-extern const Strategy fair_strategy;
-void fair_take_over(uint32_t seed);
 
 // ---- Following a plan. ----
 

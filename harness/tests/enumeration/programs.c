@@ -2,9 +2,9 @@
 
 #include <semaphore.h>
 
+#include "core/random.h"
 #include "gomock.h"
 #include "posix/posix.h"
-#include "sim/random.h"
 
 // The harness's own versions, which a program is linked to.
 uint32_t WRAP(__tsan_atomic32_load)(uint32_t *cell, int order);

@@ -1,6 +1,7 @@
 // The runnable actors. A strategy uses the array either as a bag, or as a heap by rank.
 #pragma once
 
+#include "core/random.h"
 #include "sim/outcome.h"
 
 enum { MAX_READY = MAX_GOROUTINES + MAX_TIMERS };
@@ -28,18 +29,25 @@ static inline Actor *bag_take(uint32_t index, Actor *current) {
     return taken;
 }
 
+// Strategy.next for a bag: any actor is as likely as any other, `current` too.
+static inline Actor *bag_take_any(uint64_t *random, Actor *current) {
+    uint32_t options = ready.count + (current != NULL);
+    uint32_t index = options == 1 ? 0 : random_below(random, options);
+    return index == ready.count ? current : bag_take(index, current);
+}
+
 // Returns the index of the actor with that id, or -1.
 int bag_find(uint32_t id);
 
-void heap_add(Actor *actor, uint64_t rank);
-void heap_rebuild(void); // after ranks were changed in place
-Actor *heap_replace_first(Ranked replacement);
+void ranked_add(Actor *actor, uint64_t rank);
+void ranked_rebuild(void); // after ranks were changed in place
+Actor *ranked_replace_first(Ranked replacement);
 
 // Strategy.next for a heap. `rank` is that of `current`.
-static inline Actor *heap_next(Actor *current, uint64_t rank) {
+static inline Actor *ranked_next(Actor *current, uint64_t rank) {
     if (!current)
-        return heap_replace_first(ready.items[--ready.count]);
+        return ranked_replace_first(ready.items[--ready.count]);
     if (ready.count == 0 || rank <= ready.items[0].rank)
         return current;
-    return heap_replace_first((Ranked){rank, current});
+    return ranked_replace_first((Ranked){rank, current});
 }

@@ -1,4 +1,4 @@
-#include "sim/search/ready.h"
+#include "sim/ready.h"
 
 Ready ready;
 
@@ -9,20 +9,20 @@ int bag_find(uint32_t id) {
     return -1;
 }
 
-void heap_add(Actor *actor, uint64_t rank) {
+void ranked_add(Actor *actor, uint64_t rank) {
     uint32_t at = ready.count++;
     for (; at > 0 && ready.items[(at - 1) / 2].rank > rank; at = (at - 1) / 2)
         ready.items[at] = ready.items[(at - 1) / 2];
     ready.items[at] = (Ranked){rank, actor};
 }
 
-void heap_rebuild(void) {
+void ranked_rebuild(void) {
     uint32_t count = ready.count;
     for (ready.count = 0; ready.count < count;)
-        heap_add(ready.items[ready.count].actor, ready.items[ready.count].rank);
+        ranked_add(ready.items[ready.count].actor, ready.items[ready.count].rank);
 }
 
-Actor *heap_replace_first(Ranked replacement) {
+Actor *ranked_replace_first(Ranked replacement) {
     Actor *first = ready.items[0].actor;
     uint32_t at = 0;
     for (uint32_t child; (child = 2 * at + 1) < ready.count; at = child) {
