@@ -12,11 +12,14 @@ OBJCOPY ?= objcopy
 # Naming places needs libdw. A build without it gives its own SYMBOLS.
 SYMBOLS ?= debug/symbols.c
 
-SOURCES_tsan := live/detector.c live/race_report.c sanitizer/unchecked.c
+SOURCES_tsan := sanitizer/detector.c live/race_report.c sanitizer/unchecked.c
 SOURCES := $(filter-out $(SOURCES_tsan),$(wildcard core/*.c live/*.c)) $(SOURCES_$(SANITIZER)) \
 	arch/context.S debug/dump.c debug/image.c debug/stack.c $(SYMBOLS)
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SOURCES))
-PROFILE_OBJECTS := $(patsubst %,$(OUT)/%.o,$(wildcard profile/*.c))
+ALLOCATOR_none := profile/allocator.c
+ALLOCATOR_tsan := profile/allocator_race.c
+PROFILE := $(filter-out profile/allocator%,$(wildcard profile/*.c)) $(ALLOCATOR_$(SANITIZER))
+PROFILE_OBJECTS := $(patsubst %,$(OUT)/%.o,$(PROFILE))
 
 .PHONY: libraries
 libraries: $(OUT)/libchanlab.a $(OUT)/libchanlab-pprof.a

@@ -12,7 +12,7 @@
 #include "arch/thread.h"
 #include "core/words.h"
 #include "debug/stack.h"
-#include "live/detector.h"
+#include "sanitizer/detector.h"
 
 #define SCHED_HAS_THREADS true
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -11,17 +11,7 @@
 
 #include "debug/symbols.h"
 #include "sanitizer/sanitizer.h"
-
-int __tsan_get_report_data(void *report, const char **kind, int *count, int *stacks, int *accesses,
-                           int *locations, int *mutexes, int *threads, int *unique_threads,
-                           void **sleep_trace, size_t trace_size);
-int __tsan_get_report_mop(void *report, size_t index, int *thread, const void **address, int *size,
-                          int *write, int *atomic, const void **trace, size_t trace_size);
-int __tsan_get_report_thread(void *report, size_t index, int *thread, uint64_t *tid, int *running,
-                             const char **name, int *parent, const void **trace, size_t trace_size);
-int __tsan_get_report_loc(void *report, size_t index, const char **kind, void **address,
-                          size_t *start, size_t *size, int *thread, int *fd, int *suppressable,
-                          const void **trace, size_t trace_size);
+#include "sanitizer/tsan_exports.h"
 
 EXPORT bool on_report(void *report,
                       bool suppressed) __asm__("_ZN6__tsan8OnReportEPKNS_10ReportDescEb");

@@ -6,10 +6,7 @@
 #include "live/fatal.h"
 #include "live/inspect.h"
 #include "live/live.h"
-
-// The C library's own name for it. Given to the race detector's sigaction, a signal would be held
-// back for as long as its thread spins or blocks.
-int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
+#include "sanitizer/sanitizer.h"
 
 // A stray is stopped only in the program's own code, where it holds no lock of a library's. The
 // stubs through which libraries are called count as that, and the profiler passes them with a lock.
@@ -80,7 +77,7 @@ static void on_fault(int number, siginfo_t *info, void *argument) {
 void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
     struct sigaction action = {.sa_sigaction = handler,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | flags};
-    __sigaction(number, &action, NULL);
+    libc_sigaction(number, &action, NULL);
 }
 
 void signals_init(void) {

@@ -1,30 +1,11 @@
-// Tells heap.c of every allocation, the C library's own too, such as strdup's.
+// Tells heap.c of every allocation, the C library's own too, such as strdup's. A build for --race
+// has allocator_race.c instead.
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "profile/profile.h"
 #include "sanitizer/sanitizer.h"
-
-#ifdef CHANLAB_TSAN
-
-#include <sanitizer/allocator_interface.h>
-
-// The size that it is given is wrong for reallocarray.
-static void on_malloc(const volatile void *block, size_t size) {
-    heap_allocated((const void *)block, __sanitizer_get_allocated_size(block));
-}
-
-static void on_free(const volatile void *block) {
-    heap_freed((const void *)block);
-}
-
-// The race detector has replaced the allocator already.
-void allocator_watch(void) {
-    __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
-}
-
-#else
 
 // A function of the executable's stands in for the C library's of the same name, everywhere. They
 // are weak so that a program's own allocator still links.
@@ -79,5 +60,3 @@ STAND_IN void free(void *block) {
     heap_freed(block);
     __libc_free(block);
 }
-
-#endif

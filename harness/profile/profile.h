@@ -90,7 +90,7 @@ Profile allocs_profile(void); // the same, preferring all that was ever allocate
 void heap_allocated(const void *block, size_t size);
 void heap_freed(const void *block);
 
-// ---- allocator.c ----
+// ---- allocator.c or allocator_race.c ----
 
 void allocator_watch(void); // has the allocator call the two above
 

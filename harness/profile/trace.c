@@ -5,14 +5,6 @@
 #include "live/inspect.h"
 #include "profile/profile.h"
 
-// Whether the unwind tables are right at every instruction. On aarch64, clang before 15 leaves
-// epilogues out, and an unwinder that starts in one follows wild pointers.
-#ifdef __x86_64__
-#define UNWINDS_ANYWHERE true
-#else
-#define UNWINDS_ANYWHERE false
-#endif
-
 enum { FOREIGN_FRAMES = 32 }; // room for those that are left out
 
 static const char DEEPER[] = "(outer calls)";

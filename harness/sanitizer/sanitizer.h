@@ -66,6 +66,12 @@ static inline void sanitizer_access(const void *address, size_t size, bool write
 #define FORWARD_TO_TSAN(hook, address) return
 #endif
 
+// The C library's own sigaction. TSan's holds a signal back until its thread's next library call,
+// which one that spins or blocks never makes.
+struct sigaction;
+int libc_sigaction(int number, const struct sigaction *action,
+                   struct sigaction *old) __asm__("__sigaction");
+
 // Whether the C library's own malloc returned this pointer.
 bool sanitizer_allocated(const void *pointer);
 

@@ -4,32 +4,15 @@
 #include <string.h>
 
 #include "sanitizer/sanitizer.h"
-
-// Exported by the runtime, but missing from its headers in some versions.
-void __tsan_func_entry(const void *site);
-void __tsan_func_exit(void);
-void __tsan_read1_pc(const void *address, const void *site);
-void __tsan_read4_pc(const void *address, const void *site);
-void __tsan_write1_pc(const void *address, const void *site);
-void __tsan_write4_pc(const void *address, const void *site);
-void __tsan_write8_pc(const void *address, const void *site);
-void __tsan_read_range_pc(const void *address, size_t size, const void *site);
-void __tsan_write_range_pc(const void *address, size_t size, const void *site);
-void AnnotateBenignRaceSized(const char *file, int line, const volatile void *address, size_t size,
-                             const char *why);
-int __tsan_get_report_data(void *report, const char **kind, int *count, int *stacks, int *accesses,
-                           int *locations, int *mutexes, int *threads, int *unique_threads,
-                           void **sleep_trace, size_t trace_size);
-int __tsan_get_report_mop(void *report, size_t index, int *thread, void **address, int *size,
-                          int *write, int *atomic, void **trace, size_t trace_size);
+#include "sanitizer/tsan_exports.h"
 
 // The harness names places itself, which is faster than TSan's symbolizer and starts no process.
 // Reading and writing files must not order goroutines.
 EXPORT const char *__tsan_default_options(void) {
     return "symbolize=0:atexit_sleep_ms=0:io_sync=0:detect_deadlocks=0:report_thread_leaks=0:"
            "report_signal_unsafe=0:report_destroy_locked=0:allocator_may_return_null=1:"
-           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:no_huge_pages_for_"
-           "shadow=1";
+           "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:"
+           "no_huge_pages_for_shadow=1";
 }
 
 void fiber_adopt(Fiber *root) {
@@ -96,8 +79,8 @@ static RacingAccess read_access(void *report, size_t index) {
     RacingAccess access = {0};
     int write = 0;
     int atomic = 0;
-    __tsan_get_report_mop(report, index, &access.thread, (void **)&access.address, &access.size,
-                          &write, &atomic, (void **)access.sites, 2);
+    __tsan_get_report_mop(report, index, &access.thread, &access.address, &access.size, &write,
+                          &atomic, access.sites, 2);
     access.write = write;
     return access;
 }

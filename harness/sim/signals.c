@@ -5,10 +5,6 @@
 
 #include "sim/outcome.h"
 
-// TSan's sigaction delays a signal until the next library call, which a stuck program never makes.
-int libc_sigaction(int signal, const struct sigaction *action,
-                   struct sigaction *old) __asm__("__sigaction");
-
 enum { NEAR_NULL = 1 << 16 };
 
 static void record_bad_address(const siginfo_t *info, const ucontext_t *context) {

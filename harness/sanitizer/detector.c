@@ -1,18 +1,11 @@
 // Built for --race only.
-#include "live/detector.h"
+#include "sanitizer/detector.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
 
 #include "sanitizer/sanitizer.h"
-
-// Exported by the runtime, but missing from its headers in some versions.
-void __tsan_func_entry(const void *site);
-void __tsan_func_exit(void);
-void AnnotateBenignRaceSized(const char *file, int line, void *address, size_t size,
-                             const char *why);
-void __tsan_read_range_pc(const void *address, size_t size, const void *site);
-void __tsan_write_range_pc(const void *address, size_t size, const void *site);
+#include "sanitizer/tsan_exports.h"
 
 // The sanitizer has hooks of its own to fall back on, so nothing else would link ours in.
 extern int race_count;
