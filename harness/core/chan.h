@@ -44,6 +44,14 @@ static inline void chan_check_writable(const Chan *c) {
         sched_fail(FAULT_PANIC, "a timer's channel is receive-only: do not send on it or close it");
 }
 
+// Whether a goroutine that is parked for this reason has channels for its waiters' objects.
+static inline bool chan_is_awaited(WaitReason reason) {
+    return reason == WAIT_SEND || reason == WAIT_RECV || reason == WAIT_SELECT;
+}
+
+// Lists where the channels that a parked goroutine waits on were made, and returns how many.
+int chan_list_awaited(WaitReason reason, const Waiter *waiters, const void **made_at, int room);
+
 typedef enum { CHAN_WOULD_BLOCK, CHAN_DONE, CHAN_CLOSED } ChanResult;
 
 // These need c's guard held.

@@ -35,6 +35,13 @@ void chan_fail_unusable(const Chan *c) {
     sched_fail(FAULT_MEMORY, "use of a channel after its last release");
 }
 
+int chan_list_awaited(WaitReason reason, const Waiter *waiters, const void **made_at, int room) {
+    int count = 0;
+    for (const Waiter *w = waiters; chan_is_awaited(reason) && w && count < room; w = w->also)
+        made_at[count++] = ((const Chan *)w->object)->made_at;
+    return count;
+}
+
 static void unlock_and_collect(Chan *c) {
     bool unused = c->references == 0 && c->pins == 0;
     guard_unlock(&c->guard);

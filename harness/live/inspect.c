@@ -123,14 +123,6 @@ static const char *state_off_cpu(const G *g) {
     return g->waiting ? wait_names[g->reason] : "runnable";
 }
 
-static void add_channels(GoroutineView *view, const G *g) {
-    if (!g->waiting ||
-        (g->reason != WAIT_SEND && g->reason != WAIT_RECV && g->reason != WAIT_SELECT))
-        return;
-    for (const Waiter *w = g->waiters; w && view->channel_count < DUMP_CHANNELS; w = w->also)
-        view->channels_made_at[view->channel_count++] = ((const Chan *)w->object)->made_at;
-}
-
 // `settled` says that no thread can be changing what the goroutine waits for.
 static void view_goroutine(GoroutineView *view, const G *g, const M *threads, bool settled) {
     const M *m = g->thread;
@@ -146,8 +138,9 @@ static void view_goroutine(GoroutineView *view, const G *g, const M *threads, bo
         view->stack = m->answer;
     else if (g->stack && g->context)
         stack_capture(&view->stack, NULL, frames(g, context_frame(g->context), g->context));
-    if (settled && !g->on_cpu)
-        add_channels(view, g);
+    if (settled && !g->on_cpu && g->waiting)
+        view->channel_count =
+            chan_list_awaited(g->reason, g->waiters, view->channels_made_at, DUMP_CHANNELS);
 }
 
 static int running_then_by_number(const void *a, const void *b) {

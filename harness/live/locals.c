@@ -2,17 +2,9 @@
 // compiled to reach through a call (-femulated-tls).
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "arch/emutls.h"
 #include "live/live.h"
-#include "sanitizer/sanitizer.h"
-
-// The compiler's record of a variable.
-typedef struct {
-    size_t size, alignment;
-    void *unused;
-    const void *initial;
-} Variable;
 
 typedef struct Local {
     const Variable *variable;
@@ -32,14 +24,13 @@ EXPORT void *__emutls_get_address(const Variable *variable) {
             return local->value;
 
     Local *local = malloc(sizeof *local);
-    size_t alignment = variable->alignment < 16 ? 16 : variable->alignment;
-    if (!local || posix_memalign(&local->value, alignment, variable->size + 1) != 0)
+    if (!local ||
+        posix_memalign(&local->value, variable_alignment(variable), variable->size + 1) != 0)
         fatal_resources("memory for a thread-local variable");
     local->variable = variable;
     local->next = g->locals;
     g->locals = local;
-    return variable->initial ? memcpy(local->value, variable->initial, variable->size)
-                             : memset(local->value, 0, variable->size);
+    return variable_initialise(variable, local->value);
 }
 
 void locals_free(G *g) {

@@ -9,14 +9,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "arch/compiler.h"
 #include "arch/thread.h"
 #include "core/words.h"
 #include "debug/stack.h"
 #include "sanitizer/detector.h"
 
 #define SCHED_HAS_THREADS true
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // For fields that another thread reads or writes without a lock.
 #define PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)

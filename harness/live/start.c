@@ -9,7 +9,6 @@
 
 #include "debug/symbols.h"
 #include "live/live.h"
-#include "sanitizer/sanitizer.h"
 
 Live live;
 

@@ -2,8 +2,8 @@
 // are compiled to reach through a call (-femulated-tls).
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 
+#include "arch/emutls.h"
 #include "posix/posix.h"
 #include "sim/heap.h"
 
@@ -17,13 +17,6 @@ typedef struct Private {
 typedef struct {
     void (*destructor)(void *);
 } Key;
-
-// The compiler's record.
-typedef struct {
-    size_t size, alignment;
-    void *unused;
-    const void *initial;
-} Variable;
 
 static Key *keys[PTHREAD_KEYS_MAX]; // NULL once deleted
 static unsigned key_count;
@@ -42,12 +35,9 @@ static Private *private_for(const void *owner) {
 EXPORT void *WRAP(__emutls_get_address)(const Variable *variable) {
     Private *own = private_for(variable);
     if (!own->value) {
-        size_t alignment = variable->alignment < 16 ? 16 : variable->alignment;
-        own->value = heap_alloc(variable->size, alignment, MADE_INTERNALLY, NULL);
-        if (variable->initial)
-            memcpy(own->value, variable->initial, variable->size);
-        else
-            memset(own->value, 0, variable->size);
+        void *copy =
+            heap_alloc(variable->size, variable_alignment(variable), MADE_INTERNALLY, NULL);
+        own->value = variable_initialise(variable, copy);
     }
     return own->value;
 }

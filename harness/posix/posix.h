@@ -8,6 +8,8 @@
 #include "core/sync.h"
 #include "sim/outcome.h"
 
+enum { COST_OF_OPENING = 200 }; // a file or a mapping, for sim_charge
+
 // The virtual time that a timespec on that clock stands for. Returns false if it is not valid.
 bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadline);
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "profile/profile.h"
-#include "sanitizer/sanitizer.h"
 
 // A function of the executable's stands in for the C library's of the same name, everywhere. They
 // are weak so that a program's own allocator still links.

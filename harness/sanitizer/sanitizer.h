@@ -6,9 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "arch/compiler.h"
 #include "sanitizer/race.h"
-
-#define EXPORT __attribute__((visibility("default")))
 
 // A goroutine's stack, as the sanitizer knows it.
 typedef struct {
@@ -40,7 +39,7 @@ static inline void fiber_leave(Fiber *from, const Fiber *to) {
 // race with what it does next is reported until it has released something. Nothing acquires this.
 extern bool fibers_are_crowded;
 static inline void fiber_arrive(Fiber *self) {
-    if (__builtin_expect(fibers_are_crowded, 0))
+    if (UNLIKELY(fibers_are_crowded))
         race_release(&fibers_are_crowded);
 }
 #endif

@@ -64,8 +64,7 @@ static void check_timers(void) {
             continue;
         sched_mention("it was started at", block->made_at);
         sim_fail_overall(VERDICT_LEAK, "timer", "a %s is still running after %s",
-                         t->period ? "ticker" : "timer",
-                         subject.is_test ? "the test has ended" : "main has returned");
+                         t->period ? "ticker" : "timer", subject_ending());
     }
 }
 
@@ -73,8 +72,7 @@ void sim_finish(void) {
     int leaked = count_leakable();
     if (leaked > 0)
         sim_fail_overall(VERDICT_LEAK, "goroutine", "%d goroutine%s still there after %s", leaked,
-                         leaked == 1 ? " is" : "s are",
-                         subject.is_test ? "the test has ended" : "main has returned");
+                         leaked == 1 ? " is" : "s are", subject_ending());
     check_timers();
     if (subject.must_free)
         heap_check_all_freed();

@@ -177,7 +177,7 @@ void journal_park(const G *g, int64_t deadline) {
 
 void journal_wake(const G *woken) {
     const Waiter *served = NULL;
-    if (woken->reason == WAIT_SEND || woken->reason == WAIT_RECV || woken->reason == WAIT_SELECT)
+    if (chan_is_awaited(woken->reason))
         served = woken->waiters->winner ? *woken->waiters->winner : woken->waiters;
     Event *event = add("wake", served ? served->object : NULL);
     event->other = woken->number;

@@ -59,10 +59,9 @@ static void view_goroutine(GoroutineView *view, const G *g, bool running) {
                             .created_at = g->created_at};
     if (g->started)
         stack_capture(&view->stack, NULL, goroutine_frames(g));
-    if (!parked || (g->reason != WAIT_SEND && g->reason != WAIT_RECV && g->reason != WAIT_SELECT))
-        return;
-    for (const Waiter *w = g->waiters; w && view->channel_count < DUMP_CHANNELS; w = w->also)
-        view->channels_made_at[view->channel_count++] = ((const Chan *)w->object)->made_at;
+    if (parked)
+        view->channel_count =
+            chan_list_awaited(g->reason, g->waiters, view->channels_made_at, DUMP_CHANNELS);
 }
 
 // Lists the living goroutines, the running one first as Go does, and returns how many there are.

@@ -7,11 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arch/compiler.h"
 #include "core/words.h"
 #include "sanitizer/sanitizer.h"
 
 #define SCHED_HAS_THREADS false
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef struct G G;
 

@@ -30,6 +30,11 @@ typedef struct {
 
 extern Subject subject;
 
+// For a message that ends "after ...".
+static inline const char *subject_ending(void) {
+    return subject.is_test ? "the test has ended" : "main has returned";
+}
+
 // Whoever makes the decisions. It keeps the runnable actors in sim/ready.h's set.
 typedef struct Strategy {
     const char *name;

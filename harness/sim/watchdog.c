@@ -53,7 +53,7 @@ uint64_t watchdog_blocks(void) {
 static __attribute__((noreturn)) void fail_endless(uint64_t limit, const char *unit) {
     if (sim_is_draining())
         sim_fail_overall(VERDICT_LEAK, "goroutine", "a goroutine keeps running after %s",
-                         subject.is_test ? "the test has ended" : "main has returned");
+                         subject_ending());
     if (main_last_ran < sim.steps / 2)
         sim_fail_overall(VERDICT_DEADLOCK, "deadlock",
                          "goroutine 1 waits for a lock for ever, while others keep running");
