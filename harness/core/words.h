@@ -67,7 +67,6 @@
     X(NOTE_REFUSED, "refused")                                                                     \
     X(NOTE_SEVERAL_READY, "several-ready")                                                         \
     X(NOTE_COUNT, "count")                                                                         \
-    X(NOTE_VALUE, "value")                                                                         \
     X(NOTE_SPURIOUS, "spurious")                                                                   \
     X(NOTE_TIMED_OUT, "timed-out")
 

@@ -1,7 +1,6 @@
 // Functions, files and lines.
 #include "debug/symbols.h"
 
-#include <dwarf.h>
 #include <fcntl.h>
 #include <regex.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 // Writes a value much as the program would, such as {id=3, name="ada"}.
 //
 // No address is ever written, so the text is the same in every run. A pointer is followed one step.
-#include <dwarf.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>

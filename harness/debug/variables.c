@@ -3,7 +3,6 @@
 // First it looks for a global or a local that contains the address. Failing that, it looks for one
 // that points there, directly or through one more pointer. It reads the program's memory only at
 // variables and through pointers that the kernel confirms are readable.
-#include <dwarf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

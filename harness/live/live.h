@@ -77,7 +77,6 @@ void live_unlock(void);
 void procs_wake(void);      // starts an idle P, to search for work
 void procs_await(M *m);     // sleeps until m has been given a P
 bool procs_take_idle(M *m); // false if there is none
-bool procs_start_idle(void);
 void procs_release(M *m);
 void procs_pass(M *from, M *to);
 void procs_hand_off(M *m); // to whichever thread is free

@@ -62,7 +62,7 @@ bool procs_take_idle(M *m) {
     return true;
 }
 
-bool procs_start_idle(void) {
+static bool procs_start_idle(void) {
     M *m = live.idle_procs ? thread_spare() : NULL;
     if (!m)
         return false;

@@ -96,7 +96,7 @@ static inline void count(const G *g, int change) {
 
 static inline __attribute__((noreturn)) void end(G *g) {
     if (UNLIKELY(sim.explaining))
-        journal_end(g);
+        journal_end();
     g->alive = false;
     count(g, -1);
     race_release(&schedule_over);

@@ -133,7 +133,7 @@ void sched_free(void *memory, const void *site) {
     heap_free(heap_block_at(memory), site);
 }
 
-bool heap_owns(const void *address) {
+static bool heap_owns(const void *address) {
     return (uintptr_t)address - (uintptr_t)arena < poisoned;
 }
 

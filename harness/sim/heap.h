@@ -23,7 +23,6 @@ void *heap_alloc_zeroed(size_t size);
 
 void heap_free(Block *block, const void *site);
 
-bool heap_owns(const void *address);
 Block *heap_block_at(const void *address);   // the one that starts there, or NULL
 Block *heap_block_near(const void *address); // the one that holds it, or else the closest
 const Block *heap_timers(void);

@@ -193,7 +193,7 @@ void journal_spawn(const G *child) {
         add("go", NULL)->other = child->number;
 }
 
-void journal_end(const G *g) {
+void journal_end(void) {
     add("end", NULL);
 }
 

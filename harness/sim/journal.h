@@ -12,7 +12,7 @@ void journal_operation(Op op, const void *object);
 void journal_park(const G *g, int64_t deadline);
 void journal_wake(const G *woken);
 void journal_spawn(const G *child);
-void journal_end(const G *g);
+void journal_end(void);
 void journal_fire(const Alarm *alarm);
 void journal_main_returned(void);
 void journal_choice(int64_t value); // one of the test's

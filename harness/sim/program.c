@@ -53,7 +53,3 @@ void program_restore(void) {
     memcpy(globals, pristine, globals_size);
     sim_charge(globals_size / 512);
 }
-
-bool program_owns(const void *address) {
-    return (uintptr_t)address - (uintptr_t)globals < globals_size;
-}

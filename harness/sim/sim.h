@@ -151,7 +151,6 @@ void access_watch(const void *address, size_t size);
 // Loads a program's shared object and notes the state of its globals. Returns NULL on failure.
 void *program_load(const char *path);
 void program_restore(void);
-bool program_owns(const void *address);
 
 // ---- output.c ----
 
