@@ -1,5 +1,9 @@
+// Naming places is slow, so goroutines are first told apart by their addresses, and only the first
+// with each is described. The optimiser may give one line several addresses, as when it unrolls a
+// loop, so descriptions that read the same then share an entry too.
 #include "debug/dump.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,11 +11,33 @@
 
 enum { NUMBERS_LISTED = 8 };
 
+// The goroutines that are printed together.
+typedef struct Entry {
+    const GoroutineView *first;
+    char *text;    // all but goroutines' numbers
+    int parent_at; // where in the text the parent's number belongs
+    int more, numbers[NUMBERS_LISTED];
+    struct Entry *next;
+} Entry;
+
+// The entry of all who have the same state and addresses as `view`.
+typedef struct {
+    const GoroutineView *view;
+    Entry *entry;
+} Seen;
+
+typedef struct {
+    void *seen, *entries; // for tsearch: by addresses, and by text
+    Entry *first, *last;
+} Dump;
+
 static int compare_pointers(const void *a, const void *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-static int compare_stacks(const GoroutineView *a, const GoroutineView *b) {
+static int by_addresses(const void *one, const void *other) {
+    const GoroutineView *a = ((const Seen *)one)->view;
+    const GoroutineView *b = ((const Seen *)other)->view;
     int order = strcmp(a->state, b->state);
     order = order ? order : a->stack.depth - b->stack.depth;
     order = order ? order : compare_pointers(a->entry, b->entry);
@@ -21,11 +47,8 @@ static int compare_stacks(const GoroutineView *a, const GoroutineView *b) {
                           (size_t)a->stack.depth * sizeof *a->stack.pc);
 }
 
-static int by_stack_then_position(const void *a, const void *b) {
-    const GoroutineView *first = *(const GoroutineView *const *)a;
-    const GoroutineView *second = *(const GoroutineView *const *)b;
-    int order = compare_stacks(first, second);
-    return order ? order : compare_pointers(first, second);
+static int by_text(const void *one, const void *other) {
+    return strcmp(((const Entry *)one)->text, ((const Entry *)other)->text);
 }
 
 static bool same_line(SourcePlace a, SourcePlace b) {
@@ -53,15 +76,7 @@ static void print_frames(FILE *out, const GoroutineView *view) {
         fputs("...additional frames elided...\n", out);
 }
 
-static void print_group(FILE *out, const GoroutineView *const *group, int count) {
-    const GoroutineView *view = group[0];
-    fprintf(out, "goroutine %d [%s]:\n", view->number, view->state);
-    print_frames(out, view);
-    if (view->parent) {
-        SourcePlace place = symbols_place(view->created_at);
-        fprintf(out, "created by %s in goroutine %d\n\t%s:%d\n", place.function, view->parent,
-                place.file, place.line);
-    }
+static void print_channels(FILE *out, const GoroutineView *view) {
     for (int i = 0; i < view->channel_count; i++) {
         char name[96];
         symbols_assigned_name(view->channels_made_at[i], name, sizeof name);
@@ -69,39 +84,91 @@ static void print_group(FILE *out, const GoroutineView *const *group, int count)
         fprintf(out, "waits on %s%s made in %s\n\t%s:%d\n", name[0] ? "channel " : "a channel",
                 name, place.function, place.file, place.line);
     }
-    if (count == 1)
+}
+
+static void free_entry(void *entry) {
+    free(((Entry *)entry)->text);
+    free(entry);
+}
+
+// Returns a new entry for one goroutine, or NULL if there is no memory.
+static Entry *describe(const GoroutineView *view) {
+    Entry *entry = calloc(1, sizeof *entry);
+    size_t size = 0;
+    FILE *out = entry ? open_memstream(&entry->text, &size) : NULL;
+    if (!out) {
+        free(entry);
+        return NULL;
+    }
+    entry->first = view;
+    fprintf(out, "[%s]:\n", view->state);
+    print_frames(out, view);
+    if (view->parent) {
+        SourcePlace place = symbols_place(view->created_at);
+        fprintf(out, "created by %s in goroutine ", place.function);
+        entry->parent_at = (int)ftell(out);
+        fprintf(out, "\n\t%s:%d\n", place.file, place.line);
+    }
+    print_channels(out, view);
+    if (fclose(out) == 0 && entry->text)
+        return entry;
+    free_entry(entry);
+    return NULL;
+}
+
+static Entry *find_by_text(Dump *dump, const GoroutineView *view) {
+    Entry *entry = describe(view);
+    Entry **found = entry ? (Entry **)tsearch(entry, &dump->entries, by_text) : NULL;
+    if (found && *found == entry) {
+        *(dump->first ? &dump->last->next : &dump->first) = entry;
+        return dump->last = entry;
+    }
+    if (entry)
+        free_entry(entry);
+    return found ? *found : NULL;
+}
+
+// Returns the entry that a goroutine belongs to, which may be new, or NULL if there is no memory.
+static Entry *find_entry(Dump *dump, const GoroutineView *view) {
+    Seen key = {.view = view};
+    Seen **found = (Seen **)tfind(&key, &dump->seen, by_addresses);
+    if (found)
+        return (*found)->entry;
+    key.entry = find_by_text(dump, view);
+    Seen *copy = malloc(sizeof *copy);
+    if (!copy || !tsearch(memcpy(copy, &key, sizeof key), &dump->seen, by_addresses))
+        free(copy);
+    return key.entry;
+}
+
+static void print_entry(FILE *out, const Entry *entry) {
+    fprintf(out, "goroutine %d %.*s", entry->first->number, entry->parent_at, entry->text);
+    if (entry->first->parent)
+        fprintf(out, "%d", entry->first->parent);
+    fputs(entry->text + entry->parent_at, out);
+    if (entry->more == 0)
         return;
-    fprintf(out, "and %d more with this stack: goroutine%s", count - 1, count == 2 ? "" : "s");
-    for (int i = 1; i < count && i <= NUMBERS_LISTED; i++)
-        fprintf(out, "%s %d", i > 1 ? "," : "", group[i]->number);
-    fputs(count - 1 > NUMBERS_LISTED ? ", ...\n" : "\n", out);
+    fprintf(out, "and %d more with this stack: goroutine%s", entry->more,
+            entry->more == 1 ? "" : "s");
+    for (int i = 0; i < entry->more && i < NUMBERS_LISTED; i++)
+        fprintf(out, "%s %d", i > 0 ? "," : "", entry->numbers[i]);
+    fputs(entry->more > NUMBERS_LISTED ? ", ...\n" : "\n", out);
 }
 
 void dump_print(FILE *out, const GoroutineView *views, int count) {
-    const GoroutineView **sorted = (const GoroutineView **)calloc(count + 1U, sizeof *sorted);
-    struct {
-        int start, count;
-    } *group_led_by = calloc(count + 1U, sizeof *group_led_by);
-    if (!sorted || !group_led_by)
-        count = 0;
-
-    for (int i = 0; i < count; i++)
-        sorted[i] = &views[i];
-    if (count > 1)
-        qsort((void *)sorted, count, sizeof *sorted, by_stack_then_position);
-    for (int i = 0, start = 0; i < count; i++) {
-        if (compare_stacks(sorted[start], sorted[i]) != 0)
-            start = i;
-        group_led_by[sorted[start] - views].start = start;
-        group_led_by[sorted[start] - views].count++;
+    Dump dump = {0};
+    for (const GoroutineView *view = views; view < views + count; view++) {
+        Entry *entry = find_entry(&dump, view);
+        if (!entry)
+            break;
+        if (entry->first != view && entry->more++ < NUMBERS_LISTED)
+            entry->numbers[entry->more - 1] = view->number;
     }
-    for (int i = 0; i < count; i++) {
-        if (group_led_by[i].count == 0)
-            continue;
-        if (i > 0)
+    for (const Entry *entry = dump.first; entry; entry = entry->next) {
+        if (entry != dump.first)
             fputc('\n', out);
-        print_group(out, sorted + group_led_by[i].start, group_led_by[i].count);
+        print_entry(out, entry);
     }
-    free((void *)sorted);
-    free(group_led_by);
+    tdestroy(dump.seen, free);
+    tdestroy(dump.entries, free_entry);
 }

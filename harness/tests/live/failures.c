@@ -112,6 +112,16 @@ TEST(a_deadlock_shows_every_goroutine,
     wg_wait(&wg);
 }
 
+TEST(an_unrolled_loop_is_one_entry_and_another_line_is_not,
+     "deadlock: and 2 more with this stack: goroutines 3, 4\n\ngoroutine 5 [chan receive]:") {
+    chan(int) orphan = chan_make(int, 0);
+#pragma clang loop unroll(full)
+    for (int i = 0; i < 3; i++)
+        go(wait_in_a_helper, orphan);
+    go(wait_in_a_helper, orphan);
+    wait_for_ever();
+}
+
 static atomic_int in_place;
 
 static void spinner(void *unused) {
