@@ -80,7 +80,8 @@ each_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
 @pytest.fixture
 def enrol(tmp_path):
     def enrol(files, homework=HOMEWORK, column=None, **lists):
-        write(make_course(tmp_path), {"hw.toml": homework, "class.zip": zipped(files), **lists})
+        download = files if isinstance(files, bytes) else zipped(files)
+        write(make_course(tmp_path), {"hw.toml": homework, "class.zip": download, **lists})
         enrol.homework = assignment.load(tmp_path / "hw.toml")
         paths = enrolment.Lists(column=column, **{name: tmp_path / name for name in lists})
         with downloads.opened(tmp_path / "class.zip", enrol.homework) as (students, remarks):
@@ -197,6 +198,16 @@ def test_roster(enrol, way):
     strangers, untimed = everybody.remarks
     assert "submission of eve" in strangers
     assert "No time is known for 1 submission (eve)" in untimed
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("王小明", "utf-8"), ("Jose\u0301", "utf-8"), ("José", "cp437")]
+)
+def test_a_zip_need_not_say_how_its_names_are_encoded(enrol, name, encoding):
+    raw = name.encode(encoding)
+    download = zipped({"Q" * len(raw) + "/twice.c": ""}).replace(b"Q" * len(raw), raw)
+    roster = saved(["name|submitted", "王小明|2027-03-07 10:00", "José|2027-03-07 10:00"])
+    assert days_late(enrol(download, roster=roster))[name] == 2
 
 
 def test_namesakes_are_not_guessed(enrol):

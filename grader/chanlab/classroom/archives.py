@@ -27,6 +27,7 @@ _COMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_IS_UTF8 = 1 << 11  # among a zip entry's flags
 _LINK = "is a link"
 _SPECIAL = "is not an ordinary file"
 
@@ -101,6 +102,16 @@ def _member(
     return Entry(parts, size, opener, fault, is_folder or not parts)
 
 
+def _name(info: zipfile.ZipInfo) -> str:
+    """`zip` and macOS write UTF-8 without saying so, and zipfile then takes it for CP437."""
+    if info.flag_bits & _IS_UTF8:
+        return info.filename
+    try:
+        return info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename
+
+
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for info in archive.infolist():
         fault = ""
@@ -111,7 +122,7 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             fault = "is compressed in an unusual way"  # zipfile bounds the output of no other
         is_folder = info.filename.endswith(("/", "\\"))
-        yield _member(info.filename, info.file_size, partial(archive.open, info), fault, is_folder)
+        yield _member(_name(info), info.file_size, partial(archive.open, info), fault, is_folder)
 
 
 def _in_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
