@@ -71,6 +71,7 @@ WAYS = {
     "windows": {"encoding": "utf-8-sig", "end": "\r\n"},
     "european": {"delimiter": ";", "comma": True},
     "tabs": {"delimiter": "\t"},
+    "unicode-text": {"delimiter": "\t", "encoding": "utf-16", "end": "\r\n"},
     "titled": {"before": "CS 101, spring,,\n,,\n", "after": "\n,,\n"},
     "separator-line": {"before": "sep=;\n", "delimiter": ";"},
 }
@@ -208,6 +209,40 @@ def test_a_zip_need_not_say_how_its_names_are_encoded(enrol, name, encoding):
     download = zipped({"Q" * len(raw) + "/twice.c": ""}).replace(b"Q" * len(raw), raw)
     roster = saved(["name|submitted", "王小明|2027-03-07 10:00", "José|2027-03-07 10:00"])
     assert days_late(enrol(download, roster=roster))[name] == 2
+
+
+def timed(*times):
+    return saved(["login|submitted", *(f"s{at}|{time}" for at, time in enumerate(times))])
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("3/7/2027 9:00", "2/28/2027 9:00"),
+        ("3/7/27 9:00 AM", "2/28/27 9:00 AM"),
+        ("07/03/2027 09:00", "28/02/2027 09:00"),
+        ("07.03.2027 09:00", "28.02.2027 09:00"),
+        ("2027-03-07 09:00", "28/02/2027 09:00"),
+    ],
+)
+def test_one_time_in_a_column_shows_the_order_of_all(enrol, times):
+    everybody = enrol({"s0/twice.c": "", "s1/twice.c": ""}, roster=timed(*times))
+    assert days_late(everybody) == {"s0": 2, "s1": 0}
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        ("3/8/2027 9:00",),
+        ("2027-02-28 09:00",),
+        ("27/2/28 9:00",),
+        ("2/28/2027 9:00", "28/2/2027 9:00"),
+        ("2/28/27 9:00", "28/2/27 9:00"),
+    ],
+)
+def test_a_column_that_shows_no_order_is_refused_with_the_cure(enrol, others):
+    with pytest.raises(ChanlabError, match=r"line 2: `3/7/2027 9:00`.*format yyyy-mm-dd hh:mm"):
+        enrol({"s0/twice.c": ""}, roster=timed("3/7/2027 9:00", *others))
 
 
 def test_namesakes_are_not_guessed(enrol):

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from chanlab.classroom import gradebook, sheets
+from chanlab.classroom import gradebook, sheets, times
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.gradebook import Grade
 from chanlab.classroom.names import folded
 from chanlab.classroom.sheets import Row, Sheet
-from chanlab.classroom.students import Listing, Stamp, Student
+from chanlab.classroom.students import Listing, Student
 from chanlab.errors import ChanlabError
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
@@ -108,9 +108,9 @@ def read(path: Path, assignment: Assignment) -> Worksheet:
             row[1] if grade > 2 and sheet.column("status") != 1 else "",
             (*(row[at] for at in fields if row[at] and ("@" in row[at] or at in known)), row[0]),
             _participant(row),
-            Stamp(row[time], sheet.where(row)) if row[time].strip("-") else None,
+            stamp,
         )
-        for row in sheet.rows
+        for row, stamp in zip(sheet.rows, times.stamps(sheet, time), strict=True)
     ]
     most = sheets.amount(sheet.rows[0][maximum]) or 0
     return Worksheet(

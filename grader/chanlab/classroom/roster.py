@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chanlab.classroom import sheets
+from chanlab.classroom import sheets, times
 from chanlab.classroom.sheets import Row
-from chanlab.classroom.students import Listing, Stamp
+from chanlab.classroom.students import Listing
 from chanlab.errors import ChanlabError
 
 _ALIASES = (
@@ -34,12 +34,11 @@ def read(path: Path) -> list[Listing]:
     whole, time = sheet.column(*_NAMES), sheet.column(*_TIMES)
     first, last = sheet.column("first name"), sheet.column(*_SURNAMES)
     listings = []
-    for row in sheet.rows:
+    for row, stamp in zip(sheet.rows, times.stamps(sheet, time), strict=True):
         aliases = tuple(row[at] for at in columns if row[at])
         name = row[whole] or f"{row[first]} {row[last]}".strip() or row[sheet.column("student")]
         if not aliases and not name:
             raise ChanlabError(f"{sheet.where(row)}, names no student. Fill it in, or remove it.")
-        stamp = Stamp(row[time], sheet.where(row)) if row[time].strip("-") else None
         listings.append(Listing(sheet.where(row), name, aliases, stamp=stamp))
     if not listings:
         raise ChanlabError(f"{path} has a header, but no students.")

@@ -1,5 +1,6 @@
 """CSV as spreadsheets save it, and as they must be given it."""
 
+import codecs
 import csv
 import io
 import re
@@ -58,8 +59,10 @@ def _records(text: str, delimiter: str, strict: bool) -> Iterable[Row]:
 
 def read(path: Path, header_at: Callable[[Sequence[Row]], int | None], needs: str) -> Sheet:
     """`header_at` finds the header among the rows. `needs` says what the file should be."""
+    data = path.read_bytes()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # Excel's "Unicode Text"
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = data.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise ChanlabError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from error
     csv.field_size_limit(max(len(text), csv.field_size_limit()))

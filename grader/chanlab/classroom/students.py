@@ -17,6 +17,7 @@ class Stamp:
 
     text: str
     where: str
+    day_first: bool | None = None  # if the sheet's other times show which comes first
 
 
 @dataclass(eq=False)
