@@ -245,6 +245,31 @@ def test_a_column_that_shows_no_order_is_refused_with_the_cure(enrol, others):
         enrol({"s0/twice.c": ""}, roster=timed("3/7/2027 9:00", *others))
 
 
+def test_a_loose_file_is_from_a_listed_student_who_sent_nothing_else(enrol):
+    files = {"ada/twice.c": "ada", "ada.pdf": "", "王小明.docx": "", "syllabus.pdf": ""}
+    everybody = enrol(files, roster=saved(ROSTER))
+    sent = {one.name: [entry.path for entry in one.entries()] for one in everybody.penalties}
+    assert sent == {"Lovelace, Ada": ["twice.c"], "王小明": ["王小明.docx"], "Gone Away": []}
+    assert everybody.remarks == [
+        "Left out, as neither a folder nor an archive: ada.pdf and syllabus.pdf."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_remarked"),
+    [
+        (["hw/ada/twice.c", "hw/bob.zip"], True),
+        (["ada/twice.c", "ada/notes.txt"], False),
+        (["ada.zip"], False),
+        (["ada/src/twice.c", "ada/notes.txt", "bob/twice.c"], False),
+    ],
+)
+def test_a_class_one_folder_down_is_pointed_out(tmp_path, files, is_remarked):
+    write(make_course(tmp_path), {"hw.toml": HOMEWORK, **{f"class/{name}": "" for name in files}})
+    with downloads.opened(tmp_path / "class", assignment.load(tmp_path / "hw.toml")) as (_, said):
+        assert ["hw is the only folder" in remark for remark in said] == [True] * is_remarked
+
+
 def test_namesakes_are_not_guessed(enrol):
     roster = saved(["id|name|submitted", "1|Sam Lee|2027-04-01 10:00", "2|Sam Lee|"])
     everybody = enrol({"Sam Lee/twice.c": "", "bob/twice.c": ""}, roster=roster)

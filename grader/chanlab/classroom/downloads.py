@@ -14,7 +14,6 @@ from chanlab.classroom.archives import Entry
 from chanlab.classroom.assignment import Assignment
 from chanlab.classroom.students import Student
 from chanlab.errors import ChanlabError
-from chanlab.report.text import listed
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(_(?P<file>.*))?", re.S)
 _CANVAS = re.compile(
@@ -58,7 +57,7 @@ def _in_zip(archive: zipfile.ZipFile, assignment: Assignment) -> list[_Item]:
     groups = _grouped(entries)
     if len(groups) == 1 and not _MOODLE.fullmatch(min(groups)):  # the class's folder, zipped
         inner = _grouped(replace(entry, parts=entry.parts[1:]) for entry in entries)
-        if len(inner) > 1 and not any(_is_of_one_student(name, assignment) for name in inner):
+        if _could_be_class(list(inner), assignment):
             groups = inner
     return [
         _Item(name, len(group[0].parts) == 1 and not group[0].is_folder, group.copy)
@@ -69,6 +68,27 @@ def _in_zip(archive: zipfile.ZipFile, assignment: Assignment) -> list[_Item]:
 def _is_of_one_student(name: str, assignment: Assignment) -> bool:
     wanted = finding.wanted(assignment)
     return name == "labs" or any(name == lab or finding.goes_by(file, name) for lab, file in wanted)
+
+
+def _could_be_class(names: list[str], assignment: Assignment) -> bool:
+    return len(names) > 1 and not any(_is_of_one_student(name, assignment) for name in names)
+
+
+def _on_wrapping(folder: Path, assignment: Assignment) -> list[str]:
+    """Unpacking a download often leaves the class one folder further down."""
+    only, *others = (folder / item.name for item in _in_folder(folder))
+    if others or _MOODLE.fullmatch(only.name):
+        return []
+    try:
+        names = [item.name for item in _in_folder(only)]
+    except OSError:  # a file, or a submission that will be reported as unreadable
+        return []
+    if not _could_be_class(names, assignment):
+        return []
+    return [
+        f"{only.name} is the only folder, and is taken for one student. If it holds the class, "
+        "name it as SUBMISSIONS."
+    ]
 
 
 def _renamed(source: Source, file: str | None) -> Iterator[Entry]:
@@ -107,16 +127,14 @@ def _could_be_canvas(items: list[_Item]) -> bool:
     return all(len(of_one) == 1 for of_one in names.values())
 
 
-def _students(
-    path: Path, items: list[_Item], assignment: Assignment
-) -> tuple[list[Student], list[str]]:
+def _students(path: Path, items: list[_Item], assignment: Assignment) -> list[Student]:
     if own := [item.name for item in items if _is_of_one_student(item.name, assignment)]:
         raise ChanlabError(
             f"{path} holds {own[0]}, so it looks like one student's work. Name the folder that "
             "holds a folder or an archive for each student."
         )
     students: dict[object, Student] = {}
-    nobodys = []
+    strays = []
     is_canvas = _could_be_canvas(items)
     for item in items:
         if owner := _owner(item, is_canvas, assignment):
@@ -124,21 +142,21 @@ def _students(
             student = students.setdefault(tuple(student.ids.items()) or student.label, student)
             student.sent.append(partial(_renamed, item.source, file))
         else:
-            nobodys.append(item.name)
+            source = partial(_renamed, item.source, item.name)
+            strays.append(Student(Path(item.name).stem, sent=[source], stray=item.name))
     if not students:
         raise ChanlabError(
             f"{path} holds no submissions. It needs a folder or an archive for each student, or "
             "the files of a Canvas or Moodle download."
         )
-    remarks = [f"Left out, as neither a folder nor an archive: {listed(nobodys)}."]
-    return list(students.values()), remarks * bool(nobodys)
+    return [*students.values(), *strays]
 
 
 @contextmanager
 def opened(path: Path, assignment: Assignment) -> Iterator[tuple[list[Student], list[str]]]:
     """The students, whose files can be read meanwhile, and remarks."""
     if path.is_dir():
-        yield _students(path, _in_folder(path), assignment)
+        yield _students(path, _in_folder(path), assignment), _on_wrapping(path, assignment)
         return
     try:
         archive = zipfile.ZipFile(path)
@@ -148,4 +166,4 @@ def opened(path: Path, assignment: Assignment) -> Iterator[tuple[list[Student], 
             "the folder."
         ) from error
     with archive:
-        yield _students(path, _in_zip(archive, assignment), assignment)
+        yield _students(path, _in_zip(archive, assignment), assignment), []

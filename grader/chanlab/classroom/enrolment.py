@@ -30,6 +30,8 @@ def enrol(
     assignment: Assignment, everybody: list[Student], lists: Lists, remarks: list[str]
 ) -> Class:
     """Adds to `everybody`, who at first are those who sent something, and to `remarks`."""
+    strays = [one for one in everybody if one.stray]
+    everybody[:] = [one for one in everybody if not one.stray]
     imports: dict[str, canvas.Gradebook | moodle.Worksheet] = {}
     if lists.canvas:
         book = imports["canvas.csv"] = canvas.read(lists.canvas, assignment, lists.column)
@@ -48,6 +50,7 @@ def enrol(
         remarks.append("For a file to upload to Moodle, give its grading worksheet with --moodle.")
     if lists.roster:  # last, so that its times win
         remarks += students.join(everybody, roster.read(lists.roster), "", "the roster")
+    remarks += students.adopt(everybody, strays)
     students.settle(everybody)
     remarks += [remark for one in imports.values() for remark in one.remarks]
     remarks += _on_lateness(everybody, assignment.late)

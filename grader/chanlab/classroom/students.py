@@ -30,6 +30,7 @@ class Student:
     marked_late: bool | None = None  # by Canvas
     stamp: Stamp | None = None
     folder: str = ""  # for feedback
+    stray: str = ""  # the loose file that this is made of, if it may be no student's at all
 
     @property
     def goes_by(self) -> list[str]:
@@ -133,6 +134,19 @@ def join(students: list[Student], rows: Sequence[Listing], platform: str, source
     if not strangers:
         return []
     return [f"No single row of {source} fits the submission of {listed(strangers, 'or')}."]
+
+
+def adopt(students: Sequence[Student], strays: Sequence[Student]) -> list[str]:
+    """A loose file such as ada.pdf is from Ada, if a list has her and she sent nothing else.
+    Returns remarks."""
+    rows = [Listing("", one.name or one.label, (one.label, *one.aliases)) for one in students]
+    adopted = set()
+    for at, stray in _pairs(strays, rows, "").items():
+        if not students[at].sent:
+            students[at].sent = stray.sent
+            adopted.add(stray)
+    left = [one.stray for one in strays if one not in adopted]
+    return [f"Left out, as neither a folder nor an archive: {listed(left)}."] if left else []
 
 
 def settle(students: list[Student]) -> None:
