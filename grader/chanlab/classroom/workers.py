@@ -103,7 +103,8 @@ def cluster(address: str) -> Iterator[Workers]:
         import distributed
     except ImportError as error:
         raise ChanlabError(
-            "--cluster needs Dask. In chanlab's folder, run: .venv/bin/pip install -e '.[cluster]'"
+            "--cluster needs Dask. Run: pipx inject --include-apps chanlab 'dask[distributed]'\n"
+            "Or, in a checkout of chanlab: .venv/bin/pip install -e '.[cluster]'"
         ) from error
     try:
         client = distributed.Client(address, set_as_default=False)
