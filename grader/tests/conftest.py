@@ -1,5 +1,7 @@
 """What the kit's own tests share."""
 
+import shutil
+
 import pytest
 
 from chanlab import toolchain
@@ -13,6 +15,13 @@ def _plain_terminal(monkeypatch: pytest.MonkeyPatch) -> None:
     """Output must not depend on the terminal that the tests are run from."""
     for name in ("FORCE_COLOR", "CLICOLOR_FORCE", "COLUMNS"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(params=["clang", "clang-19"])
+def compiler(request):
+    if not shutil.which(request.param):
+        pytest.skip(f"{request.param} is not installed")
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ Each case edits the reference of step 1. `// HERE` marks the line that the repor
 """
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -203,13 +202,6 @@ FAILURES = {
         "declare it with = {0}",
     ),
 }
-
-
-@pytest.fixture(params=["clang", "clang-19"])
-def compiler(request):
-    if not shutil.which(request.param):
-        pytest.skip(f"{request.param} is not installed")
-    return request.param
 
 
 def check(folder: Path, compiler: str, edits: dict[str, str]) -> tuple[str, str]:

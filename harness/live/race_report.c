@@ -20,7 +20,7 @@ EXPORT bool on_finalize(bool failed) __asm__("_ZN6__tsan10OnFinalizeEb");
 typedef struct {
     char name[32];
     int running;
-    const void *created_at[STACK_DEPTH];
+    void *created_at[STACK_DEPTH];
 } Party;
 
 int race_count;
@@ -40,14 +40,14 @@ static void flush(void) {
     length = 0;
 }
 
-static void say_stack(const void *const *trace) {
+static void say_stack(void *const *trace) {
     for (int i = 0; i < STACK_DEPTH && trace[i]; i++) {
         if (!symbols_in_program(trace[i]))
             continue;
         char function[256];
         char place[1024];
-        __sanitizer_symbolize_pc((void *)trace[i], "%f", function, sizeof function);
-        __sanitizer_symbolize_pc((void *)trace[i], "%s:%l", place, sizeof place);
+        __sanitizer_symbolize_pc(trace[i], "%f", function, sizeof function);
+        __sanitizer_symbolize_pc(trace[i], "%s:%l", place, sizeof place);
         static const char prefix[] = "__interceptor_";
         bool intercepted = strncmp(function, prefix, strlen(prefix)) == 0;
         say("  %s()\n", intercepted ? function + strlen(prefix) : function);
@@ -73,8 +73,8 @@ static Party find_party(void *report, int count, int thread) {
     return (Party){.name = "main goroutine"};
 }
 
-static Party say_access(void *report, int index, int threads, const void **address) {
-    const void *trace[STACK_DEPTH] = {0};
+static Party say_access(void *report, int index, int threads, void **address) {
+    void *trace[STACK_DEPTH] = {0};
     int thread = 0;
     int write = 0;
     __tsan_get_report_mop(report, index, &thread, address, &(int){0}, &write, &(int){0}, trace,
@@ -88,10 +88,10 @@ static Party say_access(void *report, int index, int threads, const void **addre
 }
 
 static void say_location(void *report, void *address) {
-    const void *trace[STACK_DEPTH] = {0};
+    void *trace[STACK_DEPTH] = {0};
     const char *kind = "";
     size_t size = 0;
-    __tsan_get_report_loc(report, 0, &kind, &(void *){0}, &(size_t){0}, &size, &(int){0}, &(int){0},
+    __tsan_get_report_loc(report, 0, &kind, &(void *){0}, &(void *){0}, &size, &(int){0}, &(int){0},
                           &(int){0}, trace, STACK_DEPTH);
     if (strcmp(kind, "heap") == 0) {
         say("\nThe memory is in a block of %zu bytes, allocated at:\n", size);
@@ -117,11 +117,11 @@ bool on_report(void *report, bool suppressed) {
 
     race_count++;
     say("==================\nWARNING: DATA RACE\n");
-    const void *address = NULL;
+    void *address = NULL;
     Party parties[2] = {say_access(report, 0, threads, &address)};
     parties[1] = say_access(report, 1, threads, &address);
     if (locations > 0)
-        say_location(report, (void *)address);
+        say_location(report, address);
     for (Party *party = parties; party < parties + 2; party++) {
         if (!party->created_at[0])
             continue;

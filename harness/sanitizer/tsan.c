@@ -79,8 +79,8 @@ static RacingAccess read_access(void *report, size_t index) {
     RacingAccess access = {0};
     int write = 0;
     int atomic = 0;
-    __tsan_get_report_mop(report, index, &access.thread, &access.address, &access.size, &write,
-                          &atomic, access.sites, 2);
+    __tsan_get_report_mop(report, index, &access.thread, (void **)&access.address, &access.size,
+                          &write, &atomic, (void **)access.sites, 2);
     access.write = write;
     return access;
 }
