@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache as once
 from pathlib import Path
-from typing import Any
 
 from chanlab import cache, confine, engine, files, toolchain
 from chanlab.classroom.outcome import Outcome, TestOutcome
 from chanlab.course import Course
 from chanlab.errors import ChanlabError
 from chanlab.lab import Step
-from chanlab.report import failure, guidance, picture
-from chanlab.report.picture.hidden import STAND_IN
-from chanlab.result import Failure, Place, TestResult
+from chanlab.report import failure, guidance, picture, withholding
+from chanlab.result import Failure, TestResult
 from chanlab.search import Budget
 
 _EVENTS = 300  # of a failure, that feedback tells; replaying its token tells them all
@@ -88,38 +86,16 @@ def _laid_out(exam: Exam) -> Course:
 
 def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
     """With the paths of the student's own copy, and no source that is not in that copy."""
-    copies: dict[int, Any] = {}  # by identity, since that is how an Object is known
-    own: set[str] = set()
 
     def is_shown(file: str) -> bool:
         is_of_lab = file.startswith("labs/") and file in exam.course
-        return is_of_lab or file.startswith("harness/include/") or file in own
+        return is_of_lab or file.startswith("harness/include/")
 
-    def copy(value: Any) -> Any:
-        if isinstance(value, str):
-            return value.replace(f"{root}/", "").replace(f"{toolchain.HARNESS}/", "harness/")
-        if value is None or isinstance(value, int | float):
-            return value
-        if id(value) not in copies:
-            copies[id(value)] = make_copy(value)
-        return copies[id(value)]
+    def shortened(text: str) -> str:
+        return text.replace(f"{root}/", "").replace(f"{toolchain.HARNESS}/", "harness/")
 
-    def make_copy(value: Any) -> Any:
-        if isinstance(value, Place):
-            file = copy(value.file)
-            own.update([file] * value.own)
-            return replace(value, file=file, text=value.text if is_shown(file) else STAND_IN)
-        if is_dataclass(value) and not isinstance(value, type):
-            return type(value)(**{f.name: copy(getattr(value, f.name)) for f in fields(value)})
-        if isinstance(value, dict):
-            return {copy(key): copy(one) for key, one in value.items()}
-        return tuple(map(copy, value))
-
-    safe: TestResult = copy(result)
-    assert safe.failure
-    sources = {f: lines if is_shown(f) else () for f, lines in safe.failure.sources.items()}
-    replay = None if safe.hidden else safe.replay
-    return replace(safe, failure=replace(safe.failure, sources=sources), replay=replay)
+    safe = withholding.without_source(result, is_shown, shortened)
+    return replace(safe, replay=None if safe.hidden else safe.replay)
 
 
 def _shortened(found: Failure) -> Failure:

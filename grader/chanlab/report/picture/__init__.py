@@ -18,9 +18,10 @@ from xml.etree.ElementTree import tostring
 from chanlab.errors import ChanlabError
 from chanlab.report import failure as report
 from chanlab.report import story, text
-from chanlab.report.picture import hidden, summary
+from chanlab.report.picture import summary
 from chanlab.report.picture.diagram import diagram_of
 from chanlab.report.picture.timeline import Timeline
+from chanlab.report.withholding import without_source
 from chanlab.result import Failure, Place, TestResult
 
 _SIGNATURE = "<!doctype html><!-- a chanlab picture -->"
@@ -50,7 +51,7 @@ def _cleaner(failure: Failure) -> Callable[[str], str]:
 
 def page(result: TestResult, hint: str = "") -> str:
     """`hint` is the lab's advice for this verdict. A hidden test's source is left out."""
-    result = hidden.without_test_source(result) if result.hidden else result
+    result = without_source(result) if result.hidden else result
     failure = result.failure or Failure("pass", "no schedule failed")
     timeline = Timeline(failure)
     clean = _cleaner(failure)
