@@ -99,6 +99,13 @@ class Lab:
         helpers = [path for path, names in self._test_files.items() if not names]
         return (*self.provided, *helpers)
 
+    @property
+    def unlisted_tests(self) -> dict[str, Path]:
+        """Those that a file defines and no step lists, so that they never run."""
+        listed = {test.name for step in self.steps for test in step.tests}
+        files = self._test_files.items()
+        return {name: path for path, names in files for name in names if name not in listed}
+
     @cached_property
     def headers(self) -> tuple[Path, ...]:
         folders = (self.folder, self.folder / "tests", self.solutions / "hidden")

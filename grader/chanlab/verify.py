@@ -147,10 +147,14 @@ def _check_parts(step: Step, mistakes: Sequence[Mistake]) -> list[str]:
     lacking = {
         f"{HINTS} hints": len(step.hints) < HINTS,
         "a hidden test": not any(test.hidden for test in step.tests),
-        f"an alternative, in alternatives/{step.number}-NAME/": not others,
+        f"an alternative, in alternatives/{step.number}-NAME/ (NAME is not `{PLAIN}`)": not others,
         f"{MISTAKES} mistakes": len(mistakes) < MISTAKES,
     }
-    return [f"it needs {part}" for part, lacks in lacking.items() if lacks]
+    unlisted = step.lab.unlisted_tests if step is step.lab.steps[0] else {}  # once a lab
+    return [f"it needs {part}" for part, lacks in lacking.items() if lacks] + [
+        f"`{name}` of {path.parent.name}/{path.name} never runs: list it under a step in lab.toml"
+        for name, path in unlisted.items()
+    ]
 
 
 def _verify_step(step: Step, seeds: int, schedules: int | None) -> StepReport:

@@ -58,6 +58,13 @@ def test_each_kind_of_unsoundness_is_reported(course):
     assert "b.patch must get `race`, but with seed 0 it gets `deadlock`" in found
 
 
+@pytest.mark.parametrize("folder", ["labs/01-twice/tests", f"{SOLUTIONS}/hidden"])
+def test_a_test_that_no_step_lists_is_a_fault(course, folder):
+    write(course, {f"{folder}/more.c": '#include "gotest.h"\nTEST(forgotten, "f") {}\n'})
+    (fault,) = faults(course)
+    assert f"`forgotten` of {folder.rpartition('/')[2]}/more.c never runs" in fault
+
+
 def test_a_patch_that_no_longer_applies_is_an_error(course):
     write(course, {f"{SOLUTIONS}/twice.c": REFERENCE.replace("n + n", "2 * n")})
     with pytest.raises(ChanlabError, match="does not apply"):
