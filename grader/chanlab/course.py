@@ -85,7 +85,7 @@ def _lab(labs: Sequence[Lab], name: str) -> Lab:
         number = own.partition("-")[0] if lab.short_name != lab.name else own
         if wanted in (own, lab.short_name.lower(), number):
             return lab
-    names = [lab.short_name for lab in labs]
+    names = list(dict.fromkeys(lab.short_name for lab in labs))
     close = difflib.get_close_matches(name.lower(), names, n=1)
     advice = f"Did you mean `{close[0]}`?" if close else f"The labs are: {', '.join(names)}."
     raise ChanlabError(f"No lab is called `{name}`. {advice}")

@@ -5,17 +5,19 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 
 from chanlab import build, engine, origins
-from chanlab.course import Course
+from chanlab.course import Course, select
 from chanlab.errors import ChanlabError
 from chanlab.explore import Recipe, main_subject
 from chanlab.search import Subject
 from chanlab.tokens import Token
+from chanlab.toolchain import KIT
 
 
 def _step_candidates(
     token: Token, source: Path | None
 ) -> Iterator[AbstractContextManager[Subject]]:
-    step = Course.find().select([token.target])[0]
+    here = Course.around(Path.cwd()) or Course(KIT)
+    step = select([*here.labs, *Course(KIT).labs], [token.target])[0]  # as an assignment finds it
     if token.test not in (test.name for test in step.tests):
         raise ChanlabError(f"{step.id} has no test `{token.test}` here. It may be a hidden one.")
     folders = [engine.solution_folder(step, source)]

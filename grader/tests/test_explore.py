@@ -1,13 +1,15 @@
 """`explore` and `replay`, through the command line."""
 
 import json
+import re
+import shutil
 import signal
 import subprocess
 import sys
 
 import psutil
 import pytest
-from kit import chanlab, explore_text, make_course, write
+from kit import ROOT, chanlab, explore_text, make_course, write
 from test_reports import LOST_UPDATE, TWO_LOCKS
 from waiting import HUNG, eventually
 
@@ -197,3 +199,12 @@ def test_a_program_has_its_files_to_itself(tmp_path):
         }
     """
     assert explore_text(tmp_path, source, schedules=5000).passed
+
+
+def test_a_shipped_labs_token_replays_in_a_course_of_other_labs(tmp_path):
+    work = make_course(tmp_path) / "work"
+    shutil.copytree(ROOT / "labs/02-races/.skeleton", work / "02-races")
+    checked = chanlab(ROOT, "check", "races/3", "--from", str(work))
+    (token,) = re.findall(r"chanlab replay (\S+)$", checked.stdout, re.MULTILINE)[:1]
+    replayed = chanlab(tmp_path, "replay", token, "--from", "work")
+    assert replayed.stdout.startswith("wrong"), replayed.stderr

@@ -312,3 +312,9 @@ def test_a_goroutine_of_provided_code_is_known_by_the_learners_lines():
     assert "goroutine 2 (clerk)" in waiting
     assert "started at lab/own.c:7" in waiting
     assert not any("box.c" in line.text for line in story.tell(leak)[0])
+
+
+@pytest.mark.parametrize("folder", ["tests", "hidden"])
+def test_a_story_tells_apart_files_of_one_name(folder):
+    place = Place(file=f"/course/{folder}/queue.c", line=8, function="f", text="", own=False)
+    assert story.file_name(place) == f"{folder}/queue.c"

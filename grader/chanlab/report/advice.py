@@ -5,7 +5,8 @@ ADVICE = {
     "goroutine": "Every goroutine needs a way to end. Who should close or serve what it waits on?",
     "timer": "Stop a timer once nobody needs it, on every path: timer_stop or timer_free.",
     "data-race": (
-        "Order the two accesses: hold the same Mutex for both, or hand the data over on a channel."
+        "Order the two accesses: hold the same lock for both, or make one wait for the other, as a "
+        "receive waits for a send and a join for a thread's end."
     ),
     "close-race": (
         "Close only after every send has finished. The usual way is to let the one sender close."

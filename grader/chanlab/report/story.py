@@ -95,8 +95,8 @@ def notes_of(beat: Beat, earlier_time: int) -> str:
 
 def file_name(place: Place) -> str:
     """Short, but a test's file is not to be taken for the learner's of the same name."""
-    name = PurePath(place.file).name
-    return f"tests/{name}" if text.is_test(place) else name
+    path = PurePath(place.file)
+    return f"{path.parent.name}/{path.name}" if text.is_test(place) else path.name
 
 
 def render(failure: Failure, beats: list[Beat]) -> list[Line]:
