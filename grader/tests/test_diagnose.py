@@ -83,21 +83,26 @@ def assert_shown_in_lesson(scenario, evidence):
         assert steady(excerpt) in steady(evidence)
 
 
+def at_the_lock(dump):
+    """How many goroutines have each stack that waits for the RWMutex."""
+    stacks = Counter()
+    for entry in dump.split("\n\n"):
+        if "[sync.RWMutex." in entry:
+            more = sum(map(int, re.findall(r"^and (\d+) more", entry, re.MULTILINE)))
+            stacks[tuple(re.findall(r"^(\w+)\(", entry, re.MULTILINE))] += 1 + more
+    return stacks
+
+
 def test_the_dump_has_a_crowd_an_editor_and_one_odd_reader(program):
     with running(program, "hang") as (server, url):
         # A queue at the lock may be a moment's. With store_has in it, it is the hang.
         ask_until(
             lambda: page(f"{url}goroutine?debug=2"),
-            lambda dump: dump.count("[sync.RWMutex.") == 6 and "store_has" in dump,
+            lambda dump: at_the_lock(dump).total() == 6 and "store_has" in dump,
         )
         server.send_signal(signal.SIGQUIT)
         dump = server.communicate(timeout=HUNG)[1]
-    stacks = Counter(
-        tuple(re.findall(r"^(\w+)\(", one, re.MULTILINE))
-        for one in dump.split("\n\n")
-        if "RWMutex" in one
-    )
-    assert stacks == {
+    assert at_the_lock(dump) == {
         ("store_view", "reader"): 4,
         ("store_save", "editor"): 1,
         ("store_has", "count_dead_links", "lay_out", "store_view", "reader"): 1,
