@@ -183,7 +183,7 @@ def test_terminal_escapes_in_output_stay_text(tmp_path):
 
 
 MEMORY = {
-    "use after free": ("int *p = malloc(4); free(p); *p = 1;", "it was freed at"),
+    "use after free": ("int *p = malloc(4); free(p); *p = 1;", "it was freed by goroutine 1 at"),
     "double free": ("int *p = malloc(4); free(p); free(p);", "freed twice"),
     "heap overflow": ("int *p = malloc(8); p[argc + 1] = 1;", "past the end of a block of 8"),
     "heap underflow": ("int *p = malloc(8); p[-argc] = 1;", "4 bytes before the start"),
@@ -318,3 +318,57 @@ def test_a_goroutine_of_provided_code_is_known_by_the_learners_lines():
 def test_a_story_tells_apart_files_of_one_name(folder):
     place = Place(file=f"/course/{folder}/queue.c", line=8, function="f", text="", own=False)
     assert story.file_name(place) == f"{folder}/queue.c"
+
+
+ENDED_EARLY = """\
+    #include <stdlib.h>
+    #include "go.h"
+    static void listen(chan(int64_t) c) {
+        chan_recv(c, NULL);
+    }
+    int main(void) {
+        Timer *t = timer_new(HOUR);
+        chan(int64_t) c = chan_make(int64_t, 0);
+        int *volatile n = malloc(sizeof *n);
+        go(listen, t->c);
+        go(listen, c);
+        time_sleep(SECOND);
+        {
+            %s;
+        }
+        return *n;
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "waiter"),
+    [
+        ("chan_release(c)", "goroutine 3 (listen) waits to receive from channel c"),
+        ("timer_free(t)", "goroutine 2 (listen) waits to receive from timer t"),
+    ],
+)
+def test_a_release_under_a_waiter_names_that_waiter_only(tmp_path, ending, waiter):
+    report = told(explore_text(tmp_path, ENDED_EARLY % ending))
+    assert re.findall(r"goroutine \d.* waits to .*", report) == [waiter]
+    assert "p.c:4: chan_recv(c, NULL);" in report
+    assert "deferred" not in report
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "defer(chan_release, c)",
+        "defer(free, n)",
+        "chan_close(c); defer(chan_close, c)",
+        "Mutex mu = {0}; defer_unlock(&mu)",
+    ],
+)
+def test_a_closing_brace_is_explained_as_a_deferred_call(tmp_path, ending):
+    report = told(explore_text(tmp_path, ENDED_EARLY % ending))
+    assert "p.c:15: }  <- a deferred call, as the block ends\n" in report
+
+
+def test_who_freed_it_comes_before_where(tmp_path):
+    report = told(explore_text(tmp_path, ENDED_EARLY % "free(n)"))
+    assert re.search(r"it was freed by goroutine 1 at\n.*p.c:14: free", report)

@@ -10,8 +10,11 @@ import time
 import pytest
 from kit import REFERENCE, SKELETON, STUCK, make_longer_course, write
 
+from chanlab.report import story
+from chanlab.report.beats import Beat
 from chanlab.report.terminal import rows
 from chanlab.report.text import Line
+from chanlab.result import Failure, Origin, Place
 
 FILE = "labs/01-twice/twice.c"
 HUNG = 120  # seconds; far beyond any check, so that it only ends a hang
@@ -179,8 +182,31 @@ def test_escapes_that_a_solution_prints_stay_text(terminal):
     terminal.shows("wrong 01-twice/1", "\\x1b[2Jhello")
 
 
+def story_line(code, *notes):
+    place = Place("a.c", 1, 1, "f", code, own=True)
+    failure = Failure("expectation", "", origins={1: Origin("test_it", 0, None)})
+    return story.render(failure, [Beat(1, place, code, "send", 0, notes=list(notes))])[0]
+
+
+def test_a_story_cuts_its_code_to_fit_the_screen():
+    code = "switch (chan_select(on_recv_ok(quotes, &v, &ok), on_recv(t->c, NULL))) {"
+    assert rows(story_line(code), 60) == [f"  g1 test  a.c:1  {code[:39]}..."]
+    assert rows(story_line(code, "blocks"), 80) == [f"  g1 test  a.c:1  {code[:48]}...  <- blocks"]
+    assert rows(story_line(code, "sends on quotes", "then is interrupted"), 80) == [
+        f"  g1 test  a.c:1  {code[:59]}...",
+        "        <- sends on quotes, then is interrupted",
+    ]
+    assert all(len(row) <= 20 for row in rows(story_line(code, "blocks"), 20))
+    assert "\x1b" not in "".join(rows(story_line(f"\x1b[2J{code}", "blocks"), 80))
+
+
+def test_a_command_to_copy_stays_on_one_row():
+    command = "chanlab replay races/3:one_at_a_time:af4r2i2waaaaacd5"
+    assert rows(Line(f"See it again, or draw it with --html FILE: {command}"), 80)[1:] == [command]
+
+
 def test_long_lines_break_between_words():
-    told = Line("  g1 test  a.c:1  return count;  <- then is interrupted")
+    told = story_line("return count;", "then is interrupted")
     assert rows(told, 40) == ["  g1 test  a.c:1  return count;", "        <- then is interrupted"]
     assert rows(Line("replay races/3:two:aeuxmg7"), 30) == ["replay races/3:two:aeuxmg7"]
     assert rows(Line("see it: replay races/3:two:aeuxmg7"), 30)[1].strip() == "races/3:two:aeuxmg7"

@@ -9,6 +9,7 @@ _DIAGNOSTICS = 3
 _DUMPED = 4  # stacks
 _OUTPUT_LINES = 10
 _DUMPING = ("livelock", "panic", "crash", "deadlock")
+_REFUSED_CALLS = ("panic", "fatal", "misuse")  # kinds of failure
 _GO_PREFIXES = {"panic": "panic: ", "fatal": "fatal error: ", "deadlock": "fatal error: "}
 
 
@@ -27,8 +28,11 @@ def diagnostics(found: tuple[Diagnostic, ...]) -> list[Line]:
     return lines
 
 
-def _place(place: Place) -> Line:
-    return Line(f"      {text.where(place)}: {text.code(place)}", "quiet")
+def _place(place: Place, is_call: bool) -> Line:
+    """The only calls that a closing brace makes are those that were deferred."""
+    code = text.code(place)
+    deferred = "  <- a deferred call, as the block ends" if is_call and code == "}" else ""
+    return Line(f"      {text.where(place)}: {code}{deferred}", "quiet")
 
 
 def headline(failure: Failure) -> str:
@@ -47,11 +51,13 @@ def _what_and_where(failure: Failure) -> list[Line]:
         lines += waits.describe(failure)
     if failure.stack and failure.kind != "expectation":
         lines.append(Line(f"  in {text.goroutine(failure, failure.goroutine)}, at"))
-    lines += [_place(p) for p in dict.fromkeys([*failure.stack[:1], failure.place]) if p]
+    places = dict.fromkeys([*failure.stack[:1], failure.place])
+    lines += [_place(p, failure.kind in _REFUSED_CALLS) for p in places if p]
+    lines += waits.left_waiting(failure)
     for mention in failure.mentions:
         if place := blame(mention.stack):
-            by = f" (by goroutine {mention.goroutine})" if mention.goroutine else ""
-            lines += [Line(f"  {mention.label}{by}"), _place(place)]
+            is_call = mention.label.endswith(("released at", "freed at"))
+            lines += [Line(f"  {text.mentioned(mention)}"), _place(place, is_call)]
     return lines
 
 

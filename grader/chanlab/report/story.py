@@ -113,8 +113,9 @@ def render(failure: Failure, beats: list[Beat]) -> list[Line]:
     for who, place, source, notes, weight in rows:
         start = f"  {who:<{who_width}}  {place:<{place_width}}  "
         end = f"  <- {notes}" if notes else ""
-        shown = text.clip(source, max(32, _WIDTH - len(start) - len(end)))
-        lines.append(Line(start + shown + end, "problem" if weight == ESSENTIAL else "plain"))
+        shown = text.clip(source, max(text.LEAST_CODE, _WIDTH - len(start) - len(end)))
+        role: text.Role = "problem" if weight == ESSENTIAL else "plain"
+        lines.append(Line(start + shown + end, role, columns=(start, source, end)))
     return lines
 
 

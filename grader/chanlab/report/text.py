@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
-from chanlab.result import Failure, Object, Place, Stack, blame
+from chanlab.result import Failure, Mention, Object, Place, Stack, blame
 
 Role = Literal["plain", "heading", "problem", "quiet", "advice", "good"]
+
+LEAST_CODE = 32  # columns; a story cuts a line of code no shorter, to make room for a remark
 
 # Control characters, and the marks that reorder text, could redraw the reader's terminal.
 _UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,6 +22,8 @@ class Line:
     text: str = ""
     role: Role = "plain"
     prose: bool = False  # may be wrapped
+    # Of a story's line, whose text is these joined: who and where, the code, and a remark.
+    columns: tuple[str, str, str] | None = None
 
     @property
     def safe(self) -> str:
@@ -100,6 +104,14 @@ def function_of(failure: Failure, number: int) -> str:
 def goroutine(failure: Failure, number: int) -> str:
     function = function_of(failure, number)
     return f"goroutine {number} ({function})" if function else f"goroutine {number}"
+
+
+def mentioned(mention: Mention) -> str:
+    """The words that lead up to its place, as in "it was freed by goroutine 2 at"."""
+    if not mention.goroutine:
+        return mention.label
+    what = mention.label.removesuffix(" at")
+    return f"{what} by goroutine {mention.goroutine}{mention.label[len(what) :]}"
 
 
 class Names:

@@ -1,6 +1,7 @@
 """Who waits for what, who holds it, and the cycle if there is one."""
 
 import re
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from chanlab.report import text
@@ -163,3 +164,12 @@ def describe(failure: Failure) -> list[Line]:
     if len(ring := cycle(failure)) > 1:
         lines.append(Line(f"  {cycle_words(ring)}", "problem", prose=True))
     return lines
+
+
+def left_waiting(failure: Failure) -> list[Line]:
+    """If the failure is the end of something that is still waited on, those who wait."""
+    if failure.kind != "misuse" or not failure.message.endswith("still waits on"):
+        return []
+    ended = [event.object for event in failure.events[-1:]]
+    left = tuple(g for g in failure.goroutines if any(one in ended for one in g.waits_for))
+    return describe_groups(failure, groups(replace(failure, goroutines=left)))

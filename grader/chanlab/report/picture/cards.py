@@ -111,11 +111,9 @@ def cards_of(timeline: Timeline) -> list[Card]:
         words = f"in {text.goroutine(failure, failure.goroutine)}"
         cards.append(Card(words, failure.place, failure.goroutine))
     for mention in failure.mentions:
-        by = f" (by goroutine {mention.goroutine})" if mention.goroutine else ""
         if place := blame(mention.stack):
-            cards.append(
-                Card(mention.label + by, place, mention.goroutine, failing=not failure.place)
-            )
+            words = text.mentioned(mention)
+            cards.append(Card(words, place, mention.goroutine, failing=not failure.place))
     if not failure.mentions and not any(card.place and card.place.own for card in cards):
         cards += _own_steps(timeline)
     return sorted(cards, key=lambda card: not (card.place and card.place.own))
