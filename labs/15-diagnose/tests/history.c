@@ -57,7 +57,7 @@ static Edit careless_edit(int i) {
     return (Edit){.author = i % 5 != 3, .summary = i % 5 == 1 ? 0 : 1 + i, .size = BIG};
 }
 
-TEST(careless_editors, "so it is when not every edit is well formed", .must_free = true,
-     .schedules = 4) {
+TEST(careless_editors, "with ill-formed edits, the memory held is within its budget",
+     .must_free = true, .schedules = 4) {
     check_edits(20, careless_edit);
 }

@@ -27,7 +27,7 @@ TEST(first_search, "a search for a new word is within its budget", .schedules = 
     index_free(any.index);
 }
 
-TEST(later_searches, "so are the searches after it", .schedules = 20) {
+TEST(later_searches, "searches after the first are within their budget", .schedules = 20) {
     library.pages = 10;
     Search any = new_index(&library);
     for (int fresh = 1; fresh >= 0; fresh--)

@@ -21,7 +21,7 @@ TEST(pings, "a quiet client is pinged") {
 }
 
 // Each reply is ready at the very moment of a ping.
-TEST(busy_pings, "so is a client whose requests are being answered") {
+TEST(busy_pings, "a client is pinged while its requests are being answered") {
     mock_answer_time = PING_PERIOD;
     conn = (Conn){.requests = one_of(1, AT_ONCE + 1), .takes = ALWAYS};
     conn.linger = 5 * PING_PERIOD / 2;
@@ -53,8 +53,8 @@ TEST(client_goes, "nothing is left of a session whose client has gone", .must_fr
         expect_served(&conn);
 }
 
-TEST(goes_in_a_burst, "nor of one that had sent many requests", .must_free = true,
-     .schedules = 100) {
+TEST(goes_in_a_burst, "nothing is left of a session whose client sent many requests and went",
+     .must_free = true, .schedules = 100) {
     conn = (Conn){.requests = 2 * BACKLOG, .takes = one_of(0, AT_ONCE + 1)};
     doing("serving a client that sends %d requests and takes %d replies", conn.requests,
           conn.takes);
