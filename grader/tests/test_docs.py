@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import pages
 import pytest
-from kit import ROOT, explore_text, told, write
+from kit import ROOT, chanlab, explore_text, told, write
 
 from chanlab import engine, processes, toolchain
 from chanlab.course import Course
@@ -112,6 +112,13 @@ def test_reference_names_all_of_go_h():
     assert {"go_copy", "wg_wait", "Token", "Once", "HOUR"} <= names
     code = " ".join(re.findall(r"`([^`\n]+)`", (DOCS / "go-h.md").read_text()))
     assert names - set(re.findall(r"\w+", code)) == set()
+
+
+@pytest.mark.parametrize("name", ["check", "explore", "replay", "run", "profile", "verify"])
+def test_synopsis_has_every_option(name):
+    (synopsis,) = re.findall(rf"^`chanlab {name} .*?`", (DOCS / "commands.md").read_text(), re.M)
+    offered = re.findall(r"^  (--?[\w-]+)", chanlab(ROOT, name, "--help").stdout, re.M)
+    assert set(re.findall(r"\[(--?\w[\w-]*)", synopsis)) == set(offered) - {"-h"}
 
 
 def test_each_rule_of_thumb_links_to_a_step_that_exists():
