@@ -3,10 +3,13 @@
 import re
 
 import pytest
-from kit import explore_text, told
+from kit import ROOT, explore_text, told
 
+from chanlab import engine, verify
+from chanlab.course import Course
 from chanlab.report import story, waits
 from chanlab.result import Event, Failure, Goroutine, Origin, Place
+from chanlab.search import Budget
 
 LOST_UPDATE = """\
     #include <assert.h>
@@ -277,6 +280,15 @@ def test_provided_code_is_told_by_the_line_that_called_it():
     )
     lines, _ = story.tell(Failure("expectation", "", events=events))
     assert [line.text.split() for line in lines] == [["g1", "tests/box.c:9", "box_put(box,", "1);"]]
+
+
+def test_memory_that_provided_code_allocated_is_put_down_to_its_caller():
+    (step,) = Course(ROOT).select(["pubsub/1"])
+    (mistake,) = (m for m in verify.read_mistakes(step.lab) if m.patch.stem == "1-forgets-the-set")
+    (result,) = engine.grade(step, step.lab.solutions, [Budget()], verify.patched(step, mistake))
+    assert re.search(
+        r"it was allocated.* at\n.*mutex\.c:\d+:.*set_add\(", told(result.first_failure)
+    )
 
 
 def test_a_stuck_select_says_that_a_case_is_on_a_nil_channel(tmp_path):

@@ -23,6 +23,20 @@ static Block *blocks, *timers;
 static size_t count, first_reusable;
 static Block *reusable[SIZE_CLASSES];
 
+// An explained run keeps whole stacks for its first blocks, so that memory which provided code
+// allocates or frees can be put down to its caller.
+enum { TRACED = 8192 };
+static Stack made_in[TRACED], freed_in[TRACED];
+
+static bool is_traced(const Block *block) {
+    return UNLIKELY(sim.explaining) && block->made == MADE_BY_MALLOC && block - blocks < TRACED;
+}
+
+static void keep_stack(Stack *stacks, const Block *block) {
+    if (is_traced(block))
+        stack_capture(&stacks[block - blocks], NULL, goroutine_frames(sim.current));
+}
+
 static void *map(void *hint, size_t size) {
     void *memory = mmap(hint, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -93,6 +107,7 @@ void *heap_alloc(size_t size, size_t alignment, Made made, const void *site) {
                      .made_at = site,
                      .made_by = sim.current->number,
                      .made = made};
+    keep_stack(made_in, block);
     if (made == MADE_TIMER) {
         block->next_timer = timers;
         timers = block;
@@ -111,6 +126,7 @@ void *heap_alloc_zeroed(size_t size) {
 void heap_free(Block *block, const void *site) {
     block->freed_at = site;
     block->freed_by = sim.current->number;
+    keep_stack(freed_in, block);
     if (block->made != MADE_INTERNALLY)
         in_use -= block->size;
     if (block->made == MADE_BY_MALLOC && block->size > 0)
@@ -166,10 +182,17 @@ size_t heap_in_use(void) {
     return in_use;
 }
 
+static void add_callers(Mention *mention, const Stack *stacks, const Block *block) {
+    if (is_traced(block))
+        mention->stack = stacks[block - blocks];
+}
+
 void heap_mention(const Block *block) {
-    outcome_mention("it was allocated at", block->made_by, block->made_at);
+    add_callers(outcome_mention("it was allocated at", block->made_by, block->made_at), made_in,
+                block);
     if (block->freed_at)
-        outcome_mention("it was freed at", block->freed_by, block->freed_at);
+        add_callers(outcome_mention("it was freed at", block->freed_by, block->freed_at), freed_in,
+                    block);
 }
 
 void heap_check_all_freed(void) {
