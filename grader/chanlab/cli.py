@@ -62,7 +62,7 @@ _ALWAYS_LINKED = ("-pthread", "-lpthread", "-lm", "-lrt")
 
 
 def _dump_goroutines(number: int, frame: FrameType | None) -> None:
-    processes.signal_running(signal.SIGQUIT, toolchain.RUNNER_NAME)
+    processes.pass_on_quit(toolchain.RUNNER_NAME)
 
 
 def main() -> None:

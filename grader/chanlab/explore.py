@@ -12,6 +12,7 @@ from chanlab.result import TestResult
 from chanlab.search import Budget, Subject, search
 
 SCHEDULES = 20_000
+STRATEGIES = ("walk", "pct", "pos", "sites")
 STEPS = 20_000_000  # in one schedule
 _WORK = 5_000_000
 _BLOCKS_A_STEP = 50

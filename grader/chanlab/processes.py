@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from chanlab.errors import ChanlabError
+from chanlab.errors import ChanlabError, Quit
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,6 +20,7 @@ PROCESSORS = len(os.sched_getaffinity(0))
 _slots = threading.Semaphore(PROCESSORS)
 _running: set["subprocess.Popen[bytes]"] = set()
 _stopping = threading.Event()
+_abandoned: set["subprocess.Popen[bytes]"] = set()
 
 # Settings that would change what the compiler or a sanitizer does, and so a verdict.
 _IGNORED = ("TSAN_OPTIONS", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD_PRELOAD")
@@ -68,6 +69,8 @@ def run(
         finally:
             process.kill()
             _running.discard(process)
+        if process in _abandoned:
+            raise Quit("SIGQUIT: quit. The program was still being built, so there is no dump.")
         return subprocess.CompletedProcess(command, process.returncode, _text(out), _text(err))
 
 
@@ -82,17 +85,22 @@ def _text(file: BinaryIO) -> str:
     return file.read().decode(errors="replace")
 
 
-def signal_running(number: signal.Signals, name: str = "") -> None:
-    """Signals the commands now running; with `name`, only those of that program."""
+def pass_on_quit(name: str) -> None:
+    """Sends SIGQUIT to the running commands of that name. A terminal has sent it to the others
+    too, so whatever they go on to say or make is not to be trusted."""
     for process in list(_running):
         if isinstance(process.args, Sequence) and str(process.args[0]).endswith(name):
-            process.send_signal(number)
+            process.send_signal(signal.SIGQUIT)
+        else:
+            _abandoned.add(process)
+            process.kill()
 
 
 def stop_all() -> None:
     """Ends every running command, and lets no other start."""
     _stopping.set()
-    signal_running(signal.SIGKILL)
+    for process in list(_running):
+        process.kill()
 
 
 def each(function: Callable[[T], R], items: Iterable[T], at_once: int = 16) -> Iterator[R]:

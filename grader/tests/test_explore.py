@@ -1,6 +1,7 @@
 """`explore` and `replay`, through the command line."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -13,6 +14,7 @@ from kit import ROOT, chanlab, explore_text, make_course, write
 from test_reports import LOST_UPDATE, TWO_LOCKS
 from waiting import HUNG, eventually
 
+from chanlab.explore import STRATEGIES
 from chanlab.toolchain import RUNNER_NAME
 
 BLOCKED_THREAD = """\
@@ -171,6 +173,29 @@ def test_ctrl_backslash_dumps_the_goroutines(spinning):
     assert "SIGQUIT: quit" in said
     assert "goroutine 1 [running]:\nmain(...)\n\tp.c:" in said
     assert "goroutine 2 [chan receive]:\nstay(...)\n\tp.c:3" in said
+
+
+def test_ctrl_backslash_during_a_build_does_not_blame_the_toolchain(tmp_path):
+    write(tmp_path, {"p.c": '#include "never.h"\n'})
+    os.mkfifo(tmp_path / "never.h")
+    command = [sys.executable, "-m", "chanlab", "run", "p.c"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        with (tmp_path / "never.h").open("w"):  # returns once the compiler is reading it
+            os.killpg(process.pid, signal.SIGQUIT)
+        said = process.communicate(timeout=HUNG)[1]
+    assert process.returncode == 2
+    assert said.endswith("The program was still being built, so there is no dump.\n")
+
+
+def test_an_unknown_strategy_is_a_usage_error(tmp_path):
+    write(tmp_path, {"p.c": "int main(void) {}"})
+    done = chanlab(tmp_path, "explore", "p.c", "--strategy", "luck")
+    assert done.returncode == 2
+    assert "'luck' is not one of 'walk', 'pct', 'pos', 'sites'" in done.stderr
+    for name in STRATEGIES:
+        assert chanlab(tmp_path, "explore", "p.c", "--strategy", name).returncode == 0
 
 
 def test_ctrl_c_leaves_nothing_running(spinning):

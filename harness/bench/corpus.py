@@ -17,10 +17,10 @@ from bugs import HALVES, Bug, load
 
 from chanlab import live, processes, runner, toolchain
 from chanlab.engine import SCHEDULES as LAB_SCHEDULES
+from chanlab.explore import STRATEGIES
 from chanlab.result import TestResult
 from chanlab.search import Budget, Subject, search
 
-SAMPLERS = ("walk", "pct", "pos", "sites")
 PARTS = ("search", "samplers", "twins", "native")
 LOOK_SECONDS = 0.5
 LOOKS_ASLEEP = 3  # in a row, to call it a hang; no program of the corpus sleeps so long
@@ -200,7 +200,7 @@ def main() -> int:
             continue
         print(f"\n## {half}")
         if "search" in parts or "samplers" in parts:
-            samplers = (options.sampler or SAMPLERS) if "samplers" in parts else ()
+            samplers = (options.sampler or STRATEGIES) if "samplers" in parts else ()
             passed &= measure_search(bugs, options.seeds, samplers)
         if "twins" in parts:
             passed &= measure_twins(bugs, options.twin_schedules)

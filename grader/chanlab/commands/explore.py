@@ -41,7 +41,11 @@ def _lines(result: TestResult) -> list[Line]:
     default=exploring.STEPS,
     help="Steps in one schedule that count as a livelock.",
 )
-@click.option("--strategy", metavar="NAME", help="Use one strategy of docs/search.md.")
+@click.option(
+    "--strategy",
+    type=click.Choice(exploring.STRATEGIES, case_sensitive=False),
+    help="Use only this one. See docs/search.md.",
+)
 @options.as_json
 @click.pass_obj
 def explore(
