@@ -25,6 +25,7 @@ format: tools ## lay out all code as lint wants it
 bench: setup ## measure speed beside Go and shuttle
 	@scripts/install-packages bench
 	$(BIN)/python harness/bench/loop.py
+	$(BIN)/python harness/bench/every_command.py
 	$(BIN)/python harness/bench/compare.py
 	$(BIN)/python harness/bench/live/beside_go.py
 	$(BIN)/python harness/bench/classroom.py

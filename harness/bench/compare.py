@@ -35,8 +35,8 @@ def steps_of(usage: Usage) -> int:
 
 
 def synctest(binary: Path, processors: int, name: str, runs: int) -> Usage:
-    settings = {"RUNS": str(runs), "GOMAXPROCS": str(processors), "GORACE": "atexit_sleep_ms=0"}
-    return measure([binary, f"-test.run=^Test_{name}$"], **settings)
+    command: list[str | Path] = [binary, f"-test.run=^Test_{name}$"]
+    return measure(command, RUNS=str(runs), GOMAXPROCS=str(processors), GORACE="atexit_sleep_ms=0")
 
 
 def shuttle(binary: Path, name: str, runs: int) -> Usage:

@@ -18,14 +18,15 @@ class Usage:
     output: str
 
 
-def measure(command: Sequence[str | Path], **environment: str) -> Usage:
-    """Ends the benchmark if the command fails."""
+def measure(command: Sequence[str | Path], status: int = 0, **environment: str) -> Usage:
+    """Ends the benchmark if the command ends with another status."""
     with tempfile.TemporaryFile("w+") as output:
         began = time.monotonic()
         process = subprocess.Popen(command, stdout=output, env=os.environ | environment)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        _, ending, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(ending)
         wall = time.monotonic() - began
         output.seek(0)
-        if process.returncode != 0:
+        if process.returncode != status:
             sys.exit(f"{command[0]} failed:\n{output.read()}")
         return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
