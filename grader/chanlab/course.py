@@ -24,6 +24,10 @@ class Course:
         return next((course for course in courses if course.labs), None)
 
     @staticmethod
+    def around_or_shipped(start: Path) -> "Course":
+        return Course.around(start) or Course(KIT)
+
+    @staticmethod
     def find(start: Path | None = None) -> "Course":
         """The nearest folder at or above `start` that has labs, or else chanlab's checkout."""
         if course := Course.around((start or Path.cwd()).resolve()):

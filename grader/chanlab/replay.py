@@ -16,7 +16,7 @@ from chanlab.toolchain import KIT
 def _step_candidates(
     token: Token, source: Path | None
 ) -> Iterator[AbstractContextManager[Subject]]:
-    here = Course.around(Path.cwd()) or Course(KIT)
+    here = Course.around_or_shipped(Path.cwd())
     step = select([*here.labs, *Course(KIT).labs], [token.target])[0]  # as an assignment finds it
     if token.test not in (test.name for test in step.tests):
         raise ChanlabError(f"{step.id} has no test `{token.test}` here. It may be a hidden one.")

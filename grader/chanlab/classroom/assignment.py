@@ -55,7 +55,7 @@ def chosen(file: Path | None, targets: Sequence[str], verb: str) -> Assignment:
         raise ChanlabError(f"Say what to {verb}, with either --assignment FILE or --lab LAB.")
     if file:
         return load(file)
-    course = Course.around(Path.cwd()) or Course(KIT)
+    course = Course.around_or_shipped(Path.cwd())
     if course.is_handout:
         raise ChanlabError(
             f"{course.root} is a handout, so its labs have no hidden tests. Run this outside it, "
@@ -92,7 +92,7 @@ def _labs(path: Path, folders: Sequence[str]) -> list[Lab]:
                 "labs/ and solutions/, relative to this file",
             )
     labs: dict[str, Lab] = {}
-    for course in (*named, Course.around(home) or Course(KIT), Course(KIT)):
+    for course in (*named, Course.around_or_shipped(home), Course(KIT)):
         if course.is_handout:
             raise schema.fault(
                 path,
