@@ -5,10 +5,10 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from kit import REFERENCE, SKELETON, STUCK, make_longer_course, write
+from waiting import eventually
 
 from chanlab.report import story
 from chanlab.report.beats import Beat
@@ -17,17 +17,8 @@ from chanlab.report.text import Line
 from chanlab.result import Failure, Origin, Place
 
 FILE = "labs/01-twice/twice.c"
-HUNG = 120  # seconds; far beyond any check, so that it only ends a hang
 WATCH = [sys.executable, "-m", "chanlab", "watch"]
 ENDLESS = REFERENCE.replace("int n;", "int n;\n    for (;;) go_yield();")
-
-
-def eventually(look, describe=lambda: ""):
-    deadline = time.monotonic() + HUNG
-    while not (seen := look()):
-        assert time.monotonic() < deadline, describe()
-        time.sleep(0.02)
-    return seen
 
 
 class Terminal:

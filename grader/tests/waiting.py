@@ -2,7 +2,7 @@
 
 import time
 
-HUNG = 300  # seconds; far beyond any run, so that it only ends a hang
+HUNG = 120  # seconds; far beyond any run, so that it only ends a hang
 
 
 def eventually(look, describe=lambda: "", enough=bool, pause=0.02):
