@@ -5,7 +5,7 @@ export PREFIX ?= /usr/local
 .PHONY: test verify lint format bench corpus tools install soak
 
 test: tools ## run the kit's own tests
-	@scripts/install-packages test
+	@scripts/install-packages
 	$(BIN)/pytest -q
 	bats grader/tests/cli
 
@@ -13,17 +13,16 @@ verify: setup ## prove the labs at length: 20 seeds, 100,000 schedules, mutants 
 	$(CHANLAB) verify $(LAB) --seeds 20 --schedules 100000 --mutate
 
 lint: tools ## check the format and soundness of all code
-	@scripts/install-packages lint
+	@scripts/toolchain install lint
 	@$(BIN)/lint-imports --no-cache
 	@scripts/lint
 
 format: tools ## lay out all code as lint wants it
-	@scripts/install-packages lint
-	git ls-files '*.c' '*.h' | xargs clang-format -i
+	@scripts/toolchain install lint
+	git ls-files '*.c' '*.h' | xargs "$$(scripts/toolchain path lint)/bin/clang-format" -i
 	$(BIN)/ruff format
 
-bench: setup ## measure speed beside Go and shuttle
-	@scripts/install-packages bench
+bench: setup ## measure speed beside Go and shuttle; it needs Go 1.27 and Rust 1.100
 	$(BIN)/python harness/bench/loop.py
 	$(BIN)/python harness/bench/every_command.py
 	$(BIN)/python harness/bench/compare.py
@@ -36,8 +35,7 @@ corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedul
 soak: setup ## run each lab's reference live for MINUTES (10), looking for hangs (LAB= for one)
 	$(BIN)/python -m chanlab.soak --minutes $(or $(MINUTES),10) $(LAB)
 
-install: ## install the live runtime and its pkg-config file under PREFIX (/usr/local)
-	@scripts/install-packages run
+install: ## install libchanlab under PREFIX (/usr/local), built by CC, which must know C23
 	@case "$$PREFIX" in /*) ;; *) PREFIX="$$PWD/$$PREFIX" ;; esac; \
 		$(MAKE) -s -C harness -f live/Makefile install PREFIX="$$PREFIX" && \
 		echo "Installed in $$PREFIX. pkg-config finds it as chanlab, in $$PREFIX/lib/pkgconfig."

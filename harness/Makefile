@@ -1,8 +1,7 @@
 # Builds the runner, which loads a program and searches its schedules. The grader runs this for you.
-#   make SANITIZER=tsan|asan|none [CLANG=clang-19] [OUT=folder]
+#   make SANITIZER=tsan|asan|none CC=clang [OUT=folder]
 include flags.mk
 
-CLANG ?= clang
 SANITIZER ?= tsan
 OUT ?= build/$(SANITIZER)
 # Naming places needs libdw. A build without it gives its own SYMBOLS and no SYMBOL_LIBRARIES.
@@ -16,10 +15,10 @@ MAIN ?= $(wildcard runner/*.c) confine/kernel.c confine/runner.c
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SIMULATOR) $(MAIN))
 
 $(OUT)/chanlab-runner: $(OBJECTS)
-	$(CLANG) $(EXTRA) $^ $(RUNNER) $(RUNNER_$(SANITIZER)) $(SYMBOL_LIBRARIES) -o $@
+	$(CC) $(EXTRA) $^ $(RUNNER) $(RUNNER_$(SANITIZER)) $(SYMBOL_LIBRARIES) -o $@
 
 $(OUT)/%.o: % flags.mk
 	@mkdir -p $(@D)
-	$(CLANG) $(EXTRA) $(HARNESS_SIM) $(HARNESS_$(SANITIZER)) -MMD -c $< -o $@
+	$(CC) $(EXTRA) $(HARNESS_SIM) $(HARNESS_$(SANITIZER)) -MMD -c $< -o $@
 
 -include $(OBJECTS:.o=.d)

@@ -1,7 +1,7 @@
 # Every compiler and linker flag. The grader reads this file too, so keep to `NAME = words` lines,
 # each of which may use $(NAME) from above it.
 
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -fno-omit-frame-pointer
+LANGUAGE = -std=gnu23 -D_GNU_SOURCE -fno-omit-frame-pointer
 
 # ---- The harness. It is never instrumented: it states its happens-before edges itself. ----
 

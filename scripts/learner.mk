@@ -1,11 +1,11 @@
 # What a learner needs of make. The kit's Makefile and each handout's include it.
 # Paths stay relative throughout, so that the folder's own path may have spaces.
-PYTHON ?= python3
 BIN := .venv/bin
 CHANLAB := $(BIN)/chanlab
 
 .PHONY: start check watch hint help setup
 .NOTPARALLEL:
+.DELETE_ON_ERROR:
 
 start: setup ## set everything up, and check the first unsolved step
 	@$(CHANLAB) check || [ $$? -eq 1 ]
@@ -23,18 +23,9 @@ help: ## list these targets
 	@sed -nE 's/^([a-z-]+):.*## (.*)/  make \1|\2/p' scripts/learner.mk Makefile | \
 		awk -F'|' '{printf "%-16s %s\n", $$1, $$2}'
 
-# A .venv works only where it was made, so .venv/installed says where that was.
 setup: ## install what is missing, and nothing else
-	@bash scripts/install-packages run
-	@[ ! -s .venv/installed ] || [ "$$(cat .venv/installed)" = "$$(pwd -P)" ] || rm -r .venv
-	@$(MAKE) --silent --no-print-directory .venv/installed compile_flags.txt
-
-.venv/installed: requirements.lock pyproject.toml
-	@echo "Installing the grader into .venv"
-	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --requirement requirements.lock
-	@$(BIN)/python -m pip install --quiet --no-deps --editable .
-	@pwd -P >$@
+	@bash scripts/setup
+	@$(MAKE) --silent --no-print-directory compile_flags.txt
 
 compile_flags.txt: harness/flags.mk .venv/installed
-	@$(BIN)/python -c 'import chanlab.planting as p; print(p.editor_flags(), end="")' >$@
+	@trap '' INT; $(BIN)/python -c 'import chanlab.planting as p; print(p.editor_flags(), end="")' >$@

@@ -84,14 +84,24 @@ def environment() -> dict[str, str]:
 def system_folders() -> tuple[Path, ...]:
     """Where the compiler keeps its own files, and looks for <headers>."""
 
+    return _compiler_paths("folders")
+
+
+@once
+def _compiler_paths(kind: str) -> tuple[Path, ...]:
+    """`kind` is "folders", or "configuration" for the files that give clang its own flags."""
+
     def make(into: Path) -> None:
         search = [toolchain.clang(), "-E", "-v", "-xc", os.devnull]
-        listed = re.findall(r"^ (/.*)$", processes.run(search, None, environment()).stderr, re.M)
+        said = processes.run(search, None, environment()).stderr
         own = toolchain.tool_output([toolchain.clang(), "-print-resource-dir"]).strip()
-        (into / "folders").write_text("\n".join(filter(os.path.isdir, [*listed, own])))
+        folders = filter(os.path.isdir, [*re.findall(r"^ (/.*)$", said, re.M), own])
+        (into / "folders").write_text("\n".join(folders))
+        configuration = re.findall(r"^Configuration file: (.*)$", said, re.M)
+        (into / "configuration").write_text("\n".join(configuration))
 
     made = cache.made_once("headers", toolchain.identity(), make)
-    return tuple(Path(os.path.normpath(f)) for f in (made / "folders").read_text().splitlines())
+    return tuple(Path(os.path.normpath(f)) for f in (made / kind).read_text().splitlines())
 
 
 _real_path = once(os.path.realpath)
@@ -100,7 +110,8 @@ _real_path = once(os.path.realpath)
 def _run_tool(
     parts: _Parts, command: Sequence[str | Path], scratch: Path, readable: Iterable[Path]
 ) -> "subprocess.CompletedProcess[str]":
-    paths = [*map(_real_path, system_folders()), *map(os.path.realpath, [*readable, scratch])]
+    own = [*system_folders(), *_compiler_paths("configuration")]
+    paths = [*map(_real_path, own), *map(os.path.realpath, [*readable, scratch])]
     settings = {f"CHANLAB_READ_{index}": path for index, path in enumerate(paths)} | {
         "CHANLAB_WRITE": paths[-1],
         "CHANLAB_FILTERS": str(parts.folder),
@@ -152,8 +163,8 @@ def _probe_compiler(parts: _Parts) -> None:
     if allowed.returncode != 0 or "Permission denied" not in refused.stderr:
         raise ChanlabError(
             f"The compiler {toolchain.clang()} cannot be confined. It may be a script, a cache or "
-            "a static program.\nSet CHANLAB_CLANG to the system's own, as in "
-            "CHANLAB_CLANG=/usr/bin/clang."
+            "a static program.\nUnset CHANLAB_CLANG, or set it to the real compiler, as in "
+            "CHANLAB_CLANG=/usr/bin/clang-22."
         )
 
 

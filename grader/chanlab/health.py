@@ -1,7 +1,5 @@
 """Trying each thing that chanlab needs of this machine."""
 
-import re
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,8 +10,6 @@ from chanlab.errors import ChanlabError
 from chanlab.search import Budget
 from chanlab.toolchain import Sanitizer
 
-_OLDEST_CLANG = 14
-_TOOLS = {"make": "make", "ld": "binutils", "nm": "binutils"}  # and their packages
 _SAMPLE = """\
 #include <stdlib.h>
 #include "go.h"
@@ -35,15 +31,12 @@ class Finding:
 
 
 def _compiler() -> str:
-    about = toolchain.tool_output([toolchain.clang(), "--version"])
-    version = re.search(r"clang version ((\d+)\S*)", about)
-    if not version or int(version[2]) < _OLDEST_CLANG:
-        raise toolchain.broken(f"chanlab needs clang {_OLDEST_CLANG} or later.", about)
-    if missing := sorted({package for tool, package in _TOOLS.items() if not shutil.which(tool)}):
-        raise ChanlabError(f"Tools are missing. sudo apt-get install {' '.join(missing)}")
+    version = toolchain.tool_output([toolchain.clang(), "-dumpversion"]).strip()
+    for name in ("make", "ld", "nm"):
+        toolchain.tool(name)
     headers = ["-include", "stdio.h", "-include", "elfutils/libdwfl.h"]
     toolchain.tool_output([toolchain.clang(), *headers, "-fsyntax-only", "-xc", "/dev/null"])
-    return f"clang {version[1]}, at {toolchain.clang()}"
+    return f"clang {version}, at {toolchain.clang()}"
 
 
 def _cache() -> str:

@@ -17,7 +17,8 @@ _FOLDERS = ("labs", "solutions", "docs", "harness")
 _LEFT_OUT = ("harness/tests/", "harness/bench/", "harness/build/", "kit/")
 SETUP = (
     *(".devcontainer/Dockerfile", ".devcontainer/devcontainer.json", ".gitattributes", "LICENSE"),
-    *("pyproject.toml", "requirements.lock", "scripts/install-packages", "scripts/learner.mk"),
+    *("pyproject.toml", "requirements.lock", "scripts/learner.mk", "scripts/common.bash"),
+    *("scripts/install_toolchain.py", "scripts/setup", "scripts/toolchain"),
 )
 
 

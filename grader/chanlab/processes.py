@@ -1,5 +1,6 @@
 """Running tools and runners side by side, no more at once than there are processors."""
 
+import ctypes
 import fcntl
 import os
 import signal
@@ -17,6 +18,9 @@ R = TypeVar("R")
 
 PROCESSORS = len(os.sched_getaffinity(0))
 
+_libc = ctypes.CDLL(None, use_errno=True)
+_MFD_CLOEXEC = 1
+
 _slots = threading.Semaphore(PROCESSORS)
 _running: set["subprocess.Popen[bytes]"] = set()
 _stopping = threading.Event()
@@ -24,6 +28,7 @@ _abandoned: set["subprocess.Popen[bytes]"] = set()
 
 # Settings that would change what the compiler or a sanitizer does, and so a verdict.
 _IGNORED = ("TSAN_OPTIONS", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD_PRELOAD")
+_IGNORED_BY_CLANG = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH")
 _IGNORED_BY_MAKE = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "OUT", "MAIN", "EXTRA", "SYMBOLS")
 
 
@@ -34,7 +39,8 @@ def one_at_a_time() -> None:
 
 
 def environment() -> dict[str, str]:
-    kept = {k: v for k, v in os.environ.items() if k not in _IGNORED + _IGNORED_BY_MAKE}
+    ignored = _IGNORED + _IGNORED_BY_CLANG + _IGNORED_BY_MAKE
+    kept = {k: v for k, v in os.environ.items() if k not in ignored}
     return kept | {"LC_ALL": "C", "TZ": "UTC"}
 
 
@@ -61,7 +67,7 @@ def run(
             )
         except OSError as error:
             raise ChanlabError(
-                f"Cannot run {command[0]}: {error.strerror}. `make` installs what chanlab needs."
+                f"Cannot run {command[0]}: {error.strerror}. `chanlab doctor` says more."
             ) from error
         _running.add(process)
         try:
@@ -75,7 +81,11 @@ def run(
 
 
 def _memory_file() -> BinaryIO:
-    file = open(os.memfd_create("output"), "rb")  # noqa: SIM115 (the caller closes it)
+    """Through the C library, since not every build of Python has os.memfd_create."""
+    descriptor = _libc.memfd_create(b"output", _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    file = open(descriptor, "rb")  # noqa: SIM115 (the caller closes it)
     fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)  # or the writes of two processes may overlap
     return file
 

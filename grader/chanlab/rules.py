@@ -100,7 +100,7 @@ NO_SYMBOLS = Symbols(frozenset(), frozenset())
 
 
 def list_symbols(objects: Iterable[Path]) -> str:
-    return toolchain.tool_output([*toolchain.NM, "-g", "-P", *objects])
+    return toolchain.tool_output([*toolchain.nm(), "-g", "-P", *objects])
 
 
 def parse_symbols(listing: str) -> Symbols:

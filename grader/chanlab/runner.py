@@ -47,8 +47,7 @@ def _cannot_start(sanitizer: Sanitizer, said: str) -> ChanlabError:
         f"{name} cannot start on this machine, so nothing was graded.\n{detail}"
         "It reserves terabytes of address space and needs a known layout. Try, in this order:\n"
         "  ulimit -v unlimited                    (lifts a limit on address space)\n"
-        "  sudo sysctl vm.mmap_rnd_bits=28        (in Docker, on the host)\n"
-        "  CHANLAB_CLANG=clang-19                 (a newer sanitizer)"
+        "  sudo sysctl vm.mmap_rnd_bits=28        (in Docker, on the host)"
     )
 
 

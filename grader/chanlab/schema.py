@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import tomli
-
+import tomllib
 from chanlab.errors import ChanlabError
 
 Table = dict[str, Any]
@@ -34,10 +33,10 @@ _SLIPS = {
 
 def read_toml(path: Path) -> Table:
     try:
-        return tomli.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ChanlabError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except tomli.TOMLDecodeError as error:
+    except tomllib.TOMLDecodeError as error:
         line = error.doc.split("\n")[error.lineno - 1].strip()[:200]
         cure = next((cure for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
         if error.msg.startswith("Cannot"):  # overwrite a value, or declare a table twice

@@ -150,7 +150,7 @@ class Solution:
     def _renamed(self, own: Unit, names: frozenset[str]) -> Unit:
         renames = [f"--redefine-sym={name}={name}.own" for name in sorted(names)]
         for path in own.objects:
-            toolchain.tool_output(["objcopy", *renames, path])
+            toolchain.tool_output([toolchain.tool("objcopy"), *renames, path])
         return replace(own, symbols=rules.parse_symbols(rules.list_symbols(own.objects)))
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,18 +19,16 @@ IS_CHECKOUT = not (PACKAGE / "kit").is_dir()  # which a wheel has, for the harne
 KIT = PACKAGE.parents[1] if IS_CHECKOUT else PACKAGE / "kit"
 HARNESS = KIT / "harness"
 INCLUDE = HARNESS / "include"
+_INSTALLER = KIT / "scripts" / "toolchain"
 RUNNER_NAME = "chanlab-runner"
-NM = ("nm", "--target=elf64-little")  # or it loads all of LLVM, to see if the file is bitcode
 
 Sanitizer = Literal["tsan", "asan", "none"]
 CHECKED_BUILDS: tuple[Sanitizer, ...] = ("tsan", "asan")
 
-_CURE = (
-    "`make` in chanlab's folder installs what is missing. By hand, on Debian or Ubuntu:\n"
-    "  sudo apt-get install clang libclang-rt-dev libdw-dev libmicrohttpd-dev zlib1g-dev"
-    " libseccomp-dev make\n"
-    "To use another clang, set CHANLAB_CLANG, as in CHANLAB_CLANG=clang-19."
-)
+OLDEST_CLANG = 22
+
+# What a program may call. Before glibc 2.34, the last three held parts of the C library.
+_LIBRARIES = "libc.so.6 libm.so.6 libgcc_s.so.1 libpthread.so.0 librt.so.1 libdl.so.2".split()
 
 
 @dataclass(frozen=True)
@@ -43,16 +42,62 @@ class Runner:
 
 def broken(problem: str, output: str = "") -> ChanlabError:
     detail = "".join(f"  {line}\n" for line in output.strip().splitlines()[:8])
-    return ChanlabError(f"{problem}\n{detail}{_CURE}")
+    if os.environ.get("CHANLAB_CLANG"):
+        cure = "Unset CHANLAB_CLANG, and chanlab uses a toolchain of its own, which needs no root."
+    else:
+        cure = f"If the toolchain is damaged, remove {prefix()}, and it is installed again."
+    return ChanlabError(f"{problem}\n{detail}{cure}")
+
+
+@once
+def prefix() -> Path:
+    """The directory of chanlab's own toolchain. Under `make`, this Python is part of it."""
+    own = Path(sys.base_prefix)
+    if own.name.startswith("toolchain-") and (own / "installed").exists():
+        return own
+    return Path(processes.run(["bash", _INSTALLER, "path"]).stdout.removesuffix("\n"))
+
+
+def _installed_clang() -> str:
+    if not (prefix() / "installed").exists():
+        settings = os.environ | {"PYTHON": sys.executable}
+        if subprocess.run(["bash", _INSTALLER, "install"], env=settings, check=False).returncode:
+            raise ChanlabError("There is no compiler, so nothing was built.")
+    return str(prefix() / "bin" / "clang")
 
 
 @once
 def clang() -> str:
-    name = os.environ.get("CHANLAB_CLANG") or "clang"
+    """The compiler that CHANLAB_CLANG names, or else the toolchain's, installed if need be."""
+    name = os.environ.get("CHANLAB_CLANG")
+    if not name:
+        return _installed_clang()
     path = shutil.which(name)
     if not path:
         raise broken(f"The compiler `{name}` is not installed.")
+    version = processes.run([path, "-dumpversion"]).stdout.strip()
+    major = version.partition(".")[0]
+    if not major.isdecimal() or int(major) < OLDEST_CLANG:
+        raise broken(f"chanlab needs clang {OLDEST_CLANG} or later, and {name} is {version}.")
     return os.path.abspath(path)
+
+
+def search_path() -> str:
+    """A PATH on which the tools that came with the compiler are found first."""
+    return os.pathsep.join([os.path.dirname(clang()), *os.get_exec_path()])
+
+
+@once
+def tool(name: str) -> str:
+    """The path of ld, make or the like."""
+    path = shutil.which(name, path=search_path())
+    if not path:
+        raise broken(f"`{name}` is not installed.")
+    return path
+
+
+def nm() -> list[str]:
+    return [tool("nm"), "--target=elf64-little"]  # or it loads LLVM, to see if a file is bitcode
 
 
 @once
@@ -98,8 +143,9 @@ def make(product: str, arguments: Sequence[str], into: Path, with_tests: bool = 
     source, objects = into / "harness", into / "objects"
     left_out = ["bench", "build"] if with_tests else ["bench", "build", "tests"]
     shutil.copytree(HARNESS, source, ignore=shutil.ignore_patterns(*left_out))
-    settings = [f"-j{processes.PROCESSORS}", f'CLANG="{clang()}"', "OUT=../objects", *arguments]
-    tool_output(["make", "-s", *settings, f"../objects/{product}"], cwd=source)
+    settings = [f"-j{processes.PROCESSORS}", f'CC="{clang()}"', "OUT=../objects", *arguments]
+    settings += [f"PATH={search_path().replace('$', '$$')}"]
+    tool_output([tool("make"), "-s", *settings, f"../objects/{product}"], cwd=source)
     (objects / product).rename(into / product)
     shutil.rmtree(objects)
     shutil.rmtree(source)
@@ -111,7 +157,7 @@ def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
 
     libraries = [
         tool_output([clang(), f"-print-file-name={name}"]).strip()
-        for name in ("libc.so.6", "libm.so.6", "libgcc_s.so.1")
+        for name in _LIBRARIES
     ]
     (into / "libraries").write_text("\n".join(libraries))
     exported, common = _exported([into / RUNNER_NAME]), _exported(libraries)
@@ -120,7 +166,7 @@ def _build_runner(sanitizer: Sanitizer, into: Path) -> None:
 
 
 def _exported(files: Sequence[str | Path]) -> set[str]:
-    table = tool_output([*NM, "-D", "--defined-only", "-j", *files])
+    table = tool_output([*nm(), "-D", "--defined-only", "-j", *files])
     return set(re.sub(r"@.*", "", table).split())
 
 

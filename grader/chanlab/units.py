@@ -125,7 +125,7 @@ def link(
     library = into / f"{sanitizer}.so"
     done = run(
         [
-            "ld",
+            toolchain.tool("ld"),
             *toolchain.flags("PROGRAM_LINK"),
             f"--script={toolchain.HARNESS / 'program.ld'}",
             *(f"--wrap={name}" for name in sorted(runner.wrapped & symbols.used - symbols.defined)),

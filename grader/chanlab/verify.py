@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from chanlab import build, engine, processes
+from chanlab import build, engine, processes, toolchain
 from chanlab.errors import ChanlabError
 from chanlab.lab import PLAIN, SKELETONS, Lab, Step
 from chanlab.report import text
@@ -77,7 +77,8 @@ def patched(step: Step, mistake: Mistake) -> Solution:
     with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
         for name, content in files.items():
             Path(scratch, name).write_bytes(content)
-        command = ["patch", "--batch", "--forward", "--fuzz=0", f"--input={mistake.patch}"]
+        options = ["--batch", "--forward", "--fuzz=0", f"--input={mistake.patch}"]
+        command = [toolchain.tool("patch"), *options]
         done = processes.run(command, cwd=Path(scratch))
         if done.returncode != 0:
             raise ChanlabError(f"{mistake.patch} does not apply:\n{done.stdout}{done.stderr}")

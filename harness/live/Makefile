@@ -1,10 +1,9 @@
 # Builds the live runtime, libchanlab.a, and its profiler, libchanlab-pprof.a. Run it in harness/;
 # `chanlab run` does that for you.
-#   make -f live/Makefile [SANITIZER=tsan] [CLANG=clang-19] [OUT=folder] [folder/library]
+#   make -f live/Makefile [SANITIZER=tsan] [CC=gcc] [OUT=folder] [folder/library]
 #   make -f live/Makefile install PREFIX=folder [DESTDIR=folder]
 include flags.mk
 
-CLANG ?= clang
 SANITIZER ?= none
 OUT ?= build/live-$(SANITIZER)
 NM ?= nm
@@ -43,7 +42,7 @@ $(OUT)/libchanlab-pprof.a: $(PROFILE_OBJECTS) $(OBJECTS) live/Makefile
 
 $(OUT)/%.o: % flags.mk
 	@mkdir -p $(@D)
-	$(CLANG) $(EXTRA) $(HARNESS_LIVE) $(HARNESS_LIVE_$(SANITIZER)) -MMD -c $< -o $@
+	$(CC) $(EXTRA) $(HARNESS_LIVE) $(HARNESS_LIVE_$(SANITIZER)) -MMD -c $< -o $@
 
 # The shell takes PREFIX from the environment, so that it may hold spaces.
 export PREFIX DESTDIR

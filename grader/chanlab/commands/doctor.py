@@ -16,7 +16,7 @@ def doctor() -> None:
     \b
     Examples:
       chanlab doctor
-      CHANLAB_CLANG=clang-19 chanlab doctor
+      CHANLAB_CLANG=clang-22 chanlab doctor
     """
     is_fine = True
     for finding in health.examine():
