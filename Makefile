@@ -23,17 +23,17 @@ format: tools ## lay out all code as lint wants it
 	$(BIN)/ruff format
 
 bench: setup ## measure speed beside Go and shuttle; it needs Go 1.27 and Rust 1.100
-	$(BIN)/python harness/bench/loop.py
-	$(BIN)/python harness/bench/every_command.py
-	$(BIN)/python harness/bench/compare.py
-	$(BIN)/python harness/bench/live/beside_go.py
-	$(BIN)/python harness/bench/classroom.py
+	$(BIN)/python bench/loop.py
+	$(BIN)/python bench/every_command.py
+	$(BIN)/python bench/compare.py
+	$(BIN)/python bench/live/beside_go.py
+	$(BIN)/python bench/classroom.py
 
 corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedules a twin
-	$(BIN)/python harness/bench/corpus.py
+	$(BIN)/python bench/corpus.py
 
 soak: setup ## run each lab's reference live for MINUTES (10), looking for hangs (LAB= for one)
-	$(BIN)/python -m chanlab.soak --minutes $(or $(MINUTES),10) $(LAB)
+	$(BIN)/python -m chanlab.authoring.soak --minutes $(or $(MINUTES),10) $(LAB)
 
 install: ## install libchanlab under PREFIX (/usr/local), built by CC, which must know C23
 	@case "$$PREFIX" in /*) ;; *) PREFIX="$$PWD/$$PREFIX" ;; esac; \

@@ -19,8 +19,9 @@ RUNNER_none =
 
 # ---- Programs: solutions, tests, and whatever is explored. ----
 
+PROGRAM_LANGUAGE = $(LANGUAGE) -include chanlab/prelude.h
 # Unoptimised, because the optimiser folds racy loops away. Locals start with a fixed pattern.
-CHECKED = $(LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
+CHECKED = $(PROGRAM_LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
 DEBUG = -gdwarf-4 -gdwarf-aranges -fasynchronous-unwind-tables
 COUNTED = -fsanitize-coverage=trace-pc,no-prune
 WARNINGS = -Wall -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion
@@ -68,7 +69,7 @@ LIVE_FRAMES = -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize
 LIVE_CFLAGS = -g -pthread $(LIVE_FRAMES) -fstack-clash-protection
 LIVE_LIBS = -Wl,-u,chanlab_start -Wl,-z,now -pthread -ldw
 
-LIVE_PROGRAM = $(LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Qunused-arguments
+LIVE_PROGRAM = $(PROGRAM_LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Qunused-arguments
 # Calls that are merged have no line, and a profile could not tell their callers apart.
 UNMERGED = -mllvm -simplifycfg-sink-common=false -mllvm -enable-tail-merge=false
 LIVE_PROGRAM_none = -O2 $(UNMERGED)

@@ -28,4 +28,4 @@ setup: ## install what is missing, and nothing else
 	@$(MAKE) --silent --no-print-directory compile_flags.txt
 
 compile_flags.txt: harness/flags.mk .venv/installed
-	@trap '' INT; $(BIN)/python -c 'import chanlab.planting as p; print(p.editor_flags(), end="")' >$@
+	@trap '' INT; $(BIN)/python -c 'import chanlab.learner.scaffold as p; print(p.editor_flags(), end="")' >$@

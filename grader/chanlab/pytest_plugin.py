@@ -7,12 +7,12 @@ from typing import Any
 
 import pytest
 
-from chanlab import engine
-from chanlab.errors import ChanlabError
-from chanlab.lab import Lab, Step
+from chanlab.course.lab import Lab, Step
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import TestResult
 from chanlab.report import failure
-from chanlab.result import TestResult
-from chanlab.search import Budget
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
 
 _ENVIRONMENT_ERROR = 2
 
@@ -33,7 +33,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 class LabFile(pytest.File):
-    def collect(self) -> Iterator["StepGroup"]:
+    def collect(self) -> Iterator[StepGroup]:
         folder = self.path.parent.resolve()
         try:
             steps = Lab(folder, folder.parents[1] / "solutions" / folder.name).steps
@@ -48,7 +48,7 @@ class StepGroup(pytest.Collector):
         super().__init__(**arguments)
         self.step = step
 
-    def collect(self) -> Iterator["LabItem"]:
+    def collect(self) -> Iterator[LabItem]:
         for test in self.step.tests:
             yield LabItem.from_parent(self, name=test.name, group=self)
 
@@ -61,8 +61,8 @@ class StepGroup(pytest.Collector):
         try:
             if options.chanlab_from and not options.chanlab_from.is_dir():
                 raise ChanlabError(f"There is no folder {options.chanlab_from}.")
-            folder = engine.solution_folder(self.step, options.chanlab_from)
-            (graded,) = engine.grade(self.step, folder, [budget], only=selected)
+            folder = step_grader.solution_folder(self.step, options.chanlab_from)
+            (graded,) = step_grader.grade(self.step, folder, [budget], only=selected)
         except (ChanlabError, OSError) as error:  # never a failed test
             pytest.exit(f"chanlab: {error}", _ENVIRONMENT_ERROR)
         return {result.name: result for result in graded.tests}

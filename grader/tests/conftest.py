@@ -1,10 +1,8 @@
 """What the kit's own tests share."""
 
-import shutil
-
 import pytest
 
-from chanlab import toolchain
+from chanlab.build import toolchain
 
 # So that a failed assert in these helpers shows its values, as one in a test does.
 pytest.register_assert_rewrite("stated")
@@ -15,13 +13,6 @@ def _plain_terminal(monkeypatch: pytest.MonkeyPatch) -> None:
     """Output must not depend on the terminal that the tests are run from."""
     for name in ("FORCE_COLOR", "CLICOLOR_FORCE", "COLUMNS"):
         monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture(params=["clang", "clang-19"])
-def compiler(request):
-    if not shutil.which(request.param):
-        pytest.skip(f"{request.param} is not installed")
-    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,10 @@ import sys
 import textwrap
 from pathlib import Path
 
-from chanlab import engine, explore
-from chanlab.course import Course
+from chanlab.course.course import Course
 from chanlab.report import failure
-from chanlab.search import Budget
+from chanlab.search import explore, step_grader
+from chanlab.search.search import Budget
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -123,7 +123,7 @@ tests = { of_zero = 1 }
 def grade(course, source):
     """Grades that text as the small course's one step."""
     write(course, {"labs/01-twice/twice.c": source})
-    (result,) = engine.check(Course(course).steps, None, Budget())
+    (result,) = step_grader.check(Course(course).steps, None, Budget())
     return result
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from chanlab.toolchain import KIT
+from chanlab.system.kit import KIT
 
 MANUAL = [KIT / "README.md", *sorted(KIT.glob("docs/**/*.md"))]
 LESSONS = sorted(KIT.glob("labs/*/*.md"))

@@ -5,9 +5,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from chanlab import explore
 from chanlab.report import picture
-from chanlab.search import Budget
+from chanlab.search import explore
+from chanlab.search.search import Budget
 
 FOLDER = Path(__file__).parent / "pictured"
 

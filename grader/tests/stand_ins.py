@@ -15,8 +15,7 @@ from dataclasses import dataclass
 
 from kit import chanlab, write
 
-from chanlab import cache
-from chanlab.classroom import packing
+from chanlab.system import cache, packing
 
 ON_TIME = "2027-03-05T14:00:59.365935-08:00"
 USUAL_DUE = "2027-03-05T14:00:00.000000-08:00"

@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from chanlab import build, search, toolchain
-from chanlab.result import VERDICTS, TestResult
+from chanlab.build.program import build_files
+from chanlab.model.result import VERDICTS, TestResult
+from chanlab.search import search
+from chanlab.system.kit import HARNESS
 
-TESTS = toolchain.HARNESS / "tests"
+TESTS = HARNESS / "tests"
 
 _HEAD = re.compile(r'^(TEST|CASE|SIMULATED)\(\s*(\w+),((?:\s*"(?:[^"\\]|\\.)*")+)', re.MULTILINE)
 _LITERAL = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -71,7 +73,7 @@ def results(
     file: Path, flags: Sequence[str] = (), schedules: int = 400, explained: bool = False
 ) -> dict[str, TestResult]:
     """Builds a file of TESTs once and searches them all, under both sanitizers."""
-    with build.build_files([file], flags, needs_main=False) as program:
+    with build_files([file], flags, needs_main=False) as program:
         assert not program.warnings
         options = () if explained else ("--quick",)
         subject = search.Subject(program, "", schedules, work=500 * schedules, options=options)

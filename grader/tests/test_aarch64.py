@@ -14,7 +14,8 @@ import stated
 import variants
 from stated import Stated
 
-from chanlab import rules, toolchain
+from chanlab.build import symbol_rules, toolchain
+from chanlab.system.kit import HARNESS, INCLUDE
 
 NATIVE = platform.machine() == "aarch64"
 TARGET = [] if NATIVE else ["--target=aarch64-linux-gnu"]
@@ -34,19 +35,21 @@ def runner() -> Path:
     return variants.runner(settings, [STAND_IN])
 
 
-def symbols_of(*arguments: str | Path) -> rules.Symbols:
-    return rules.parse_symbols(toolchain.tool_output([f"{TOOL_PREFIX}nm", "-g", "-P", *arguments]))
+def symbols_of(*arguments: str | Path) -> symbol_rules.Symbols:
+    return symbol_rules.parse_symbols(
+        toolchain.tool_output([f"{TOOL_PREFIX}nm", "-g", "-P", *arguments])
+    )
 
 
 def build(file: Path, runner: Path, folder: Path) -> Path:
     unit, library = folder / f"{file.stem}.o", folder / f"{file.stem}.so"
-    flags = [*TARGET, *toolchain.flags("PROGRAM", "PROGRAM_none"), f"-I{toolchain.INCLUDE}"]
+    flags = [*TARGET, *toolchain.flags("PROGRAM", "PROGRAM_none"), f"-I{INCLUDE}"]
     flags.append("-O0")  # as in a checked build, so that every call keeps its frame
     toolchain.tool_output([toolchain.clang(), *flags, "-c", file, "-o", unit])
     exported = symbols_of("-D", runner).defined
     wraps = [f"--wrap={name}" for name in symbols_of(unit).used if f"__wrap_{name}" in exported]
     libgcc = toolchain.tool_output([toolchain.clang(), *TARGET, "-print-libgcc-file-name"]).strip()
-    link = [*toolchain.flags("PROGRAM_LINK"), f"--script={toolchain.HARNESS / 'program.ld'}"]
+    link = [*toolchain.flags("PROGRAM_LINK"), f"--script={HARNESS / 'program.ld'}"]
     toolchain.tool_output([f"{TOOL_PREFIX}ld", *link, *wraps, unit, libgcc, "-o", library])
     return library
 

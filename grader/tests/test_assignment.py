@@ -2,15 +2,15 @@
 
 import re
 import shutil
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
 from kit import ROOT, make_longer_course, write
 
-from chanlab.classroom import assignment
-from chanlab.classroom.lateness import Penalty
-from chanlab.course import Course
-from chanlab.errors import ChanlabError
+from chanlab.classroom.assign import assignment
+from chanlab.classroom.assign.lateness import Penalty
+from chanlab.course.course import Course
+from chanlab.model.errors import ChanlabError
 
 # Summer time begins on 14 March.
 FILE = """\
@@ -53,7 +53,7 @@ def facts(one):
 def test_the_file_is_read(load):
     one = load()
     assert facts(one)[:3] == ("Homework 4", [("09-pubsub/1", 10), ("09-pubsub/3", 12.5)], 7)
-    assert (one.max_score, one.due) == (22.5, datetime(2027, 3, 12, 22, tzinfo=timezone.utc))
+    assert (one.max_score, one.due) == (22.5, datetime(2027, 3, 12, 22, tzinfo=UTC))
     assert [one.files(lab) for lab in one.labs] == [("mutex.c", "queue.c")]
     assert all(step.hints and step.tests[-1].hidden for step in one.steps)
 
@@ -194,5 +194,7 @@ def test_extensions_for_nobody_are_found(load):
 
 
 def test_the_manual_s_example_loads(load):
-    example = (ROOT / "docs/assignments.md").read_text().split("```toml\n")[1].split("```")[0]
+    example = (
+        (ROOT / "docs/instructors/assignments.md").read_text().split("```toml\n")[1].split("```")[0]
+    )
     assert load(example).max_score == 30 + sum(s.points for s in Course(ROOT).select(["races"]))

@@ -204,7 +204,7 @@ FAILURES = {
 }
 
 
-def check(folder: Path, compiler: str, edits: dict[str, str]) -> tuple[str, str]:
+def check(folder: Path, edits: dict[str, str]) -> tuple[str, str]:
     """The report with its lines joined, and the way in which it would name the marked line."""
     source = RIGHT
     for old, new in edits.items():
@@ -212,7 +212,7 @@ def check(folder: Path, compiler: str, edits: dict[str, str]) -> tuple[str, str]
         source = source.replace(old, new, 1)
     (folder / LAB).mkdir()
     (folder / LAB / "background.c").write_text(source, encoding="utf-8")
-    done = chanlab(ROOT, "check", f"{LAB}/1", "--from", str(folder), CHANLAB_CLANG=compiler)
+    done = chanlab(ROOT, "check", f"{LAB}/1", "--from", str(folder))
     assert done.returncode == 1, done.stdout + done.stderr
     assert not re.search(r"CHANLAB_|chanlab_|typeof|macros\.h|expanded from", done.stdout)
     line = source[: source.index(HERE)].count("\n") + 1
@@ -220,9 +220,9 @@ def check(folder: Path, compiler: str, edits: dict[str, str]) -> tuple[str, str]
 
 
 @pytest.mark.parametrize("case", COMPILE_ERRORS)
-def test_a_slip_is_one_error_at_its_line(case, compiler, tmp_path):
+def test_a_slip_is_one_error_at_its_line(case, tmp_path):
     edits, words = COMPILE_ERRORS[case]
-    report, place = check(tmp_path, compiler, edits)
+    report, place = check(tmp_path, edits)
     assert report.startswith("compile-error")
     assert report.count(" error: ") == 1
     assert re.search(rf"{place}:\d+: error: ", report)
@@ -230,15 +230,15 @@ def test_a_slip_is_one_error_at_its_line(case, compiler, tmp_path):
 
 
 @pytest.mark.parametrize("case", FAILURES)
-def test_a_misunderstanding_is_named_with_its_line(case, compiler, tmp_path):
+def test_a_misunderstanding_is_named_with_its_line(case, tmp_path):
     edits, verdict, words = FAILURES[case]
-    report, place = check(tmp_path, compiler, edits)
+    report, place = check(tmp_path, edits)
     assert report.startswith(verdict)
     assert re.search(place, report)
     assert words in report
 
 
-def test_unrelated_errors_are_all_shown(compiler, tmp_path):
+def test_unrelated_errors_are_all_shown(tmp_path):
     edits = here(SEND, "chan_send(&job->done, true);") | {GO: "go(sort_job, job);"}
-    report, _ = check(tmp_path, compiler, edits)
+    report, _ = check(tmp_path, edits)
     assert report.count(" error: ") == 2

@@ -14,8 +14,9 @@ from kit import make_course, write
 from test_confinement import refusing
 from waiting import eventually
 
-from chanlab import cache, confine, toolchain
-from chanlab.classroom import workers
+from chanlab.build import confine, toolchain
+from chanlab.classroom.grading import workers
+from chanlab.system import cache
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -20,7 +20,9 @@ import pytest
 from kit import HEADERS, REFERENCE, chanlab, grade, make_course, told, write
 from waiting import eventually
 
-from chanlab import cache, confine, search, toolchain
+from chanlab.build import confine, toolchain
+from chanlab.search import search
+from chanlab.system import cache
 
 SECRET = "swordfish"
 REPORT = (

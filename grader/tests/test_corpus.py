@@ -4,7 +4,7 @@ long form."""
 import pytest
 from bugs import HALVES, Bug, load
 
-from chanlab.search import Budget, search
+from chanlab.search.search import Budget, search
 
 TWIN_SCHEDULES = 300
 

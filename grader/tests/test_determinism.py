@@ -7,8 +7,8 @@ import sys
 
 from kit import ROOT, chanlab, write
 
-from chanlab import verify
-from chanlab.course import Course
+from chanlab.authoring import verify
+from chanlab.course.course import Course
 
 
 def test_the_same_json_under_load_and_on_one_processor(tmp_path):

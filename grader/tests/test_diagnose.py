@@ -17,9 +17,9 @@ import kit
 import pytest
 from waiting import HUNG, eventually
 
-from chanlab import live
-from chanlab.course import Course
-from chanlab.lab import SKELETONS
+from chanlab.build import live
+from chanlab.course.course import Course
+from chanlab.course.lab import SKELETONS
 
 LAB = Course(kit.ROOT).select(["diagnose"])[0].lab
 MEASURED = re.compile(r"0x[\da-f]+|(?<![:\d])\d[\d.]*(?:%|[mu]?s|[kM]?B)?")

@@ -3,7 +3,7 @@ complete. pages.py describes the comments with which a page steers this.
 
     CHANLAB_REWRITE=1 .venv/bin/pytest grader/tests/test_docs.py -k map
 
-brings docs/labs.md up to date with the lab.toml files.
+brings docs/learners/labs.md up to date with the lab.toml files.
 """
 
 import os
@@ -14,10 +14,13 @@ import pages
 import pytest
 from kit import ROOT, chanlab, explore_text, told, write
 
-from chanlab import engine, processes, toolchain
-from chanlab.course import Course
-from chanlab.schema import read_toml
-from chanlab.search import Budget
+from chanlab.build import toolchain
+from chanlab.course.course import Course
+from chanlab.course.schema import read_toml
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
+from chanlab.system import processes
+from chanlab.system.kit import INCLUDE
 
 COURSE = Course(ROOT)
 DOCS = ROOT / "docs"
@@ -45,7 +48,7 @@ def complaints(snippet, folder):
         before = f"{PRELUDE}{snippet.given}\n"
         forms = [before + code, f"{before}void fragment(void) {{\n{code}}}\n"]
     options = [*toolchain.flags("LANGUAGE", "WARNINGS", "LAB_WARNINGS"), "-Werror", "-Wno-unused"]
-    options += [f"-I{toolchain.INCLUDE}", f"-iquote{snippet.page.parent}", "-fsyntax-only"]
+    options += [f"-I{INCLUDE}", f"-iquote{snippet.page.parent}", "-fsyntax-only"]
     said = ""
     for form in forms:
         write(folder, {"snippet.c": form})
@@ -66,7 +69,7 @@ def run_tests(snippet, folder):
         "tests/page.c": f'#include "gomock.h"\n{snippet.given}\n{snippet.code}',
     }
     write(folder / "labs" / "01-page", files)
-    (result,) = engine.check(Course(folder).steps, None, Budget())
+    (result,) = step_grader.check(Course(folder).steps, None, Budget())
     return result
 
 
@@ -106,26 +109,30 @@ def test_links_resolve(page):
 
 
 def test_reference_names_all_of_go_h():
-    header = re.sub(r"//.*", "", (toolchain.INCLUDE / "go.h").read_text())
+    header = re.sub(r"//.*", "", (INCLUDE / "go.h").read_text())
     declared = r"#define (\w+)|(\w+)\([^()]*\) CHANLAB_NAME|^(?:typedef struct \w+|\}) (\w+);"
     names = {"".join(forms) for forms in re.findall(declared, header, re.MULTILINE)}
     assert {"go_copy", "wg_wait", "Token", "Once", "HOUR"} <= names
-    code = " ".join(re.findall(r"`([^`\n]+)`", (DOCS / "go-h.md").read_text()))
+    code = " ".join(re.findall(r"`([^`\n]+)`", (DOCS / "learners/go-h.md").read_text()))
     assert names - set(re.findall(r"\w+", code)) == set()
 
 
 @pytest.mark.parametrize("name", ["check", "explore", "replay", "run", "profile", "verify"])
 def test_synopsis_has_every_option(name):
-    (synopsis,) = re.findall(rf"^`chanlab {name} .*?`", (DOCS / "commands.md").read_text(), re.M)
+    (synopsis,) = re.findall(
+        rf"^`chanlab {name} .*?`", (DOCS / "reference/commands.md").read_text(), re.M
+    )
     offered = re.findall(r"^  (--?[\w-]+)", chanlab(ROOT, name, "--help").stdout, re.M)
     assert set(re.findall(r"\[(--?\w[\w-]*)", synopsis)) == set(offered) - {"-h"}
 
 
 def test_each_rule_of_thumb_links_to_a_step_that_exists():
-    rows = re.findall(r"^\| \*\*.*", (DOCS / "rules-of-thumb.md").read_text(), re.MULTILINE)
+    rows = re.findall(
+        r"^\| \*\*.*", (DOCS / "learners/rules-of-thumb.md").read_text(), re.MULTILINE
+    )
     assert rows
     for row in rows:
-        links = re.findall(r"\[([\w-]+/\d+)\]\(\.\./labs/([\w-]+)/", row)
+        links = re.findall(r"\[([\w-]+/\d+)\]\(\.\./\.\./labs/([\w-]+)/", row)
         assert links, row
         for target, folder in links:
             (step,) = COURSE.select([target])
@@ -138,7 +145,7 @@ def lab_table(course):
         needs = read_toml(lab.folder / "lab.toml").get("needs", [])
         steps = "<br>".join(f"{step.number}. {step.title}" for step in lab.steps)
         rows.append(
-            f"| [{lab.name}](../labs/{lab.name}/README.md)<br>{lab.title} | {steps} "
+            f"| [{lab.name}](../../labs/{lab.name}/README.md)<br>{lab.title} | {steps} "
             f"| {sum(step.minutes for step in lab.steps)} | {', '.join(needs) or 'nothing'} |"
         )
     hours = round(sum(step.minutes for step in course.steps) / 60)
@@ -147,7 +154,7 @@ def lab_table(course):
 
 
 def test_map_agrees_with_the_manifests():
-    page = DOCS / "labs.md"
+    page = DOCS / "learners/labs.md"
     before, shown, after = re.split(r"(?ms)(^\| lab \|.*?^In all: .*?\n)", page.read_text())
     if os.environ.get("CHANLAB_REWRITE"):
         shown = lab_table(COURSE)

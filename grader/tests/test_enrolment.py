@@ -8,9 +8,12 @@ import pytest
 from classes import table, zipped
 from kit import make_course, write
 
-from chanlab.classroom import assignment, downloads, enrolment, finding, sheets
-from chanlab.classroom.gradebook import Grade
-from chanlab.errors import ChanlabError
+from chanlab.classroom.assign import assignment
+from chanlab.classroom.gradebooks import enrolment
+from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.intake import downloads, sheets
+from chanlab.classroom.intake.submission import among
+from chanlab.model.errors import ChanlabError
 
 HOMEWORK = """\
 title = "Homework 1"
@@ -87,7 +90,7 @@ def enrol(tmp_path):
         paths = enrolment.Lists(column=column, **{name: tmp_path / name for name in lists})
         with downloads.opened(tmp_path / "class.zip", enrol.homework) as (students, remarks):
             everybody = enrolment.enrol(enrol.homework, students, paths, remarks)
-            found = {one.label: finding.among(one.entries(), enrol.homework) for one in students}
+            found = {one.label: among(one.entries(), enrol.homework) for one in students}
         enrol.files = {label: b"".join(one.files.values()) for label, one in found.items()}
         return everybody
 

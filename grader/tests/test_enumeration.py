@@ -5,7 +5,7 @@ import json
 import pytest
 import variants
 
-from chanlab import toolchain
+from chanlab.build import toolchain
 
 MAIN = ["tests/enumeration/main.c", "tests/enumeration/programs.c"]
 

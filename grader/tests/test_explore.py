@@ -14,8 +14,8 @@ from kit import ROOT, chanlab, explore_text, make_course, write
 from test_reports import LOST_UPDATE, TWO_LOCKS
 from waiting import HUNG, eventually
 
-from chanlab.explore import STRATEGIES
-from chanlab.toolchain import RUNNER_NAME
+from chanlab.build.toolchain import RUNNER_NAME
+from chanlab.search.explore import STRATEGIES
 
 BLOCKED_THREAD = """\
     #include <pthread.h>

@@ -16,13 +16,22 @@ import stand_ins
 from kit import HEADERS, REFERENCE, ROOT, chanlab, make_longer_course, write
 from stand_ins import Autolab, Classroom50, Gradescope, PrairieLearn
 
-from chanlab import confine, processes
-from chanlab.classroom import assignment as assignments
-from chanlab.classroom import jobs
-from chanlab.classroom.finding import Found
-from chanlab.classroom.marks import Marks, StepMarks
-from chanlab.course import Course
-from chanlab.platforms import NAMES, autolab, bundle, classroom50, gradescope, marking, prairielearn
+from chanlab.build import confine
+from chanlab.classroom.assign import assignment as assignments
+from chanlab.classroom.grading import jobs
+from chanlab.classroom.grading.marks import Marks, StepMarks
+from chanlab.classroom.intake.submission import Found
+from chanlab.classroom.platforms import (
+    NAMES,
+    autolab,
+    bundle,
+    classroom50,
+    gradescope,
+    marking,
+    prairielearn,
+)
+from chanlab.course.course import Course
+from chanlab.system import processes
 
 FILE = """\
 title = "Homework"
@@ -238,7 +247,7 @@ def test_a_bundle_has_only_the_secrets_that_it_needs(kind, on):
 
 
 def test_a_bundle_installs_each_library_that_it_imports():
-    modules = ", ".join(f"chanlab.platforms.{name}" for name in ("__main__", *NAMES))
+    modules = ", ".join(f"chanlab.classroom.platforms.{name}" for name in ("__main__", *NAMES))
     code = f"import sys; before = set(sys.modules); import {modules}; "
     done = stand_ins.run([sys.executable, "-c", f"{code}print(*set(sys.modules) - before)"], ROOT)
     owners = metadata.packages_distributions()

@@ -13,8 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kit import MANIFEST, SKELETON, make_course, write
 
-from chanlab.classroom import archives, assignment, finding
-from chanlab.course import Course
+from chanlab.classroom.assign import assignment
+from chanlab.classroom.intake import archives, submission
+from chanlab.classroom.intake.submission import Found
+from chanlab.course.course import Course
 
 FILE = ("01-twice", "twice.c")
 
@@ -28,7 +30,7 @@ def homework(tmp_path_factory):
 def find(homework, tmp_path):
     def find(files, homework=homework):
         write(tmp_path / "ada", files)
-        return finding.find(tmp_path / "ada", homework)
+        return submission.find(tmp_path / "ada", homework)
 
     return find
 
@@ -59,7 +61,7 @@ def find(homework, tmp_path):
     ],
 )
 def test_the_file_is_found(find, files):
-    assert find(files) == finding.Found({FILE: b"mine"})
+    assert find(files) == Found({FILE: b"mine"})
 
 
 def test_two_candidates_are_reported_and_neither_is_taken(find):
@@ -154,5 +156,5 @@ def test_a_damaged_archive_never_raises(homework, tmp_path_factory, archive, dat
     damaged[data.draw(st.integers(0, len(archive) - 1))] = data.draw(st.integers(0, 255))
     path = tmp_path_factory.getbasetemp() / "damaged.zip"
     path.write_bytes(damaged)
-    found = finding.find(path, homework)
+    found = find(path, homework)
     assert found.files == {FILE: b"mine" * 100} or found.notes

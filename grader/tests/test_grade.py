@@ -27,10 +27,11 @@ from classes import (
 from kit import REFERENCE, STUCK, chanlab, make_course, make_longer_course, write
 from waiting import eventually
 
-from chanlab import cli, confine
-from chanlab.classroom import jobs, outcome, outputs, workers
-from chanlab.course import HANDOUT_RECORD, Course
-from chanlab.errors import ChanlabError
+from chanlab.build import confine
+from chanlab.classroom.grading import jobs, outcome, outputs, workers
+from chanlab.cli import main
+from chanlab.course.course import HANDOUT_RECORD, Course
+from chanlab.model.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
 
@@ -253,7 +254,7 @@ def test_nothing_runs_without_confinement(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(confine, "problem", lambda: "No seccomp here.")
     with pytest.raises(ChanlabError, match=r"cannot be confined, so none is run\. No seccomp here"):
-        cli.app(["grade", "class", "--lab", "twice", "--out", "out"], standalone_mode=False)
+        main.app(["grade", "class", "--lab", "twice", "--out", "out"], standalone_mode=False)
     assert not (tmp_path / "out").exists()
     with pytest.raises(ChanlabError, match="No seccomp here"):
         workers.work(None)

@@ -9,11 +9,15 @@ import pages
 import pytest
 from kit import REFERENCE, ROOT, SKELETON, STUCK, chanlab, make_longer_course, write
 
-from chanlab import build, engine, verify
-from chanlab.classroom import assignment, handout, packing, scaffold
-from chanlab.course import Course
-from chanlab.errors import ChanlabError
-from chanlab.search import Budget
+from chanlab.authoring import verify
+from chanlab.authoring.new_lab import GO, TEMPLATES, new_lab
+from chanlab.build.program import step_fingerprint
+from chanlab.classroom.assign import assignment, handout
+from chanlab.course.course import Course
+from chanlab.model.errors import ChanlabError
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
+from chanlab.system import packing
 
 LAB = "labs/01-twice"
 PRIVATE = """
@@ -45,7 +49,7 @@ def course(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "lab", Course(ROOT).labs + Course(scaffold.TEMPLATES).labs, ids=lambda lab: lab.name
+    "lab", Course(ROOT).labs + Course(TEMPLATES).labs, ids=lambda lab: lab.name
 )
 def test_no_file_gives_anything_away(lab, tmp_path):
     home = json.dumps([str(lab.folder.parents[1])])
@@ -69,7 +73,7 @@ def test_a_lab_s_last_step_alone_keeps_its_number_and_fingerprint(lab, tmp_path)
     write(tmp_path, {name: files[name] for name in files if name.startswith("labs/")})
     (given,) = Course(tmp_path).steps
     assert (given.id, given.hints, given.bans) == (step.id, step.hints, step.bans)
-    assert build.step_fingerprint(given, {}) == build.step_fingerprint(step, {})
+    assert step_fingerprint(given, {}) == step_fingerprint(step, {})
 
 
 def test_links_resolve(tmp_path):
@@ -147,7 +151,7 @@ def test_a_token_from_grading_replays_in_the_handout(tmp_path, seed):
     (step,) = one.steps
     mistakes = verify.read_mistakes(step.lab)
     wrong = verify.patched(step, next(m for m in mistakes if "never-closes" in m.patch.name))
-    (result,) = engine.grade(step, tmp_path / "gone", [Budget(one.seed)], wrong)
+    (result,) = step_grader.grade(step, tmp_path / "gone", [Budget(one.seed)], wrong)
     packing.pack(out, handout.contents(one))
     write(out / "labs/09-pubsub", wrong)
     done = in_handout(out, "replay", result.first_failure.replay, "--json")
@@ -193,5 +197,5 @@ def test_a_new_lab_is_proved_as_it_is(tmp_path, options):
 def test_new_refuses_a_name_that_is_taken_or_unusable(course, name):
     before = sorted(course.parent.rglob("*"))
     with pytest.raises(ChanlabError, match=r"exists|cannot name a lab"):
-        scaffold.new_lab(Course(course), name, scaffold.GO)
+        new_lab(Course(course), name, GO)
     assert sorted(course.parent.rglob("*")) == before

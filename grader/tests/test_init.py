@@ -9,34 +9,35 @@ import pages
 import pytest
 from kit import REFERENCE, ROOT, SKELETON, chanlab, make_course, write
 
-from chanlab import planting, toolchain
+from chanlab.build import toolchain
+from chanlab.learner import scaffold
 
 FILE, TEST = "labs/01-twice/twice.c", "labs/01-twice/tests/twice.c"
 
 
 @pytest.fixture
 def kit(tmp_path, monkeypatch):
-    monkeypatch.setattr(planting, "KIT", make_course(tmp_path / "kit"))
+    monkeypatch.setattr(scaffold, "KIT", make_course(tmp_path / "kit"))
     return tmp_path / "kit"
 
 
 def test_a_course_gets_skeletons_even_from_a_solved_checkout(kit, tmp_path):
     write(kit, {FILE: REFERENCE})
-    planting.plant(tmp_path / "course")
+    scaffold.plant(tmp_path / "course")
     assert (tmp_path / "course" / FILE).read_text() == SKELETON
 
 
 def test_an_upgrade_brings_what_is_new_and_keeps_work(kit, tmp_path):
     course = tmp_path / "course"
     write(kit, {"labs/01-twice/tests/old.c": "old", "docs/a.md": "old", "docs/b.md": "old"})
-    planting.plant(course)
+    scaffold.plant(course)
     write(course, {FILE: "mine", "docs/a.md": "my notes", "labs/01-twice/notes.txt": "mine"})
-    assert planting.plant(course) == planting.Changes()
+    assert scaffold.plant(course) == scaffold.Changes()
 
     for gone in ("labs/01-twice/tests/old.c", "docs/a.md"):
         (kit / gone).unlink()
     write(kit, {"labs/01-twice/.skeleton/twice.c": "new", TEST: "new", "labs/02-new/a.h": "new"})
-    changes = planting.plant(course)
+    changes = scaffold.plant(course)
     assert changes.added == ["labs/02-new/a.h"]
     assert changes.updated == ["labs/01-twice/.skeleton/twice.c", TEST]
     assert changes.removed == ["labs/01-twice/tests/old.c"]
@@ -49,7 +50,7 @@ def test_files_and_links_that_were_there_first_are_kept(kit, tmp_path):
     course = tmp_path / "course"
     write(course, {"README.md": "mine"})
     (course / "Makefile").symlink_to(tmp_path / "elsewhere")
-    assert planting.plant(course).kept == ["Makefile", "README.md"]
+    assert scaffold.plant(course).kept == ["Makefile", "README.md"]
     assert (course / "README.md").read_text() == "mine"
     assert not (tmp_path / "elsewhere").exists()
 
@@ -96,7 +97,7 @@ def test_a_wheel_built_from_the_sdist_gives_a_working_course(tmp_path):
     assert installed(course, "new", "mine").returncode == 0
     assert (course / "labs/mine/.skeleton/survey.c").is_file()
 
-    flags = (course / planting.EDITOR_FLAGS).read_text().split()
+    flags = (course / scaffold.EDITOR_FLAGS).read_text().split()
     skeletons = sorted(course.glob("labs/*/*.c"))
     assert len(skeletons) > 40
     subprocess.run([toolchain.clang(), *flags, "-fsyntax-only", *skeletons], cwd=course, check=True)

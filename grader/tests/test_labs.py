@@ -6,8 +6,8 @@ It reads the skeletons from .skeleton/, so it also passes where a learner has so
 import pytest
 from kit import ROOT
 
-from chanlab import verify
-from chanlab.course import Course
+from chanlab.authoring import verify
+from chanlab.course.course import Course
 
 
 @pytest.mark.parametrize("step", Course(ROOT).steps, ids=lambda step: step.id)

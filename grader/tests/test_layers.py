@@ -1,4 +1,4 @@
-"""The harness's folders depend on each other as the table in docs/architecture.md says, one way."""
+"""The harness's folders depend on each other one way."""
 
 import re
 from graphlib import TopologicalSorter
@@ -10,11 +10,11 @@ HARNESS = ROOT / "harness"
 SOURCES = {
     name: path.read_text()
     for path in HARNESS.rglob("*.[chS]")
-    if not (name := path.relative_to(HARNESS).as_posix()).startswith(("tests/", "bench/", "build/"))
+    if not (name := path.relative_to(HARNESS).as_posix()).startswith(("tests/", "build/"))
 }
 ROWS = re.findall(
     r"^\| `([\w/]+)/` \|[^|\n]*\|([^|\n]*)\|$",
-    (ROOT / "docs" / "architecture.md").read_text(),
+    (ROOT / "docs/reference/architecture.md").read_text(),
     re.MULTILINE,
 )
 STANDS_ON = {folder: re.findall(r"`([\w/]+)/`", below) for folder, below in ROWS}

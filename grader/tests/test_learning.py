@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from kit import REFERENCE, SKELETON, STUCK, chanlab, make_longer_course, write
 
-from chanlab.course import Course
-from chanlab.progress import Progress
+from chanlab.course.course import Course
+from chanlab.learner.progress import Progress
 
 FILE = "labs/01-twice/twice.c"
 PROGRESS = ".chanlab/progress.json"

@@ -27,10 +27,10 @@ from pathlib import Path
 
 import pytest
 
-from chanlab import verify
-from chanlab.course import Course
-from chanlab.lab import SKELETONS
-from chanlab.toolchain import KIT
+from chanlab.authoring import verify
+from chanlab.course.course import Course
+from chanlab.course.lab import SKELETONS
+from chanlab.system.kit import KIT
 
 GAP = "..."
 _ALIKE = 0.5  # below this ratio, two lines are not the same line reworded

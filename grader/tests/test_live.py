@@ -11,7 +11,9 @@ from stated import Stated
 from test_aarch64 import EMULATOR, STAND_IN, TARGET, TOOL_PREFIX
 from waiting import HUNG
 
-from chanlab import live, runner, toolchain
+from chanlab.build import live, toolchain
+from chanlab.search import runner
+from chanlab.system.kit import HARNESS, INCLUDE
 
 RACE_STATUS = 66
 RUNTIME = ("live/scheduler.c", "live/stress.c", "live/tcp.c")
@@ -92,14 +94,14 @@ def test_race_detector(built, test: Stated) -> None:
 def built_for_aarch64(tmp_path_factory):
     tools = [f"{tool.upper()}={TOOL_PREFIX}{tool}" for tool in ("ar", "nm", "objcopy")]
     library = live.library(live.RUNTIME, f"EXTRA={' '.join(TARGET)}", "SYMBOLS=", *tools)
-    headers = [f"-I{toolchain.INCLUDE}", f"-I{toolchain.HARNESS / 'live' / 'include'}"]
+    headers = [f"-I{INCLUDE}", f"-I{HARNESS / 'live' / 'include'}"]
     flags = [*TARGET, *toolchain.flags("LIVE_PROGRAM", "LIVE_PROGRAM_none"), *headers, "-rdynamic"]
 
     @cache
     def build(file: Path) -> Path:
         program = tmp_path_factory.mktemp("aarch64") / file.stem
-        files = [file, stated.TESTS / "live" / "gotest.c", library, toolchain.HARNESS / STAND_IN]
-        options = [*flags, f"-I{toolchain.HARNESS}", "-DROUNDS=400", "-o", program]
+        files = [file, stated.TESTS / "live" / "gotest.c", library, HARNESS / STAND_IN]
+        options = [*flags, f"-I{HARNESS}", "-DROUNDS=400", "-o", program]
         toolchain.tool_output([toolchain.clang(), *files, *options])
         return program
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from kit import MANIFEST, ROOT, make_course, write
 
-from chanlab.course import Course
-from chanlab.errors import ChanlabError
+from chanlab.course.course import Course
+from chanlab.model.errors import ChanlabError
 
 
 def steps_with(tmp_path, manifest):

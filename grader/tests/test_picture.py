@@ -8,10 +8,11 @@ import pytest
 from kit import HEADERS, REFERENCE, ROOT, chanlab, explore_text, grade, make_course, write
 from pictures import FOLDER, drawn, failing, states
 
-from chanlab import engine, verify
-from chanlab.course import Course
+from chanlab.authoring import verify
+from chanlab.course.course import Course
 from chanlab.report import picture
-from chanlab.search import Budget
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
 
 pytestmark = pytest.mark.usefixtures("harness")
 
@@ -231,7 +232,7 @@ def test_writing_values_does_not_hide_the_race():
     (step,) = Course(ROOT).select(["mux/2"])
     mistakes = {one.patch.stem: one for one in verify.read_mistakes(step.lab)}
     solution = verify.patched(step, mistakes["2-sends-callers-memory"])
-    (graded,) = engine.grade(step, step.lab.folder, [Budget(0, 200)], solution, ["times_out"])
+    (graded,) = step_grader.grade(step, step.lab.folder, [Budget(0, 200)], solution, ["times_out"])
     assert len(arrows(drawn(graded.tests[0]), "race")) == 1
 
 

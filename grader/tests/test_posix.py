@@ -11,9 +11,10 @@ import pytest
 import stated
 from stated import Stated
 
-from chanlab import explore, search, toolchain
-from chanlab.errors import ChanlabError
-from chanlab.result import TestResult
+from chanlab.build import toolchain
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import TestResult
+from chanlab.search import explore, search
 
 pytestmark = pytest.mark.usefixtures("harness")
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from chanlab.commands.profile import profile
-from chanlab.errors import ChanlabError
+from chanlab.cli.commands.profile import profile
+from chanlab.model.errors import ChanlabError
 from chanlab.profile import read
 from chanlab.profile.schema import ProfileMessage
 

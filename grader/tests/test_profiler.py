@@ -16,11 +16,13 @@ import stated
 from kit import explore_text
 from waiting import HUNG, eventually
 
-from chanlab import live, runner, toolchain
-from chanlab.errors import ChanlabError
+from chanlab.build import live, toolchain
+from chanlab.model.errors import ChanlabError
 from chanlab.profile import top
 from chanlab.profile.fetch import fetch
 from chanlab.profile.read import read
+from chanlab.search import runner
+from chanlab.system.kit import INCLUDE
 
 PLANTED = stated.TESTS / "profile" / "planted.c"
 CASES = stated.TESTS / "profile" / "cases.c"
@@ -321,6 +323,6 @@ def test_other_programs_get_none_of_it(tmp_path):
 def test_the_simulator_refuses_each_call_by_name(tmp_path):
     with pytest.raises(ChanlabError) as refusal:
         explore_text(tmp_path, PLANTED.read_text())
-    declared = re.findall(r"CHANLAB_NAME\((\w+)", (toolchain.INCLUDE / "gopprof.h").read_text())
+    declared = re.findall(r"CHANLAB_NAME\((\w+)", (INCLUDE / "gopprof.h").read_text())
     refused = re.findall(r"(\w+): profiles work only on the live scheduler", str(refusal.value))
     assert refused == sorted(declared)

@@ -5,11 +5,12 @@ import re
 import pytest
 from kit import ROOT, explore_text, told
 
-from chanlab import engine, verify
-from chanlab.course import Course
+from chanlab.authoring import verify
+from chanlab.course.course import Course
+from chanlab.model.result import Event, Failure, Goroutine, Origin, Place
 from chanlab.report import story, waits
-from chanlab.result import Event, Failure, Goroutine, Origin, Place
-from chanlab.search import Budget
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
 
 LOST_UPDATE = """\
     #include <assert.h>
@@ -285,7 +286,9 @@ def test_provided_code_is_told_by_the_line_that_called_it():
 def test_memory_that_provided_code_allocated_is_put_down_to_its_caller():
     (step,) = Course(ROOT).select(["pubsub/1"])
     (mistake,) = (m for m in verify.read_mistakes(step.lab) if m.patch.stem == "1-forgets-the-set")
-    (result,) = engine.grade(step, step.lab.solutions, [Budget()], verify.patched(step, mistake))
+    (result,) = step_grader.grade(
+        step, step.lab.solutions, [Budget()], verify.patched(step, mistake)
+    )
     assert re.search(
         r"it was allocated.* at\n.*mutex\.c:\d+:.*set_add\(", told(result.first_failure)
     )

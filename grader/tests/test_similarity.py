@@ -5,8 +5,10 @@ import re
 import pytest
 from kit import ROOT
 
-from chanlab.classroom import assignment, finding, similarity
-from chanlab.course import Course
+from chanlab.classroom.assign import assignment
+from chanlab.classroom.grading import similarity
+from chanlab.classroom.intake.submission import Found, skeleton
+from chanlab.course.course import Course
 
 HOMEWORK = assignment.of_targets(Course(ROOT), ["pubsub/2"])
 (LAB,) = HOMEWORK.labs
@@ -26,7 +28,7 @@ def disguised(source):
 def flags(**sources):
     index = similarity.Index(HOMEWORK)
     for student, source in sources.items():
-        index.add(student, finding.Found({(LAB.name, "loop.c"): source.encode()}))
+        index.add(student, Found({(LAB.name, "loop.c"): source.encode()}))
     return {(m.student, group.who, m.same_text) for group in index.groups() for m in group.matches}
 
 
@@ -52,7 +54,7 @@ def test_a_short_answer_is_flagged_only_for_the_same_text():
 
 
 def test_the_skeleton_does_not_count():
-    begun = finding.skeleton(LAB, "loop.c").decode() + "int begun;\n"
+    begun = skeleton(LAB, "loop.c").decode() + "int begun;\n"
     assert flags(ada=begun, bob=begun) == set()
 
 

@@ -3,8 +3,9 @@
 import kit
 import pytest
 
-from chanlab import live, soak
-from chanlab.course import Course
+from chanlab.authoring import soak
+from chanlab.build import live
+from chanlab.course.course import Course
 
 
 @pytest.mark.parametrize("lab", Course(kit.ROOT).labs, ids=lambda lab: lab.name)

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 from kit import explore_text
 
-from chanlab import processes, toolchain
-from chanlab.errors import ChanlabError
+from chanlab.build import toolchain
+from chanlab.model.errors import ChanlabError
+from chanlab.system import processes
 
 PROGRAM = "int main(void) { return 0; }\n"
 REFUSALS = [

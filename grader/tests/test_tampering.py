@@ -4,7 +4,7 @@ one that only looks as if it did is not refused."""
 import pytest
 from kit import FIRST_LINE, HEADERS, grade, make_course, told, write
 
-from chanlab import confine
+from chanlab.build import confine
 
 TESTS = """\
 #include <string.h>

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chanlab import tokens
-from chanlab.errors import ChanlabError
+from chanlab.model.errors import ChanlabError
+from chanlab.search import tokens
 
 numbers = st.lists(st.integers(0, 2**32 - 1), min_size=3, max_size=30).map(tuple)
 examples = st.builds(

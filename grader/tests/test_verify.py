@@ -5,9 +5,9 @@ import difflib
 import pytest
 from kit import REFERENCE, make_course, write
 
-from chanlab import mutate, verify
-from chanlab.course import Course
-from chanlab.errors import ChanlabError
+from chanlab.authoring import mutate, verify
+from chanlab.course.course import Course
+from chanlab.model.errors import ChanlabError
 
 SOLUTIONS = "solutions/01-twice"
 

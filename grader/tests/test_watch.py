@@ -10,11 +10,11 @@ import pytest
 from kit import REFERENCE, SKELETON, STUCK, make_longer_course, write
 from waiting import eventually
 
+from chanlab.model.result import Failure, Origin, Place
 from chanlab.report import story
-from chanlab.report.beats import Beat
+from chanlab.report.actions import Beat
 from chanlab.report.terminal import rows
 from chanlab.report.text import Line
-from chanlab.result import Failure, Origin, Place
 
 FILE = "labs/01-twice/twice.c"
 WATCH = [sys.executable, "-m", "chanlab", "watch"]

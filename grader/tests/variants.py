@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chanlab import cache, toolchain
+from chanlab.build import toolchain
+from chanlab.system import cache
+from chanlab.system.kit import HARNESS
 
 
 def runner(settings: Sequence[str], sources: Sequence[str]) -> Path:
@@ -13,6 +15,6 @@ def runner(settings: Sequence[str], sources: Sequence[str]) -> Path:
     def make(into: Path) -> None:
         toolchain.make(toolchain.RUNNER_NAME, ["SANITIZER=none", *settings], into, with_tests=True)
 
-    contents = [(toolchain.HARNESS / source).read_bytes() for source in sources]
+    contents = [(HARNESS / source).read_bytes() for source in sources]
     key = cache.digest([toolchain.identity(), *settings, *contents])
     return cache.made_once("variants", key, make) / toolchain.RUNNER_NAME

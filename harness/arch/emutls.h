@@ -1,4 +1,4 @@
-// A _Thread_local variable under -femulated-tls. The compiler makes this record, and reaches the
+// A thread_local variable under -femulated-tls. The compiler makes this record, and reaches the
 // variable by passing it to __emutls_get_address, which each scheduler defines.
 #pragma once
 
@@ -8,7 +8,7 @@
 typedef struct {
     size_t size, alignment;
     void *unused;
-    const void *initial; // NULL for zeros
+    const void *initial; // nullptr for zeros
 } Variable;
 
 static inline size_t variable_alignment(const Variable *variable) {

@@ -1,13 +1,13 @@
-// What the kernel is asked to hold a process to. docs/confinement.md tells the whole of it.
+// What the kernel is asked to hold a process to. docs/instructors/confinement.md tells the whole of
+// it.
 //
 // Each function that cannot do its job ends the process, so nothing runs less confined than it was
 // meant to.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-enum { EXIT_UNCONFINED = 71 };
+constexpr int EXIT_UNCONFINED = 71;
 
 // ---- kernel.c ----
 
@@ -23,8 +23,8 @@ void filter_apply(const Filter *filter);
 // Sets a limit of setrlimit(2), unless it is lower already.
 void limit_lower(int resource, uint64_t soft, uint64_t hard);
 
-// Leaves the process only these files and folders. `readable` ends with NULL, and `writable` may be
-// NULL. Returns false if the kernel has no Landlock.
+// Leaves the process only these files and folders. `readable` ends with nullptr, and `writable` may
+// be nullptr. Returns false if the kernel has no Landlock.
 bool landlock_apply(const char *const *readable, const char *writable);
 
 // ---- runner.c ----

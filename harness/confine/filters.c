@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CHANGES_A_FILE = O_ACCMODE | O_CREAT | O_TRUNC };
+constexpr int CHANGES_A_FILE = O_ACCMODE | O_CREAT | O_TRUNC;
 
 static scmp_filter_ctx filter;
 
@@ -22,7 +22,7 @@ static void add(uint32_t action, const char *calls, const struct scmp_arg_cmp *c
     char *names = strdup(calls);
     for (char *rest = names, *name; (name = strsep(&rest, " "));) {
         int call = seccomp_syscall_resolve_name(name);
-        if (seccomp_rule_add_array(filter, action, call, condition != NULL, condition) != 0)
+        if (seccomp_rule_add_array(filter, action, call, condition != nullptr, condition) != 0)
             errx(EXIT_FAILURE, "libseccomp refuses a rule for %s", name);
     }
     free(names);
@@ -37,7 +37,7 @@ static void allow_basics(void) {
         "rt_sigprocmask rt_sigreturn sigaltstack restart_syscall getpid gettid clock_gettime "
         "gettimeofday "
         "sched_yield getrandom sysinfo getrlimit exit exit_group",
-        NULL);
+        nullptr);
     add(SCMP_ACT_ALLOW, "fcntl", &SCMP_A1(SCMP_CMP_EQ, F_GETFL));
 }
 
@@ -51,14 +51,14 @@ static void tool(void) {
     add(SCMP_ACT_ALLOW,
         "mmap mprotect open openat pwrite64 stat lstat fstat newfstatat statx access faccessat "
         "faccessat2 readlink readlinkat getcwd getdents64 unlink unlinkat umask uname getrusage",
-        NULL);
+        nullptr);
 }
 
 static void supervisor(void) {
     add(SCMP_ACT_ALLOW,
         "clone wait4 rt_sigtimedwait rt_sigaction set_robust_list prctl getppid dup2 "
         "dup3 fstat newfstatat",
-        NULL);
+        nullptr);
     add(SCMP_ACT_ALLOW, "mmap mprotect", BITS(2, PROT_EXEC, 0));
     add(SCMP_ACT_ALLOW, "openat", BITS(2, CHANGES_A_FILE, O_RDONLY));
     add(SCMP_ACT_ALLOW, "prlimit64", &SCMP_A0(SCMP_CMP_EQ, 0)); // its own
@@ -74,14 +74,14 @@ static void worker(void) {
     if (seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, plain) != 0)
         errx(EXIT_FAILURE, "libseccomp refuses a rule for mmap");
     // The C library and the sanitizers look for files, such as time zones, and can do without.
-    add(SCMP_ACT_ERRNO(EACCES), "open openat", NULL);
+    add(SCMP_ACT_ERRNO(EACCES), "open openat", nullptr);
     add(SCMP_ACT_TRAP, "mmap mprotect", BITS(2, PROT_EXEC, PROT_EXEC));
     add(SCMP_ACT_TRAP,
         "fork vfork clone clone3 execve execveat socket socketpair kill tkill tgkill "
         "rt_sigqueueinfo rt_tgsigqueueinfo ptrace process_vm_readv process_vm_writev creat mkdir "
         "mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat "
         "truncate chmod fchmodat",
-        NULL);
+        nullptr);
 }
 
 int main(int argc, char **argv) {

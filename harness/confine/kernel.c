@@ -57,9 +57,11 @@ static void allow(int ruleset, const char *path, uint64_t rights) {
 
 bool landlock_apply(const char *const *readable, const char *writable) {
     // Signals came with version 6, which is newer than some systems' headers.
-    enum { SCOPES_SINCE = 6, SCOPE_SIGNAL = 2 };
+    constexpr int SCOPES_SINCE = 6;
+    constexpr int SCOPE_SIGNAL = 2;
     const uint64_t all = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1;
-    long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    long version =
+        syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version < 1)
         return false;
     // The compiler lists folders to find its own parts, and nothing can make it tell what it saw.

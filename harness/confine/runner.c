@@ -9,14 +9,15 @@
 
 #include "confine/confine.h"
 
-enum { NOBODY = 65534, MOST_ON_STDERR = 1 << 20 };
+constexpr int NOBODY = 65534;
+constexpr int MOST_ON_STDERR = 1 << 20;
 
 static Filter worker_filter;
 
 // The C library's versions signal every thread, and a sanitizer's own thread may not answer. This
 // fails for anyone but root, and for root in a container that has only the one user.
 static bool become_nobody(void) {
-    syscall(SYS_setgroups, 0, NULL);
+    syscall(SYS_setgroups, 0, nullptr);
     return syscall(SYS_setresgid, NOBODY, NOBODY, NOBODY) == 0 &&
            syscall(SYS_setresuid, NOBODY, NOBODY, NOBODY) == 0;
 }
@@ -28,7 +29,7 @@ Measures confine_supervisor(const char *filters) {
     limit_lower(RLIMIT_CORE, 0, 0);
 
     Measures measures;
-    measures.landlock = landlock_apply((const char *[]){"/proc", NULL}, NULL);
+    measures.landlock = landlock_apply((const char *[]){"/proc", nullptr}, nullptr);
     measures.chroot = chroot("/proc") == 0 && chdir("/") == 0;
     measures.nobody = geteuid() == 0 && become_nobody();
     prctl(PR_SET_PDEATHSIG, SIGKILL); // which a change of user undoes

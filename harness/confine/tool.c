@@ -23,7 +23,7 @@ static const char **readable;
 
 static uint64_t setting(const char *name) {
     const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : 0;
+    return text ? strtoull(text, nullptr, 10) : 0;
 }
 
 static const char **list_readable(void) {
@@ -38,7 +38,7 @@ static const char **list_readable(void) {
     return paths;
 }
 
-static __attribute__((constructor)) void confine_tool(void) {
+[[gnu::constructor]] static void confine_tool(void) {
     static char buffer[1 << 16];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
 

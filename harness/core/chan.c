@@ -47,16 +47,16 @@ static void zero_element(const Chan *c, void *to) {
 static inline Waiter *claim_waiter(Waiter **queue) {
     for (Waiter *w; (w = *queue);) {
         waitq_remove(queue, w);
-        Waiter *nobody = NULL;
+        Waiter *nobody = nullptr;
         if (!w->winner || __atomic_compare_exchange_n(w->winner, &nobody, w, false,
                                                       __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
             return w;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool has_waiter(const Waiter *first) {
-    for (const Waiter *w = first; w; w = w->next == first ? NULL : w->next)
+    for (const Waiter *w = first; w; w = w->next == first ? nullptr : w->next)
         if (!w->winner || !__atomic_load_n(w->winner, __ATOMIC_ACQUIRE))
             return true;
     return false;
@@ -169,9 +169,9 @@ static inline bool block(Chan *c, Waiter **queue, void *element, WaitReason reas
     return w.delivered;
 }
 
-static __attribute__((noreturn)) void block_for_ever(WaitReason reason) {
+[[noreturn]] static void block_for_ever(WaitReason reason) {
     for (;;)
-        sched_park(reason, NULL, NEVER);
+        sched_park(reason, nullptr, NEVER);
 }
 
 void chanlab_chan_send(Chan *c, const void *value) {

@@ -23,7 +23,7 @@ struct chanlab_chan {
     bool closed;
     char open; // to the race detector, a send reads this and close writes it
 
-    _Alignas(16) unsigned char buffer[];
+    alignas(16) unsigned char buffer[];
 };
 
 #define CHAN_MAGIC 0x4348414EU
@@ -31,7 +31,7 @@ struct chanlab_chan {
 Chan *chan_new(size_t element_size, long capacity, const void *site);
 void chan_drop(Chan *c, const void *site); // drops a reference
 void chan_unpin(Chan *c);                  // drops a pin, and unlocks the guard
-__attribute__((noreturn)) void chan_fail_unusable(const Chan *c);
+[[noreturn]] void chan_fail_unusable(const Chan *c);
 
 // Stops the program unless c, which is not nil, is a channel that may still be used.
 static inline void chan_check(const Chan *c) {

@@ -14,7 +14,7 @@ enum {
 };
 
 // Unlocks the guard. Returns true with the mutex locked, or false at the deadline.
-static __attribute__((noinline)) bool wait_for_lock(Mutex *mu, int64_t deadline) {
+[[gnu::noinline]] static bool wait_for_lock(Mutex *mu, int64_t deadline) {
     Waiter w = {.g = sched_current(), .object = mu};
     for (bool beaten = false;; beaten = true) {
         waitq_push(&mu->waiters, &w);

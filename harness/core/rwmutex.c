@@ -5,7 +5,7 @@
 #include "core/sync.h"
 #include "sanitizer/race.h"
 
-enum { WRITER = -1 };
+constexpr int WRITER = -1;
 
 // Two addresses stand for the two kinds of edge.
 #define FROM_WRITERS(rw) (&(rw)->writers)

@@ -17,7 +17,6 @@
 //   sched_note(Note, object, value)      what came of the operation, for reports
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -33,7 +32,7 @@ typedef struct chanlab_waiter Waiter;
 void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const void *site);
 
 // Stops the current goroutine until sched_ready, or until the deadline if that is not NEVER.
-// `waiters` (may be NULL) says what for. Guards are unlocked first, so with several threads the
+// `waiters` (may be nullptr) says what for. Guards are unlocked first, so with several threads the
 // sched_ready may come before the park, which must then return at once. sched_ready is called
 // under a guard, and the goroutine does not run before that is unlocked.
 void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline);
@@ -57,8 +56,7 @@ void sched_dump(void);
 
 // Adds a place, such as "it was made at", to the report of the sched_fail that follows.
 void sched_mention(const char *label, const void *site);
-__attribute__((noreturn, format(printf, 2, 3))) void sched_fail(Fault fault, const char *format,
-                                                                ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void sched_fail(Fault fault, const char *format, ...);
 
 // The time `duration` from now, or the end of time if that would overflow.
 static inline int64_t deadline_after(int64_t duration) {

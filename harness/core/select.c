@@ -9,7 +9,7 @@
 #include "core/chan.h"
 
 enum { CASE_SEND = 1, CASE_RECV, CASE_DEFAULT };
-enum { MAX_CASES = 1024 }; // their waiters must fit on a goroutine's stack
+constexpr int MAX_CASES = 1024; // their waiters must fit on a goroutine's stack
 
 SelectCase chanlab_on_send(Chan *c, void *value, size_t size) {
     SelectCase one = {.channel = c, .kind = CASE_SEND};
@@ -39,7 +39,7 @@ static Waiter **queue_of(const SelectCase *one) {
 // Checks the cases, and returns the index of the default or -1.
 static int check_cases(const SelectCase *cases, int count) {
     int fallback = -1;
-    const void *last_large = NULL;
+    const void *last_large = nullptr;
     for (int i = 0; i < count; i++) {
         Chan *c = cases[i].channel;
         if (cases[i].kind < CASE_SEND || cases[i].kind > CASE_DEFAULT)
@@ -104,7 +104,7 @@ static int run_ready_case(SelectCase *cases, int count, bool *delivered) {
             ready[n++] = i;
     }
     if (n > 1)
-        sched_note(NOTE_SEVERAL_READY, NULL, n);
+        sched_note(NOTE_SEVERAL_READY, nullptr, n);
     while (n > 0) {
         int pick = n == 1 ? 0 : sched_choose(CHOICE_SELECT, n);
         SelectCase *one = &cases[ready[pick]];
@@ -135,8 +135,8 @@ static int finish(SelectCase *cases, int index, size_t size, bool delivered) {
 
 static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked_count) {
     Waiter waiters[count + 1];
-    Waiter *winner = NULL;
-    Waiter *chain = NULL;
+    Waiter *winner = nullptr;
+    Waiter *chain = nullptr;
     for (int i = count - 1; i >= 0; i--) {
         if (!cases[i].channel)
             continue;
@@ -171,7 +171,7 @@ static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked
 int chan_select_array(SelectCase *cases, int count) {
     if (count < 0 || count > MAX_CASES)
         sched_fail(FAULT_PANIC, "a select takes 0 to %d cases, not %d", MAX_CASES, count);
-    sched_point(OP_SELECT, count ? cases[0].channel : NULL);
+    sched_point(OP_SELECT, count ? cases[0].channel : nullptr);
     int fallback = check_cases(cases, count);
 
     Chan *locked[count + 1];
@@ -185,6 +185,6 @@ int chan_select_array(SelectCase *cases, int count) {
     unlock_all(locked, locked_count);
     if (index >= 0)
         return finish(cases, index, size, delivered);
-    sched_note(NOTE_REFUSED, NULL, 0);
+    sched_note(NOTE_REFUSED, nullptr, 0);
     return fallback;
 }

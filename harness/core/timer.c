@@ -89,7 +89,7 @@ static void destroy(TimerState *t, const void *site) {
     t->freed = true;
     Chan *c = t->channel;
     guard_lock(&c->guard); // a receiver that has retained the channel may be looking at the timer
-    c->timer = NULL;
+    c->timer = nullptr;
     c->released_at = site;
     guard_unlock(&c->guard);
     sched_free(t, site);
@@ -143,7 +143,7 @@ void ticker_free(Ticker *ticker) {
 }
 
 int64_t time_now(void) {
-    sched_point(OP_NOW, NULL);
+    sched_point(OP_NOW, nullptr);
     return sched_now();
 }
 
@@ -152,6 +152,6 @@ void time_sleep(int64_t duration) {
         sched_give_way();
         return;
     }
-    sched_point(OP_SLEEP, NULL);
-    sched_park(WAIT_SLEEP, NULL, deadline_after(duration));
+    sched_point(OP_SLEEP, nullptr);
+    sched_park(WAIT_SLEEP, nullptr, deadline_after(duration));
 }

@@ -7,7 +7,7 @@
 #include "core/scheduler.h"
 
 struct chanlab_waiter {
-    Waiter *next, *prev; // next is NULL once it has left the queue
+    Waiter *next, *prev; // next is nullptr once it has left the queue
     G *g;
     const void *object; // what it waits for
     Waiter *also;       // the same goroutine's next waiter, in a select
@@ -35,10 +35,10 @@ static inline void waitq_push(Waiter **queue, Waiter *w) {
 
 static inline void waitq_remove(Waiter **queue, Waiter *w) {
     if (*queue == w)
-        *queue = w->next == w ? NULL : w->next;
+        *queue = w->next == w ? nullptr : w->next;
     w->prev->next = w->next;
     w->next->prev = w->prev;
-    w->next = NULL;
+    w->next = nullptr;
 }
 
 // Takes the oldest waiter out and makes it runnable. Returns false if there is none.

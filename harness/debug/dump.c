@@ -9,7 +9,7 @@
 
 #include "debug/symbols.h"
 
-enum { NUMBERS_LISTED = 8 };
+constexpr int NUMBERS_LISTED = 8;
 
 // The goroutines that are printed together.
 typedef struct Entry {
@@ -91,14 +91,14 @@ static void free_entry(void *entry) {
     free(entry);
 }
 
-// Returns a new entry for one goroutine, or NULL if there is no memory.
+// Returns a new entry for one goroutine, or nullptr if there is no memory.
 static Entry *describe(const GoroutineView *view) {
     Entry *entry = calloc(1, sizeof *entry);
     size_t size = 0;
-    FILE *out = entry ? open_memstream(&entry->text, &size) : NULL;
+    FILE *out = entry ? open_memstream(&entry->text, &size) : nullptr;
     if (!out) {
         free(entry);
-        return NULL;
+        return nullptr;
     }
     entry->first = view;
     fprintf(out, "[%s]:\n", view->state);
@@ -113,22 +113,23 @@ static Entry *describe(const GoroutineView *view) {
     if (fclose(out) == 0 && entry->text)
         return entry;
     free_entry(entry);
-    return NULL;
+    return nullptr;
 }
 
 static Entry *find_by_text(Dump *dump, const GoroutineView *view) {
     Entry *entry = describe(view);
-    Entry **found = entry ? (Entry **)tsearch(entry, &dump->entries, by_text) : NULL;
+    Entry **found = entry ? (Entry **)tsearch(entry, &dump->entries, by_text) : nullptr;
     if (found && *found == entry) {
         *(dump->first ? &dump->last->next : &dump->first) = entry;
         return dump->last = entry;
     }
     if (entry)
         free_entry(entry);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
-// Returns the entry that a goroutine belongs to, which may be new, or NULL if there is no memory.
+// Returns the entry that a goroutine belongs to, which may be new, or nullptr if there is no
+// memory.
 static Entry *find_entry(Dump *dump, const GoroutineView *view) {
     Seen key = {.view = view};
     Seen **found = (Seen **)tfind(&key, &dump->seen, by_addresses);

@@ -5,7 +5,7 @@
 
 #include "debug/stack.h"
 
-enum { DUMP_CHANNELS = 6 };
+constexpr int DUMP_CHANNELS = 6;
 
 // One goroutine at one instant. It holds no pointer into the goroutine's own memory.
 typedef struct {

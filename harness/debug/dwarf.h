@@ -5,7 +5,7 @@
 #include <elfutils/libdw.h>
 #include <string.h>
 
-// Opens it at first use. Returns NULL if the program has none.
+// Opens it at first use. Returns nullptr if the program has none.
 Dwarf *program_dwarf(void);
 
 // Finds the scopes around a pc, innermost first, and returns how many. The caller frees them.
@@ -43,7 +43,7 @@ static inline bool is_opaque(Dwarf_Die *type) {
 
 static inline bool is_char(Dwarf_Die *type) {
     Dwarf_Die plain;
-    const char *name = dwarf_peel_type(type, &plain) == 0 ? dwarf_diename(&plain) : NULL;
+    const char *name = dwarf_peel_type(type, &plain) == 0 ? dwarf_diename(&plain) : nullptr;
     return name && strcmp(name, "char") == 0;
 }
 

@@ -10,7 +10,7 @@ const void *chain_next(FrameChain *chain) {
         const CallFrame *frame = chain->frame;
         if ((const char *)frame < chain->bottom || (const char *)(frame + 1) > chain->top ||
             (uintptr_t)frame % sizeof(void *) != 0)
-            return NULL;
+            return nullptr;
         chain->bottom = (const char *)(frame + 1);
         chain->frame = frame->caller;
         if (symbols_in_program(frame->return_address))

@@ -3,7 +3,7 @@
 
 #include "arch/context.h"
 
-enum { STACK_DEPTH = 20 };
+constexpr int STACK_DEPTH = 20;
 
 typedef struct {
     int depth;
@@ -16,11 +16,11 @@ typedef struct {
     const char *bottom, *top;
 } FrameChain;
 
-// Steps outwards to the next of the program's frames. Returns its pc, or NULL at the end, and
+// Steps outwards to the next of the program's frames. Returns its pc, or nullptr at the end, and
 // leaves chain->frame at that frame.
 const void *chain_next(FrameChain *chain);
 
-// Follows frame pointers, which is fast and never faults. `pc` (may be NULL) is put first.
+// Follows frame pointers, which is fast and never faults. `pc` (may be nullptr) is put first.
 void stack_capture(Stack *stack, const void *pc, FrameChain chain);
 
 // Captures the current stack from the unwind tables, which also reach through signal handlers and

@@ -25,7 +25,8 @@ static bool find_unit(const void *pc, Dwarf_Die *unit) {
     if (dwarf_addrdie(program_dwarf(), file_address(pc), unit))
         return true;
     // clang writes no index of addresses unless it is asked to.
-    for (Dwarf_CU *at = NULL; dwarf_get_units(program_dwarf(), at, &at, 0, 0, unit, NULL) == 0;)
+    for (Dwarf_CU *at = nullptr;
+         dwarf_get_units(program_dwarf(), at, &at, 0, 0, unit, nullptr) == 0;)
         if (dwarf_haspc(unit, file_address(pc)) == 1)
             return true;
     return false;
@@ -33,13 +34,13 @@ static bool find_unit(const void *pc, Dwarf_Die *unit) {
 
 int program_scopes(const void *pc, Dwarf_Die **scopes) {
     Dwarf_Die unit;
-    *scopes = NULL;
+    *scopes = nullptr;
     return find_unit(pc, &unit) ? dwarf_getscopes(&unit, file_address(pc), scopes) : 0;
 }
 
 const char *symbols_function(const void *entry) {
-    Dwarf_Die *scopes = NULL;
-    const char *name = NULL;
+    Dwarf_Die *scopes = nullptr;
+    const char *name = nullptr;
     for (int i = 0, count = program_scopes(entry, &scopes); i < count && !name; i++)
         if (dwarf_tag(&scopes[i]) != DW_TAG_lexical_block)
             name = dwarf_diename(&scopes[i]);
@@ -56,7 +57,7 @@ SourcePlace symbols_place(const void *return_address) {
         Dwarf_Line *line = dwarf_getsrc_die(&unit, file_address(pc + ahead));
         if (!line)
             break;
-        place.file = dwarf_linesrc(line, NULL, NULL);
+        place.file = dwarf_linesrc(line, nullptr, nullptr);
         dwarf_lineno(line, &place.line);
         dwarf_linecol(line, &place.column);
     }
@@ -66,10 +67,10 @@ SourcePlace symbols_place(const void *return_address) {
 // The place that an inlined function was called from, but for its function.
 static SourcePlace call_site(Dwarf_Die *inlined) {
     Dwarf_Die unit;
-    Dwarf_Files *files = NULL;
-    const char *file = NULL;
-    if (dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL) == 0)
-        file = dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL);
+    Dwarf_Files *files = nullptr;
+    const char *file = nullptr;
+    if (dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, nullptr, nullptr), &files, nullptr) == 0)
+        file = dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr);
     return (SourcePlace){"?", file ? file : "?", (int)number_of(inlined, DW_AT_call_line),
                          (int)number_of(inlined, DW_AT_call_column)};
 }
@@ -77,8 +78,8 @@ static SourcePlace call_site(Dwarf_Die *inlined) {
 int symbols_places(const void *return_address, SourcePlace places[MAX_INLINED]) {
     places[0] = symbols_place(return_address);
     // These scopes lead to where an inlined function was written, the next to where it was put.
-    Dwarf_Die *written = NULL;
-    Dwarf_Die *scopes = NULL;
+    Dwarf_Die *written = nullptr;
+    Dwarf_Die *scopes = nullptr;
     int depth = program_scopes((const char *)return_address - 1, &written);
     depth = depth > 0 ? dwarf_getscopes_die(written, &scopes) : 0;
     int count = 1;
@@ -103,7 +104,7 @@ void symbols_assigned_name(const void *made_at, char *name, size_t size) {
     FILE *source = symbols_open_source(place.file, "re");
     if (!source)
         return;
-    char *text = NULL;
+    char *text = nullptr;
     size_t room = 0;
     ssize_t length = -1;
     for (int line = 1; line <= place.line; line++)

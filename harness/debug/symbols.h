@@ -2,7 +2,6 @@
 // signal handler, except symbols_in_program.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,12 +33,12 @@ SourcePlace symbols_place(const void *return_address);
 const char *symbols_function(const void *entry);
 
 // That call, and then those that the optimiser has folded into the same frame. Returns how many.
-enum { MAX_INLINED = 12 };
+constexpr int MAX_INLINED = 12;
 int symbols_places(const void *return_address, SourcePlace places[MAX_INLINED]);
 
 // Writes an expression for the address, such as "bank.accounts[1].balance" or "s->count", from the
 // globals and from the variables in these frames. `block` is the start of the allocation that holds
-// the address, or NULL. Returns false if no variable leads there.
+// the address, or nullptr. Returns false if no variable leads there.
 bool symbols_variable(const void *address, const void *block, const FrameChain *chains, int count,
                       char *name, size_t size);
 

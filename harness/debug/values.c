@@ -9,16 +9,16 @@
 #include "debug/dwarf.h"
 #include "debug/symbols.h"
 
-enum { SMALLEST_ADDRESS = 1 << 16 }; // less than this is a number that was cast to a pointer
-enum { PAGE = 4096 };                // the smallest there is
+constexpr int SMALLEST_ADDRESS = 1 << 16; // less than this is a number that was cast to a pointer
+constexpr int PAGE = 4096;                // the smallest there is
 
 typedef struct {
     char *text;
     size_t room, length; // the length may pass the room
-    MayRead *may_read;   // NULL once a pointer has been followed
+    MayRead *may_read;   // nullptr once a pointer has been followed
 } Writer;
 
-static __attribute__((format(printf, 2, 3))) void put(Writer *out, const char *format, ...) {
+[[gnu::format(printf, 2, 3)]] static void put(Writer *out, const char *format, ...) {
     if (out->length >= out->room)
         return;
     va_list arguments;
@@ -85,7 +85,7 @@ static void put_string(Writer *out, const char *bytes, size_t most, MayRead *may
 static void put_value(Writer *out, Dwarf_Die type, const char *address);
 
 static void put_pointer(Writer *out, Dwarf_Die *type, const char *address) {
-    const char *pointer = NULL;
+    const char *pointer = nullptr;
     memcpy((void *)&pointer, address, sizeof pointer);
     Dwarf_Die to;
     size_t size = type_of(type, &to) && dwarf_peel_type(&to, &to) == 0 ? size_of(&to) : 0;
@@ -102,7 +102,7 @@ static void put_pointer(Writer *out, Dwarf_Die *type, const char *address) {
         put_string(out, pointer, SIZE_MAX, may_read);
     } else {
         put(out, "&");
-        out->may_read = NULL;
+        out->may_read = nullptr;
         put_value(out, to, pointer);
         out->may_read = may_read;
     }
@@ -136,7 +136,7 @@ static void put_array(Writer *out, Dwarf_Die *type, const char *address) {
     Dwarf_Die element;
     size_t stride = type_of(type, &element) ? size_of(&element) : 0;
     if (stride && is_char(&element)) {
-        put_string(out, address, size_of(type), NULL);
+        put_string(out, address, size_of(type), nullptr);
         return;
     }
     put(out, "{");

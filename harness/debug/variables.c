@@ -12,7 +12,8 @@
 #include "debug/dwarf.h"
 #include "debug/symbols.h"
 
-enum { MAX_HOPS = 2, MAX_ELEMENTS = 64 };
+constexpr int MAX_HOPS = 2;
+constexpr int MAX_ELEMENTS = 64;
 
 typedef struct {
     const char *target, *block;
@@ -95,7 +96,7 @@ static bool visit_pointee(const Quest *quest, Value value, Dwarf_Die *type, int 
 
 static bool visit_channel(const Quest *quest, Value value, Dwarf_Die *type) {
     Dwarf_Die element;
-    const char *channel = NULL;
+    const char *channel = nullptr;
     if (!element_type_of(type, &element) || !readable(value.address))
         return false;
     memcpy((void *)&channel, value.address, sizeof channel);
@@ -124,24 +125,24 @@ static bool visit(const Quest *quest, Value value, int hops) {
     return true;
 }
 
-// Returns where a variable is, if it is static, or simply placed in `frame` (which may be NULL).
+// Returns where a variable is, if it is static, or simply placed in `frame` (which may be nullptr).
 static const char *address_of(Dwarf_Die *variable, const CallFrame *frame) {
     Dwarf_Attribute location;
     Dwarf_Attribute indexed;
-    Dwarf_Op *ops = NULL;
+    Dwarf_Op *ops = nullptr;
     size_t count = 0;
     Dwarf_Addr address = 0;
     if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &ops, &count) ||
         count != 1)
-        return NULL;
+        return nullptr;
     if (frame)
-        return ops->atom == DW_OP_fbreg ? (const char *)frame + (ptrdiff_t)ops->number : NULL;
+        return ops->atom == DW_OP_fbreg ? (const char *)frame + (ptrdiff_t)ops->number : nullptr;
     if (ops->atom == DW_OP_addr)
         return program_image.base + ops->number;
     if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indexed) == 0 &&
         dwarf_formaddr(&indexed, &address) == 0)
         return program_image.base + address;
-    return NULL;
+    return nullptr;
 }
 
 // Tries the locals of one scope in `frame`, or without a frame the statics of it and all within.
@@ -150,7 +151,7 @@ static bool search_scope(const Quest *quest, Dwarf_Die *scope, const CallFrame *
     for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         if (!frame && (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) &&
-            search_scope(quest, &die, NULL, hops))
+            search_scope(quest, &die, nullptr, hops))
             return true;
         if (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter)
             continue;
@@ -163,19 +164,19 @@ static bool search_scope(const Quest *quest, Dwarf_Die *scope, const CallFrame *
 }
 
 static bool search_statics(const Quest *quest, int hops) {
-    Dwarf_CU *unit = NULL;
+    Dwarf_CU *unit = nullptr;
     Dwarf_Die die;
-    while (dwarf_get_units(program_dwarf(), unit, &unit, NULL, NULL, &die, NULL) == 0)
-        if (search_scope(quest, &die, NULL, hops))
+    while (dwarf_get_units(program_dwarf(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0)
+        if (search_scope(quest, &die, nullptr, hops))
             return true;
     return false;
 }
 
 static bool search_frames(const Quest *quest, FrameChain chain, int hops) {
     bool found = false;
-    const char *pc = NULL;
+    const char *pc = nullptr;
     for (int depth = 0; !found && depth < STACK_DEPTH && (pc = chain_next(&chain)); depth++) {
-        Dwarf_Die *scopes = NULL;
+        Dwarf_Die *scopes = nullptr;
         for (int i = 0, count = program_scopes(pc - 1, &scopes); i < count && !found; i++)
             found = search_scope(quest, &scopes[i], chain.frame, hops);
         free(scopes);
@@ -203,7 +204,7 @@ bool symbols_variable(const void *address, const void *block, const FrameChain *
 // A chan_send keeps its value in a variable of the element type.
 static TypeId type_being_sent(FrameChain chain) {
     const char *pc = chain_next(&chain);
-    Dwarf_Die *scopes = NULL;
+    Dwarf_Die *scopes = nullptr;
     Dwarf_Die die;
     bool found = pc && program_scopes(pc - 1, &scopes) > 0 && dwarf_child(scopes, &die) == 0 &&
                  dwarf_diename(&die) && strcmp(dwarf_diename(&die), "chanlab_value") == 0 &&

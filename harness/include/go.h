@@ -1,6 +1,6 @@
 // Goroutines, channels, select, locks and timers for C, with Go's behaviour.
-// The manual is docs/go-h.md. Macros are shown here as you call them; chanlab/macros.h has the
-// rest.
+// The manual is docs/learners/go-h.md. Macros are shown here as you call them; chanlab/macros.h has
+// the rest.
 #pragma once
 
 #include <stdbool.h>
@@ -31,7 +31,7 @@ void panic(const char *format, ...) CHANLAB_NAME(panic)
 
 // ---- Channels ----
 
-// The type of a channel of T. NULL is the nil channel, on which every operation blocks for ever.
+// The type of a channel of T. nullptr is the nil channel, on which every operation blocks.
 #define chan(T) __typeof__(__typeof__(T) *(*)(struct chanlab_chan *))
 
 // An element with no content, for channels that only signal: chan_send(done, (Token){}).
@@ -44,8 +44,8 @@ typedef struct {
 // Blocks until a receiver or the buffer takes a copy of the value. Panics if c is closed.
 #define chan_send(c, ...) CHANLAB_SEND(c, (__VA_ARGS__))
 
-// Blocks for the next value, and stores it unless `into` is NULL. Once c is closed and drained,
-// stores zero and returns false.
+// Blocks for the next value, and stores it unless `into` is nullptr. Once c is closed and
+// drained, stores zero and returns false.
 #define chan_recv(c, into) chanlab_chan_recv(CHANLAB_CHAN(c), CHANLAB_INTO(c, into))
 
 void chan_close(void *c) CHANLAB_NAME(chan_close);     // says that no more values will be sent

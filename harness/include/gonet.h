@@ -1,5 +1,6 @@
 // TCP for programs on the live scheduler (`chanlab run`). A call that has to wait parks only its
-// goroutine. A call that fails returns NULL or -1 and sets errno. The manual is docs/live.md.
+// goroutine. A call that fails returns NULL or -1 and sets errno. The manual is
+// docs/learners/live.md.
 #pragma once
 
 #include "go.h"

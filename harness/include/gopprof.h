@@ -1,5 +1,6 @@
 // Profiles of a program on the live scheduler (`chanlab run`), for `chanlab profile` or for
-// `go tool pprof`. A call that fails returns -1 and sets errno. The manual is docs/profiling.md.
+// `go tool pprof`. A call that fails returns -1 and sets errno. The manual is
+// docs/learners/profiling.md.
 #pragma once
 
 #include "go.h"

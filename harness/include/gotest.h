@@ -1,4 +1,4 @@
-// Tests for concurrent code. The manual is docs/writing-tests.md.
+// Tests for concurrent code. The manual is docs/instructors/writing-tests.md.
 //
 // A test is the main goroutine. It runs thousands of times, each in another schedule, with globals
 // and the heap reset. It fails on a false expectation, a race, a deadlock, or anything left

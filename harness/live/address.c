@@ -18,13 +18,13 @@ void close_quietly(int fd) {
 }
 
 struct addrinfo *address_resolve(const char *address) {
-    const char *colon = address ? strrchr(address, ':') : NULL;
+    const char *colon = address ? strrchr(address, ':') : nullptr;
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     char host[NI_MAXHOST] = "127.0.0.1";
-    if (!digits || colon[1 + digits] || strtoul(colon + 1, NULL, 10) > UINT16_MAX ||
+    if (!digits || colon[1 + digits] || strtoul(colon + 1, nullptr, 10) > UINT16_MAX ||
         colon - address >= NI_MAXHOST) {
         errno = EINVAL;
-        return NULL;
+        return nullptr;
     }
     size_t length = colon - address;
     if (length > 2 && address[0] == '[' && colon[-1] == ']') {
@@ -35,11 +35,11 @@ struct addrinfo *address_resolve(const char *address) {
         *(char *)mempcpy(host, address, length) = '\0';
 
     struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found = NULL;
+    struct addrinfo *found = nullptr;
     int problem = getaddrinfo(host, colon + 1, &wanted, &found);
     if (problem && problem != EAI_SYSTEM)
         errno = problem == EAI_MEMORY ? ENOMEM : EHOSTUNREACH;
-    return problem ? NULL : found;
+    return problem ? nullptr : found;
 }
 
 int address_socket(const struct addrinfo *at) {

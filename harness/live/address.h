@@ -3,7 +3,7 @@
 
 #include <netdb.h>
 
-// Returns a list for freeaddrinfo, or NULL with errno set.
+// Returns a list for freeaddrinfo, or nullptr with errno set.
 struct addrinfo *address_resolve(const char *address);
 
 // These return a socket that does not block, or -1 with errno set.

@@ -12,7 +12,8 @@ typedef struct Due {
     Alarm *alarm;
 } Due;
 
-enum { WAYS = 4, RUNG_AT_ONCE = 256 };
+constexpr int WAYS = 4;
+constexpr int RUNG_AT_ONCE = 256;
 
 int64_t sched_now(void) {
     struct timespec now;
@@ -42,7 +43,7 @@ static inline void settle(AlarmHeap *heap, uint32_t at, Due due) {
     put(heap, at, due);
 }
 
-static __attribute__((noinline)) void grow(AlarmHeap *heap) {
+[[gnu::noinline]] static void grow(AlarmHeap *heap) {
     heap->room = heap->room ? 2 * heap->room : 64;
     race_look_away();
     Due *larger = realloc(heap->entries, heap->room * sizeof *larger);
@@ -91,7 +92,7 @@ void alarms_ring(AlarmHeap *heap) {
     int64_t now = sched_now();
     for (int rung = 0; rung < RUNG_AT_ONCE && PEEK(heap->earliest) <= now; rung++) {
         guard_lock(&heap->guard);
-        Alarm *alarm = heap->earliest <= now ? heap->entries[0].alarm : NULL;
+        Alarm *alarm = heap->earliest <= now ? heap->entries[0].alarm : nullptr;
         if (alarm) {
             __atomic_fetch_add(&alarm->ringing, 1, __ATOMIC_RELAXED);
             set(heap, alarm, NEVER);

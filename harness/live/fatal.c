@@ -13,8 +13,9 @@
 #include "live/live.h"
 #include "todo.h"
 
-enum { EXIT_FATAL = 2, MENTIONS = 2 };
-#define CRASH_PATIENCE (10 * SECOND)
+constexpr int EXIT_FATAL = 2;
+constexpr int MENTIONS = 2;
+constexpr int64_t CRASH_PATIENCE = 10 * SECOND;
 
 typedef enum { REQUEST_NONE, REQUEST_QUIT, REQUEST_CRASH } Request;
 
@@ -167,13 +168,13 @@ void fatal_quit(void) {
     os_wake(&request);
 }
 
-static __attribute__((noreturn)) void end_by_signal(int number) {
+[[noreturn]] static void end_by_signal(int number) {
     if (number) {
         sigset_t only;
         sigemptyset(&only);
         sigaddset(&only, number);
         signal(number, SIG_DFL);
-        pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+        pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
         raise(number);
     }
     _exit(EXIT_FATAL);
@@ -194,7 +195,7 @@ void fatal_crash(const char *headline, const GoroutineView *view, int signal_num
     end_by_signal(signal_number);
 }
 
-static void *report_on_request(void *unused) {
+static void *report_on_request(void *) {
     while (ACQUIRE(request) == REQUEST_NONE)
         os_wait(&request, REQUEST_NONE, NEVER);
     if (ACQUIRE(request) == REQUEST_QUIT) {

@@ -6,10 +6,9 @@
 // Both are for signal handlers, and leave the printing to a thread of its own.
 void fatal_quit(void); // dumps all goroutines
 
-// `view` (may be NULL) is the goroutine at fault. The process ends by the signal, or with status 2
-// if that is 0.
-__attribute__((noreturn)) void fatal_crash(const char *headline, const GoroutineView *view,
-                                           int signal_number);
+// `view` (may be nullptr) is the goroutine at fault. The process ends by the signal, or with status
+// 2 if that is 0.
+[[noreturn]] void fatal_crash(const char *headline, const GoroutineView *view, int signal_number);
 
 // Held by whoever uses debug/symbols.h, because libdw is for one thread at a time.
 void report_lock(void);

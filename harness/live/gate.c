@@ -12,7 +12,9 @@
 #include "live/queue.h"
 
 // Rough costs, in nanoseconds.
-enum { FRICTION_MOVE = 150, FRICTION_SPIN = 40, FRICTION_WINDOW = 30000 };
+constexpr int FRICTION_MOVE = 150;
+constexpr int FRICTION_SPIN = 40;
+constexpr int FRICTION_WINDOW = 30000;
 
 static void set_mode(M *m, unsigned bits) {
     __atomic_fetch_or(&m->mode, bits, __ATOMIC_SEQ_CST);
@@ -24,7 +26,7 @@ static void clear_attention(M *m) {
 
 void gate_share(void) {
     M *m = live.solo;
-    live.solo = NULL;
+    live.solo = nullptr;
     if (!m)
         return;
     set_mode(m, MODE_SHARED);
@@ -59,7 +61,7 @@ void gate_regain(M *m) {
     procs_await(m);
     g->on_cpu = true;
     if (!g->pinned)
-        g->thread = NULL;
+        g->thread = nullptr;
 }
 
 M *gate_attend(M *m) {
@@ -73,7 +75,7 @@ M *gate_attend(M *m) {
             os_sleep_for_ever();
         live_lock(); // by now the monitor has decided
         clear_attention(m);
-        bool has_p = m->p != NULL;
+        bool has_p = m->p != nullptr;
         live_unlock();
         if (has_p)
             switch_step_aside(m);
@@ -100,7 +102,7 @@ void gate_add_friction(M *m, int64_t nanoseconds) {
     m->friction_since = now;
 }
 
-static __attribute__((noinline)) void contend(M *m, unsigned *guard, unsigned found) {
+[[gnu::noinline]] static void contend(M *m, unsigned *guard, unsigned found) {
     int round = 0;
     while (found == GUARD_HELD) {
         while (PEEK(*guard) == GUARD_HELD)
@@ -127,7 +129,7 @@ void gate_lock(unsigned *guard) {
 // unlocked that.
 void gate_leave_waking(M *m) {
     if ((m->activity & DEPTH_MASK) == (m->g ? 1 : 2)) { // the scheduler itself counts for one
-        for (G *g = m->woken.first, *next = NULL; g; g = next) {
+        for (G *g = m->woken.first, *next = nullptr; g; g = next) {
             next = g->next;
             run_queue_push_next(m, g);
         }

@@ -6,7 +6,10 @@
 
 #include "live/queue.h"
 
-enum { SLAB = 4096, MAX_SLABS = 65536, BATCH = 64, NUMBERS_AT_ONCE = 16 };
+constexpr int SLAB = 4096;
+constexpr int MAX_SLABS = 65536;
+constexpr int BATCH = 64;
+constexpr int NUMBERS_AT_ONCE = 16;
 
 static unsigned lock; // protects these
 static G *slabs[MAX_SLABS];
@@ -48,8 +51,8 @@ static int take_numbers(int count) {
 }
 
 static inline G *clear(G *g, int number) {
-    g->thread = NULL;
-    g->stack = NULL;
+    g->thread = nullptr;
+    g->stack = nullptr;
     g->stack_size = STACK_SIZE;
     g->waiting = g->on_cpu = g->pinned = g->unguarded = g->owns_argument = false;
     g->number = number;
@@ -80,7 +83,7 @@ G *goroutine_for_thread(void) {
     free_singles = g->next;
     os_unlock(&lock);
     clear(g, take_numbers(1));
-    g->fn = NULL;
+    g->fn = nullptr;
     g->parent = 0;
     g->fiber = race_fiber();
     return g;
@@ -101,7 +104,7 @@ void goroutine_recycle(P *p, G *g) {
             last = last->next;
         p->free_goroutines = last->next;
         p->free_count -= BATCH;
-        last->next = NULL;
+        last->next = nullptr;
         os_lock(&lock);
         first->context = free_batches;
         free_batches = first;

@@ -13,8 +13,8 @@
 #include "live/live.h"
 
 // A thread may have blocked the signal, or be in a wait that nothing interrupts.
-#define PATIENCE (2 * SECOND)
-#define RESEND_PERIOD (5 * MILLISECOND)
+constexpr int64_t PATIENCE = 2 * SECOND;
+constexpr int64_t RESEND_PERIOD = 5 * MILLISECOND;
 
 typedef enum { UNASKED, ASKED, ANSWERED } Progress;
 
@@ -65,7 +65,7 @@ bool inspect_self(GoroutineView *view) {
         return false;
     *view = outline(g, RUNNING);
     const CallFrame *frame = __builtin_frame_address(0);
-    stack_capture(&view->stack, NULL, frames(g, frame, (const char *)frame));
+    stack_capture(&view->stack, nullptr, frames(g, frame, (const char *)frame));
     return true;
 }
 
@@ -127,7 +127,7 @@ static const char *state_off_cpu(const G *g) {
 static void view_goroutine(GoroutineView *view, const G *g, const M *threads, bool settled) {
     const M *m = g->thread;
     for (const M *other = threads; g->on_cpu && other && !m; other = other->next_of_all)
-        m = other->g == g ? other : NULL;
+        m = other->g == g ? other : nullptr;
     if (m == this_m() && inspect_self(view))
         return;
 
@@ -137,7 +137,7 @@ static void view_goroutine(GoroutineView *view, const G *g, const M *threads, bo
     if (m)
         view->stack = m->answer;
     else if (g->stack && g->context)
-        stack_capture(&view->stack, NULL, frames(g, context_frame(g->context), g->context));
+        stack_capture(&view->stack, nullptr, frames(g, context_frame(g->context), g->context));
     if (settled && !g->on_cpu && g->waiting)
         view->channel_count =
             chan_list_awaited(g->reason, g->waiters, view->channels_made_at, DUMP_CHANNELS);

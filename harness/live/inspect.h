@@ -2,8 +2,6 @@
 // scheduler's, so it works when that is wedged.
 #pragma once
 
-#include <stdbool.h>
-
 #include "debug/dump.h"
 
 // All goroutines at one instant, the running ones first, then by number.

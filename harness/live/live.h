@@ -1,4 +1,5 @@
-// The live scheduler's state, and what its files offer each other. docs/live.md has the overview.
+// The live scheduler's state, and what its files offer each other. docs/learners/live.md has the
+// overview.
 #pragma once
 
 #include <signal.h>
@@ -7,14 +8,15 @@
 #include "go.h"
 #include "live/os.h"
 
-#define TIME_SLICE (10 * MILLISECOND)
+constexpr int64_t TIME_SLICE = 10 * MILLISECOND;
 #define RUNTIME_SIGNAL SIGURG // as in Go: few programs use it, and debuggers pass it on quietly
 
 // Goroutines that enter the runtime more often than this do little but talk to each other, and
 // usually do that faster on one core than on two.
 #define CHATTY_NANOSECONDS 150
 
-enum { MAX_PROCS = 1024, STACKS_CACHED = 32 };
+constexpr int MAX_PROCS = 1024;
+constexpr int STACKS_CACHED = 32;
 
 typedef struct AlarmHeap {
     unsigned guard;
@@ -24,8 +26,8 @@ typedef struct AlarmHeap {
 } AlarmHeap;
 
 struct P {
-    _Alignas(128) unsigned guard; // protects the next two
-    G *run_next;                  // woken by the running goroutine, and so likely to be cached
+    alignas(128) unsigned guard; // protects the next two
+    G *run_next;                 // woken by the running goroutine, and so likely to be cached
     Queue queue;
 
     // Its M's own.
@@ -38,10 +40,10 @@ struct P {
     int stack_count;
     char *stacks[STACKS_CACHED];
 
-    _Alignas(64) AlarmHeap alarms;
+    alignas(64) AlarmHeap alarms;
 
     // Under live.lock.
-    _Alignas(64) M *m; // NULL while it is idle
+    alignas(64) M *m; // nullptr while it is idle
     P *next_idle;
 };
 
@@ -57,8 +59,8 @@ typedef struct {
     int active;    // Ps that have an M
     bool dying;
 
-    _Alignas(64) unsigned lock; // protects `active` and all below
-    Queue queue;                // the global run queue
+    alignas(64) unsigned lock; // protects `active` and all below
+    Queue queue;               // the global run queue
     P *idle_procs;
     M *idle_threads, *all_threads;
     M *solo;     // the M of the only active P, if that leaves its guards unlocked
@@ -99,14 +101,14 @@ void gate_lock_shared(M *m, unsigned *guard);
 
 extern M stranger;                // what this_m() gives in a thread that the runtime has not met
 M *thread_adopt(void);            // makes the calling thread a goroutine, without a P
-M *thread_spare(void);            // an idle or new M, or NULL; needs live.lock
+M *thread_spare(void);            // an idle or new M, or nullptr; needs live.lock
 void thread_pin(G *g);            // gives a new goroutine a thread of its own
 void thread_chase(M *m, bool on); // whether m is interrupted whenever it uses the processor
 void thread_start_helper(void *(*fn)(void *));
 M *threads_init(void); // returns the M of the calling thread
 
 // The heap profile's countdown, which is set out of reach while the thread is in the profiler.
-extern __thread int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
+extern thread_local int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
 static inline bool thread_in_profiler(void) {
     return bytes_until_sample > INT64_MAX / 2;
 }
@@ -119,7 +121,7 @@ void memory_keep_none(void); // from now on, each channel and timer has its own 
 
 G *goroutine_for_thread(void);      // for code that is running already
 void goroutine_run(G *g);           // calls its function, and frees what that leaves
-void goroutine_recycle(P *p, G *g); // p may be NULL
+void goroutine_recycle(P *p, G *g); // p may be nullptr
 size_t goroutines_made(void);       // dead ones too
 G *goroutine_at(size_t index);
 void locals_free(G *g);
@@ -132,7 +134,7 @@ void switch_step_aside(M *m); // sends the running goroutine to the global queue
 
 // ---- schedule.c ----
 
-__attribute__((noreturn)) void schedule(void);
+[[noreturn]] void schedule(void);
 
 // ---- stacks.c ----
 
@@ -166,5 +168,5 @@ void monitor_start_helper(void *(*fn)(void *)); // a lasting thread that hides n
 void monitor_wake(void);                        // needs live.lock
 void signals_init(void);
 void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int flags);
-__attribute__((noreturn)) void fatal_deadlock(void);
-__attribute__((noreturn)) void fatal_resources(const char *what);
+[[noreturn]] void fatal_deadlock(void);
+[[noreturn]] void fatal_resources(const char *what);

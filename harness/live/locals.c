@@ -1,4 +1,4 @@
-// What each goroutine has for itself: errno, and _Thread_local variables, which programs are
+// What each goroutine has for itself: errno, and thread_local variables, which programs are
 // compiled to reach through a call (-femulated-tls).
 #include <errno.h>
 #include <stdlib.h>

@@ -5,12 +5,12 @@
 #include "live/live.h"
 
 typedef struct Block {
-    _Alignas(16) struct Block *next;
+    alignas(16) struct Block *next;
     uint32_t size_class;
     Made made;
 } Block;
 
-enum { GRAIN = 32 };
+constexpr int GRAIN = 32;
 
 static int kept = DETECTS_RACES ? 0 : 128; // of each size
 
@@ -22,13 +22,13 @@ void memory_keep_none(void) {
 void *sched_alloc(size_t size, Made made, const void *site) {
     M *m = this_m();
     size_t size_class = (size + GRAIN - 1) / GRAIN;
-    Block *block = size_class < SIZE_CLASSES ? m->blocks[size_class].first : NULL;
+    Block *block = size_class < SIZE_CLASSES ? m->blocks[size_class].first : nullptr;
     if (block) {
         m->blocks[size_class].first = block->next;
         m->blocks[size_class].count--;
     } else {
         race_look_away();
-        block = size < PTRDIFF_MAX ? malloc(sizeof *block + size_class * GRAIN) : NULL;
+        block = size < PTRDIFF_MAX ? malloc(sizeof *block + size_class * GRAIN) : nullptr;
         race_look_back();
         if (!block)
             fatal_resources(made == MADE_TIMER ? "memory for a timer" : "memory for a channel");

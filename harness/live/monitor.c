@@ -12,12 +12,13 @@
 #include "live/inspect.h"
 #include "live/queue.h"
 
-#define SHORTEST_PAUSE (20 * MICROSECOND)
+constexpr int64_t SHORTEST_PAUSE = 20 * MICROSECOND;
 #define LONGEST_PAUSE MILLISECOND
-#define OVERLAP_PERIOD (3 * MILLISECOND)
-#define SHORTEST_TRIAL_PERIOD (4 * MILLISECOND)
-#define LONGEST_TRIAL_PERIOD (128 * MILLISECOND)
-#define STRANGER_PERIOD (100 * MILLISECOND) // how often threads that we do not know are counted
+constexpr int64_t OVERLAP_PERIOD = 3 * MILLISECOND;
+constexpr int64_t SHORTEST_TRIAL_PERIOD = 4 * MILLISECOND;
+constexpr int64_t LONGEST_TRIAL_PERIOD = 128 * MILLISECOND;
+constexpr int64_t STRANGER_PERIOD =
+    100 * MILLISECOND; // how often threads that we do not know are counted
 
 // A P as it was at the last look.
 typedef struct {
@@ -181,7 +182,7 @@ static void sleep_if_idle(int64_t limit) {
     POKE(asleep, 0);
 }
 
-static void *monitor(void *unused) {
+static void *monitor(void *) {
     race_look_away();
     for (int64_t pause = SHORTEST_PAUSE; !PEEK(live.dying);) {
         inspect_wait();

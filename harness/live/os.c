@@ -24,7 +24,7 @@
     })
 
 enum { UNLOCKED, LOCKED, CONTENDED };
-enum { SPINS_BEFORE_SLEEP = 64 };
+constexpr int SPINS_BEFORE_SLEEP = 64;
 
 void os_lock(unsigned *lock) {
     for (int round = 0; round < SPINS_BEFORE_SLEEP; round++) {
@@ -46,7 +46,7 @@ void os_unlock(unsigned *lock) {
 
 void os_wait(unsigned *word, unsigned value, int64_t duration) {
     struct timespec limit = os_timespec(duration < 0 ? 0 : duration);
-    QUIETLY(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, duration == NEVER ? NULL : &limit);
+    QUIETLY(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, duration == NEVER ? nullptr : &limit);
 }
 
 void os_wake(unsigned *word) {
@@ -123,15 +123,15 @@ bool os_timer_make(clockid_t clock, pid_t tid, int signal_number, int *timer) {
 
 void os_timer_repeat(int timer, int64_t period) {
     struct itimerspec setting = {os_timespec(period), os_timespec(period)};
-    QUIETLY(SYS_timer_settime, timer, 0, &setting, NULL);
+    QUIETLY(SYS_timer_settime, timer, 0, &setting, nullptr);
 }
 
 void *os_map(size_t size) {
     int before = errno;
     race_look_away();
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     race_look_back();
     errno = before;
-    return pages == MAP_FAILED ? NULL : pages;
+    return pages == MAP_FAILED ? nullptr : pages;
 }

@@ -1,7 +1,6 @@
 // What the scheduler needs from Linux. No sanitizer sees these calls, and they leave errno alone.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <time.h>
@@ -13,7 +12,7 @@ void os_unlock(unsigned *lock);
 // Sleeps while *word is `value`, for at most `duration` (or NEVER). It may return early.
 void os_wait(unsigned *word, unsigned value, int64_t duration);
 void os_wake(unsigned *word);
-__attribute__((noreturn)) void os_sleep_for_ever(void);
+[[noreturn]] void os_sleep_for_ever(void);
 
 // One round of waiting for another thread, which may not be running. Count rounds from 0.
 void os_spin(int round);
@@ -30,7 +29,7 @@ int os_thread_count(void);         // 0 if /proc does not say
 bool os_timer_make(clockid_t clock, pid_t tid, int signal_number, int *timer);
 void os_timer_repeat(int timer, int64_t period);
 
-// Reserves zeroed pages, or returns NULL.
+// Reserves zeroed pages, or returns nullptr.
 void *os_map(size_t size);
 
 static inline struct timespec os_timespec(int64_t time) {

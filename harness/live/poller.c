@@ -18,7 +18,7 @@
 #endif
 
 #define NOTIFIED ((G *)1)
-enum { EVENTS_AT_ONCE = 128 };
+constexpr int EVENTS_AT_ONCE = 128;
 
 static int epoll, interrupter;
 static int waiters; // each counts itself until it runs again, so none is ever unaccounted for
@@ -64,13 +64,13 @@ static long fetch(struct epoll_event *events, int64_t until) {
     left = left < 0 ? 0 : left > HOUR ? HOUR : left;
     if (left > 0 && !PEEK(milliseconds_only)) {
         struct timespec limit = os_timespec(left);
-        long count = syscall(SYS_epoll_pwait2, epoll, events, EVENTS_AT_ONCE, &limit, NULL, 0);
+        long count = syscall(SYS_epoll_pwait2, epoll, events, EVENTS_AT_ONCE, &limit, nullptr, 0);
         if (count >= 0 || errno == EINTR)
             return count;
         POKE(milliseconds_only, true);
     }
     long limit = until == NEVER ? -1 : (left + MILLISECOND - 1) / MILLISECOND;
-    return syscall(SYS_epoll_pwait, epoll, events, EVENTS_AT_ONCE, limit, NULL, 0);
+    return syscall(SYS_epoll_pwait, epoll, events, EVENTS_AT_ONCE, limit, nullptr, 0);
 }
 
 Queue poller_wait(int64_t until) {
@@ -115,12 +115,12 @@ void readiness_wait(Readiness *side, int64_t deadline) {
     sched_set_alarm(&side->alarm, deadline);
     __atomic_fetch_add(&waiters, 1, __ATOMIC_RELAXED);
     G *g = m->g;
-    G *nobody = NULL;
+    G *nobody = nullptr;
     sched_will_park();
     if (__atomic_compare_exchange_n(&side->waiter, &nobody, g, false, __ATOMIC_SEQ_CST,
                                     __ATOMIC_SEQ_CST)) {
         gate_leave(m);
-        sched_park(WAIT_IO, NULL, NEVER);
+        sched_park(WAIT_IO, nullptr, NEVER);
         m = gate_enter();
     } else {
         g->waiting = false;
@@ -128,7 +128,7 @@ void readiness_wait(Readiness *side, int64_t deadline) {
     }
     __atomic_fetch_sub(&waiters, 1, __ATOMIC_RELAXED);
     // The caller now tries again, and so sees whatever the mark stood for.
-    (void)__atomic_exchange_n(&side->waiter, NULL, __ATOMIC_SEQ_CST);
+    (void)__atomic_exchange_n(&side->waiter, nullptr, __ATOMIC_SEQ_CST);
     sched_set_alarm(&side->alarm, NEVER);
     gate_leave(m);
 }

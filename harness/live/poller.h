@@ -5,7 +5,7 @@
 
 // One direction of a descriptor. At most one goroutine waits on it at a time.
 typedef struct {
-    G *waiter; // or NULL, or a mark that something has happened since the last wait
+    G *waiter; // or nullptr, or a mark that something has happened since the last wait
     Alarm alarm;
 } Readiness;
 

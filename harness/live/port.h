@@ -5,7 +5,6 @@
 // it away. gate.c explains how that is agreed without an atomic instruction.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -28,7 +27,7 @@ typedef struct M M;
 typedef struct P P;
 
 typedef struct Alarm {
-    void (*ring)(struct Alarm *); // NULL for a timer's
+    void (*ring)(struct Alarm *); // nullptr for a timer's
     struct AlarmHeap *heap;       // the one that it was last set on
     uint32_t index;               // in that heap, from 1; 0 if it is not set
     uint32_t ringing;             // calls of `ring` that have yet to return
@@ -41,10 +40,10 @@ typedef struct {
 } Queue;
 
 struct G {
-    _Alignas(64) void *context;
+    alignas(64) void *context;
     G *next;     // in a Queue, or among the free
     M *thread;   // the only one that can go on with it, if there is one
-    char *stack; // its lowest address; NULL until the goroutine first runs
+    char *stack; // its lowest address; nullptr until the goroutine first runs
     struct chanlab_waiter *waiters;
     void *fiber;
     int saved_errno;
@@ -63,7 +62,7 @@ struct G {
     struct Local *locals;
     Alarm sleep;
 
-    _Alignas(64) unsigned char copy[64]; // a small value of go_copy
+    alignas(64) unsigned char copy[64]; // a small value of go_copy
 };
 
 // M.activity packs three things, so that coming inside is one addition.
@@ -78,14 +77,14 @@ enum {
     MODE_ATTENTION = 2, // it has lost its P, or is asked to let another goroutine run
 };
 
-enum { SIZE_CLASSES = 16 };
+constexpr int SIZE_CLASSES = 16;
 
 struct M {
     // Written by its own thread only, but for `mode`.
-    _Alignas(64) uint64_t activity;
+    alignas(64) uint64_t activity;
     unsigned mode;
     unsigned tag; // what it leaves in a guard that it unlocks: even, and different for each P
-    G *g;         // NULL between goroutines
+    G *g;         // nullptr between goroutines
     P *p;         // changed under live.lock
     Queue woken;  // made ready under the guards that it holds
     int *errno_place;
@@ -120,12 +119,12 @@ struct M {
 };
 
 static inline M *this_m(void) {
-    M *m = NULL;
+    M *m = nullptr;
     LOAD_THREAD_LOCAL(m, chanlab_this_m);
     return m;
 }
 
-enum { GUARD_HELD = 1 };
+constexpr int GUARD_HELD = 1;
 
 M *gate_attend(M *m);
 void gate_lock(unsigned *guard);

@@ -37,10 +37,10 @@ static void attach(P *p, M *m) {
 
 static P *detach(M *m) {
     P *p = m->p;
-    p->m = NULL;
-    POKE(m->p, NULL);
+    p->m = nullptr;
+    POKE(m->p, nullptr);
     if (live.solo == m)
-        live.solo = NULL;
+        live.solo = nullptr;
     return p;
 }
 
@@ -63,7 +63,7 @@ bool procs_take_idle(M *m) {
 }
 
 static bool procs_start_idle(void) {
-    M *m = live.idle_procs ? thread_spare() : NULL;
+    M *m = live.idle_procs ? thread_spare() : nullptr;
     if (!m)
         return false;
     m->searching = true;

@@ -4,7 +4,7 @@
 #include "live/live.h"
 
 static inline void queue_push(Queue *queue, G *g) {
-    g->next = NULL;
+    g->next = nullptr;
     *(queue->first ? &queue->last->next : &queue->first) = g;
     queue->last = g;
     POKE(queue->length, queue->length + 1);
@@ -76,7 +76,7 @@ static inline G *run_queue_pop(M *m) {
     run_queue_lock(m, p);
     G *g = p->run_next;
     if (g)
-        POKE(p->run_next, NULL);
+        POKE(p->run_next, nullptr);
     else
         g = queue_pop(&p->queue);
     run_queue_unlock(m, p);
@@ -88,5 +88,5 @@ static inline G *run_queue_pop(M *m) {
 static inline void run_queue_demote(P *p) {
     if (p->run_next)
         queue_push(&p->queue, p->run_next);
-    POKE(p->run_next, NULL);
+    POKE(p->run_next, nullptr);
 }

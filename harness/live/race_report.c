@@ -27,7 +27,7 @@ int race_count;
 static char text[16384];
 static size_t length;
 
-static __attribute__((format(printf, 1, 2))) void say(const char *format, ...) {
+[[gnu::format(printf, 1, 2)]] static void say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text + length, sizeof text - length, format, arguments);
@@ -59,7 +59,7 @@ static void say_stack(void *const *trace) {
 static Party find_party(void *report, int count, int thread) {
     for (int i = 0; i < count && thread != 0; i++) {
         Party party = {0};
-        const char *name = NULL;
+        const char *name = nullptr;
         int number = 0;
         __tsan_get_report_thread(report, i, &number, &(uint64_t){0}, &party.running, &name,
                                  &(int){0}, party.created_at, STACK_DEPTH);
@@ -106,7 +106,7 @@ static void say_location(void *report, void *address) {
 
 // Returns true if it has dealt with the report.
 bool on_report(void *report, bool suppressed) {
-    const char *kind = NULL;
+    const char *kind = nullptr;
     int accesses = 0;
     int locations = 0;
     int threads = 0;
@@ -117,7 +117,7 @@ bool on_report(void *report, bool suppressed) {
 
     race_count++;
     say("==================\nWARNING: DATA RACE\n");
-    void *address = NULL;
+    void *address = nullptr;
     Party parties[2] = {say_access(report, 0, threads, &address)};
     parties[1] = say_access(report, 1, threads, &address);
     if (locations > 0)

@@ -10,8 +10,8 @@ enum {
     BATCH = 128,       // the most that is moved between queues at once
     FRICTION_STOLEN = 100,
 };
-#define SEARCH_TIME (30 * MICROSECOND)
-#define SEARCH_PAUSE (2 * MICROSECOND)
+constexpr int64_t SEARCH_TIME = 30 * MICROSECOND;
+constexpr int64_t SEARCH_PAUSE = 2 * MICROSECOND;
 
 static bool take_global(M *m) {
     if (!PEEK(live.queue.length))
@@ -123,7 +123,7 @@ static void poll_idly(M *m) {
     Queue ready = poller_wait(until);
     bool has_work = ready.first || alarms_earliest() <= sched_now();
     live_lock();
-    POKE(live.poller, NULL);
+    POKE(live.poller, nullptr);
     if (!has_work || !procs_take_idle(m))
         queue_append(&live.queue, &ready);
     live_unlock();
@@ -160,15 +160,15 @@ static void retire(M *m) {
     live_unlock();
 }
 
-// Returns NULL if it is worth another try.
+// Returns nullptr if it is worth another try.
 static G *find_work(M *m) {
     if (!m->p) {
         idle(m);
-        return NULL;
+        return nullptr;
     }
     if (PEEK(m->crowded)) {
         retire(m);
-        return NULL;
+        return nullptr;
     }
     do_chores(m);
     G *g = run_queue_pop(m);
@@ -176,12 +176,12 @@ static G *find_work(M *m) {
         return g;
     look_outside(m);
     if (take_global(m) || run_queue_has_work(m->p) || search(m))
-        return NULL;
+        return nullptr;
     live_lock();
     if (!live.queue.first)
         procs_release(m);
     live_unlock();
-    return NULL;
+    return nullptr;
 }
 
 static void run(M *m, G *g) {
@@ -201,7 +201,7 @@ static void run(M *m, G *g) {
 void schedule(void) {
     for (M *m = this_m();;) {
         G *g = m->chosen ? m->chosen : find_work(m);
-        m->chosen = NULL;
+        m->chosen = nullptr;
         if (g)
             run(m, g);
     }

@@ -32,7 +32,7 @@ static void on_quit(int number, siginfo_t *info, void *context) {
     fatal_quit();
 }
 
-enum { PAGE = 4096 };
+constexpr int PAGE = 4096;
 
 static bool in_guard(const G *g, const char *address) {
     return g && g->stack && address < g->stack + PAGE && address + STACK_GUARD >= g->stack;
@@ -66,7 +66,7 @@ static void on_fault(int number, siginfo_t *info, void *argument) {
     if (in_guard(m->previous, info->si_addr))
         m->g = m->previous;
     GoroutineView view;
-    const GoroutineView *culprit = inspect_interrupted(&view, context) ? &view : NULL;
+    const GoroutineView *culprit = inspect_interrupted(&view, context) ? &view : nullptr;
     if (number == SIGSEGV && overflowed(m->g, info->si_addr, SIGNAL_SP(context)))
         fatal_crash("fatal error: stack overflow\n\ta goroutine has 256 KB of stack: look for "
                     "endless recursion, or a large local array\n",
@@ -77,7 +77,7 @@ static void on_fault(int number, siginfo_t *info, void *argument) {
 void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
     struct sigaction action = {.sa_sigaction = handler,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | flags};
-    libc_sigaction(number, &action, NULL);
+    libc_sigaction(number, &action, nullptr);
 }
 
 void signals_init(void) {

@@ -14,8 +14,10 @@
 #define MADV_GUARD_INSTALL 102
 #endif
 
-enum { STACKS_A_MAPPING = 256, GUARDED_BY_MAPPING = 16384, SWEPT_AT_ONCE = 256 };
-enum { UNGUARDED = 1 }; // the low bit of a free stack's address
+constexpr int STACKS_A_MAPPING = 256;
+constexpr int GUARDED_BY_MAPPING = 16384;
+constexpr int SWEPT_AT_ONCE = 256;
+constexpr int UNGUARDED = 1; // the low bit of a free stack's address
 #define STRIDE (STACK_GUARD + STACK_SIZE)
 #define SWEEP_PERIOD SECOND
 

@@ -16,7 +16,7 @@ Live live;
 extern const char __executable_start[], __start_chanlab_text[];
 
 // Only the first object is looked at: the executable.
-static int describe_program(struct dl_phdr_info *info, size_t size, void *unused) {
+static int describe_program(struct dl_phdr_info *info, size_t size, void *) {
     program_image = (ProgramImage){.path = "/proc/thread-self/exe",
                                    .base = (const char *)info->dlpi_addr,
                                    .code = __executable_start,
@@ -32,7 +32,7 @@ static int describe_program(struct dl_phdr_info *info, size_t size, void *unused
 static int wanted_procs(void) {
     const char *text = getenv("GOMAXPROCS");
     if (text && *text) {
-        char *end = NULL;
+        char *end = nullptr;
         long count = strtol(text, &end, 10);
         if (*end || count < 1 || count > MAX_PROCS) {
             fprintf(stderr, "GOMAXPROCS must be a number from 1 to %d, not \"%s\"\n", MAX_PROCS,
@@ -46,7 +46,7 @@ static int wanted_procs(void) {
 }
 
 EXPORT __attribute__((constructor(101))) void chanlab_start(void) {
-    dl_iterate_phdr(describe_program, NULL);
+    dl_iterate_phdr(describe_program, nullptr);
     os_fence_init();
     live.proc_count = wanted_procs();
     live.procs = os_map(live.proc_count * sizeof(P));

@@ -15,7 +15,7 @@ void goroutine_await(const G *g) {
         os_spin(round++);
 }
 
-static __attribute__((noinline)) void tidy_after(M *m, G *g) {
+[[gnu::noinline]] static void tidy_after(M *m, G *g) {
     if (g->unguarded)
         stack_set_guard(g, false);
     if (g->alive) {
@@ -39,7 +39,7 @@ static inline M *arrive(void) {
     return m;
 }
 
-static __attribute__((noinline)) void prepare(M *m, G *g) {
+[[gnu::noinline]] static void prepare(M *m, G *g) {
     if (!g->stack) {
         stack_give(m->p, g);
         // Tops are staggered so as not to share cache sets.
@@ -62,7 +62,7 @@ static inline M *switch_to(M *m, G *from, void **save, G *to) {
 }
 
 void switch_from_scheduler(M *m, G *g) {
-    switch_to(m, NULL, &m->context, g);
+    switch_to(m, nullptr, &m->context, g);
 }
 
 static void begin_scheduler(void) {
@@ -80,7 +80,7 @@ void switch_init(M *first) {
 
 static M *switch_to_scheduler(M *m, G *chosen) {
     G *g = m->previous = m->g;
-    m->g = NULL;
+    m->g = nullptr;
     m->chosen = chosen;
     race_switch(m->fiber);
     context_switch(&g->context, m->context);
@@ -88,7 +88,7 @@ static M *switch_to_scheduler(M *m, G *chosen) {
 }
 
 // A goroutine that cannot leave its thread gives the P away instead.
-static __attribute__((noinline)) void wait_pinned(M *m, G *g) {
+[[gnu::noinline]] static void wait_pinned(M *m, G *g) {
     live_lock();
     procs_hand_off(m);
     live_unlock();
@@ -99,11 +99,11 @@ static __attribute__((noinline)) void wait_pinned(M *m, G *g) {
     race_switch(g->fiber);
 }
 
-// NULL if there is none, or if the scheduler has chores to do first.
+// nullptr if there is none, or if the scheduler has chores to do first.
 static inline G *take_next(M *m) {
     P *p = m->p;
     if (UNLIKELY(--p->budget <= 0 || PEEK(p->nudged) || PEEK(m->crowded)))
-        return NULL;
+        return nullptr;
     return run_queue_pop(m);
 }
 

@@ -38,7 +38,7 @@ static void check(const Socket *s) {
 // Takes the descriptor over, even if it fails.
 static Socket *wrap(int fd) {
     os_lock(&lock);
-    Socket *s = oldest_free != newest_free ? oldest_free : NULL;
+    Socket *s = oldest_free != newest_free ? oldest_free : nullptr;
     if (s)
         oldest_free = s->next_free;
     os_unlock(&lock);
@@ -47,7 +47,7 @@ static Socket *wrap(int fd) {
     race_look_back();
     if (!s) {
         close_quietly(fd);
-        return NULL;
+        return nullptr;
     }
     s->fd = fd;
     s->closed = s->drained = false;
@@ -56,7 +56,7 @@ static Socket *wrap(int fd) {
     if (poller_add(fd, &s->pollable))
         return s;
     tcp_free(s);
-    return NULL;
+    return nullptr;
 }
 
 // Returns false, with errno set, if calls on s must now fail.
@@ -93,16 +93,16 @@ static Socket *connect_to(int fd, const struct addrinfo *at, int64_t deadline) {
     // Before it is watched, because a socket that is not connecting counts as hung up.
     if (!try_connect(fd, at) && errno != EAGAIN) {
         close_quietly(fd);
-        return NULL;
+        return nullptr;
     }
     Socket *s = wrap(fd);
     if (!s)
-        return NULL;
+        return nullptr;
     s->deadline = deadline;
     while (!try_connect(fd, at)) {
         if (!retry(s, &s->pollable.write)) {
             tcp_free(s);
-            return NULL;
+            return nullptr;
         }
     }
     s->deadline = NEVER;
@@ -112,10 +112,10 @@ static Socket *connect_to(int fd, const struct addrinfo *at, int64_t deadline) {
 // Tries each of the host's addresses.
 static Socket *dial(const char *address, int64_t deadline) {
     struct addrinfo *found = address_resolve(address);
-    Socket *s = NULL;
+    Socket *s = nullptr;
     for (const struct addrinfo *at = found; at && !s; at = at->ai_next) {
         int fd = address_socket(at);
-        s = fd < 0 ? NULL : connect_to(fd, at, deadline);
+        s = fd < 0 ? nullptr : connect_to(fd, at, deadline);
     }
     if (found)
         freeaddrinfo(found);
@@ -124,7 +124,7 @@ static Socket *dial(const char *address, int64_t deadline) {
 
 Socket *tcp_listen(const char *address) {
     int fd = address_listen(address);
-    return fd < 0 ? NULL : wrap(fd);
+    return fd < 0 ? nullptr : wrap(fd);
 }
 
 Socket *tcp_dial(const char *address) {
@@ -140,11 +140,11 @@ Socket *tcp_accept(Socket *listener) {
     mutex_lock(&listener->reading);
     int fd = -1;
     for (bool go_on = usable(listener); go_on;) {
-        fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        fd = accept4(listener->fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
         go_on = fd < 0 && (errno == ECONNABORTED || retry(listener, &listener->pollable.read));
     }
     mutex_unlock(&listener->reading);
-    return fd < 0 ? NULL : wrap(fd);
+    return fd < 0 ? nullptr : wrap(fd);
 }
 
 int tcp_port(Socket *s) {

@@ -12,12 +12,14 @@
 #include "live/inspect.h"
 #include "live/live.h"
 
-enum { MAX_WORKERS = 10000, SIGNAL_STACK = 128 << 10, NO_TIMER = -1 };
+constexpr int MAX_WORKERS = 10000;
+constexpr int SIGNAL_STACK = 128 << 10;
+constexpr int NO_TIMER = -1;
 
 // Its caches look full and its mode asks for attention, so a new thread soon gets an M of its own.
 M stranger = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
-__attribute__((used)) __thread M *chanlab_this_m = &stranger;
-__thread int64_t bytes_until_sample;
+[[gnu::used]] thread_local M *chanlab_this_m = &stranger;
+thread_local int64_t bytes_until_sample;
 
 static pthread_key_t at_thread_exit;
 static sigset_t program_mask;
@@ -32,14 +34,14 @@ static M *make_m(void) {
     } else {
         char *pages = os_map(SIGNAL_STACK + sizeof(M));
         if (!pages)
-            return NULL;
+            return nullptr;
         m = (M *)(pages + SIGNAL_STACK);
         m->signal_stack = pages;
         m->next_of_all = live.all_threads;
         PUBLISH(live.all_threads, m);
     }
     m->activity = 0;
-    m->g = NULL;
+    m->g = nullptr;
     m->cpu_timer = NO_TIMER;
     m->random = (uint64_t)sched_now() * GOLDEN_RATIO ^ (uintptr_t)m;
     live.threads++;
@@ -68,7 +70,7 @@ static void become(M *m) {
     clockid_t clock = 0;
     pthread_getcpuclockid(pthread_self(), &clock);
     m->cpu_clock = clock;
-    sigaltstack(&(stack_t){.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK}, NULL);
+    sigaltstack(&(stack_t){.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK}, nullptr);
     pthread_setspecific(at_thread_exit, m);
     __atomic_store_n(&m->tid, gettid(), __ATOMIC_SEQ_CST);
     inspect_wait();
@@ -90,7 +92,7 @@ static void carry(M *m, G *g) {
     g->stack_size = size < INT32_MAX ? size : INT32_MAX;
     g->stack += size - g->stack_size;
     m->g = g;
-    m->fiber = detector_new_fiber(0, NULL);
+    m->fiber = detector_new_fiber(0, nullptr);
 }
 
 static bool create(void *(*fn)(void *), void *argument, size_t stack_size) {
@@ -111,7 +113,7 @@ static void *work(void *argument) {
     M *m = argument;
     m->fiber = race_fiber();
     become(m);
-    pthread_sigmask(SIG_SETMASK, &program_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
     procs_await(m);
     schedule();
 }
@@ -123,11 +125,11 @@ M *thread_spare(void) {
         return m;
     }
     if (workers == MAX_WORKERS || !(m = make_m()))
-        return NULL;
+        return nullptr;
     m->activity = 1; // a scheduler is inside
     if (!create(work, m, STACK_SIZE)) {
         drop_m(m);
-        return NULL;
+        return nullptr;
     }
     workers++;
     return m;
@@ -143,7 +145,7 @@ static void *run_pinned(void *argument) {
     errno = 0;
     gate_leave(m);
     goroutine_run(g);
-    return NULL;
+    return nullptr;
 }
 
 void thread_pin(G *g) {
@@ -159,7 +161,7 @@ static G *adopt_as(M *m, bool pinned) {
     G *g = goroutine_for_thread();
     carry(m, g);
     g->pinned = pinned;
-    g->thread = pinned ? m : NULL;
+    g->thread = pinned ? m : nullptr;
     g->on_cpu = true;
     PUBLISH(g->alive, true);
     return g;
@@ -189,7 +191,7 @@ static void leave(void *argument) {
     locals_free(g);
     live_lock();
     g->alive = false;
-    m->g = NULL;
+    m->g = nullptr;
     POKE(m->tid, 0);
     if (m->p)
         procs_hand_off(m);
@@ -197,14 +199,14 @@ static void leave(void *argument) {
         live.strays--;
     if (m->cpu_timer != NO_TIMER)
         syscall(SYS_timer_delete, m->cpu_timer);
-    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr);
     if (g->pinned)
         detector_end_fiber(m->fiber);
     chanlab_this_m = &stranger;
     drop_m(m);
     monitor_wake(); // the others may now be in a deadlock
     live_unlock();
-    goroutine_recycle(NULL, g);
+    goroutine_recycle(nullptr, g);
 }
 
 // A timer on the thread's processor time signals only a thread that is computing, and so never
@@ -223,9 +225,9 @@ void thread_start_helper(void *(*fn)(void *)) {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (!create(fn, NULL, 4 * STACK_SIZE))
+    if (!create(fn, nullptr, 4 * STACK_SIZE))
         fatal_resources("threads");
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 M *threads_init(void) {
@@ -233,8 +235,8 @@ M *threads_init(void) {
     sigset_t ours;
     sigemptyset(&ours);
     sigaddset(&ours, RUNTIME_SIGNAL);
-    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
-    pthread_sigmask(SIG_SETMASK, NULL, &program_mask);
+    pthread_sigmask(SIG_UNBLOCK, &ours, nullptr);
+    pthread_sigmask(SIG_SETMASK, nullptr, &program_mask);
     M *m = must_make_m();
     adopt_as(m, live.thread_each);
     return m;

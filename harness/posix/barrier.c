@@ -9,7 +9,7 @@ typedef struct {
     Waiter *waiters;
 } Barrier;
 
-_Static_assert(sizeof(Barrier) <= sizeof(pthread_barrier_t), "a Barrier must fit");
+static_assert(sizeof(Barrier) <= sizeof(pthread_barrier_t), "a Barrier must fit");
 
 EXPORT int WRAP(pthread_barrier_init)(pthread_barrier_t *barrier,
                                       const pthread_barrierattr_t *attributes, unsigned count) {

@@ -23,7 +23,7 @@ EXPORT int WRAP(thrd_create)(thrd_t *id, thrd_start_t fn, void *argument) {
 }
 
 EXPORT int WRAP(thrd_join)(thrd_t id, int *result) {
-    void *value = NULL;
+    void *value = nullptr;
     int error = thread_join(id, &value, CALLER);
     if (!error && result)
         *result = (int)(intptr_t)value;
@@ -47,7 +47,7 @@ EXPORT int WRAP(thrd_equal)(thrd_t a, thrd_t b) {
 }
 
 EXPORT void WRAP(thrd_yield)(void) {
-    sched_point(OP_YIELD, NULL);
+    sched_point(OP_YIELD, nullptr);
 }
 
 EXPORT int WRAP(mtx_init)(pthread_mutex_t *mutex, int type) {

@@ -4,7 +4,8 @@
 
 #include "posix/posix.h"
 
-enum { PROCESS_ID = 1000, PROCESSORS = 4 };
+constexpr int PROCESS_ID = 1000;
+constexpr int PROCESSORS = 4;
 
 // The C library's own generators, so that a seed gives the numbers that it gives natively.
 static struct random_data generator;

@@ -6,7 +6,7 @@
 
 #include "posix/posix.h"
 
-enum { MAX_OPEN = 1024 };
+constexpr int MAX_OPEN = 1024;
 
 // A stream or a folder owns its descriptor.
 typedef struct {
@@ -41,18 +41,18 @@ static int remember_as(int fd, FILE *stream, DIR *folder) {
 }
 
 static int remember(int fd) {
-    return remember_as(fd, NULL, NULL);
+    return remember_as(fd, nullptr, nullptr);
 }
 
 static FILE *remember_stream(FILE *stream) {
     if (stream)
-        remember_as(fileno(stream), stream, NULL);
+        remember_as(fileno(stream), stream, nullptr);
     return stream;
 }
 
 static DIR *remember_folder(DIR *folder) {
     if (folder)
-        remember_as(dirfd(folder), NULL, folder);
+        remember_as(dirfd(folder), nullptr, folder);
     return folder;
 }
 

@@ -1,4 +1,4 @@
-// Values that each thread has for itself: pthread keys, and _Thread_local variables, which programs
+// Values that each thread has for itself: pthread keys, and thread_local variables, which programs
 // are compiled to reach through a call (-femulated-tls).
 #include <errno.h>
 #include <limits.h>
@@ -18,7 +18,7 @@ typedef struct {
     void (*destructor)(void *);
 } Key;
 
-static Key *keys[PTHREAD_KEYS_MAX]; // NULL once deleted
+static Key *keys[PTHREAD_KEYS_MAX]; // nullptr once deleted
 static unsigned key_count;
 
 static Private *private_for(const void *owner) {
@@ -36,7 +36,7 @@ EXPORT void *WRAP(__emutls_get_address)(const Variable *variable) {
     Private *own = private_for(variable);
     if (!own->value) {
         void *copy =
-            heap_alloc(variable->size, variable_alignment(variable), MADE_INTERNALLY, NULL);
+            heap_alloc(variable->size, variable_alignment(variable), MADE_INTERNALLY, nullptr);
         own->value = variable_initialise(variable, copy);
     }
     return own->value;
@@ -67,12 +67,12 @@ static bool is_key(pthread_key_t key) {
 int key_delete(pthread_key_t key) {
     if (!is_key(key))
         return EINVAL;
-    keys[key] = NULL;
+    keys[key] = nullptr;
     return 0;
 }
 
 void *key_get(pthread_key_t key) {
-    return is_key(key) ? private_for(keys[key])->value : NULL;
+    return is_key(key) ? private_for(keys[key])->value : nullptr;
 }
 
 int key_set(pthread_key_t key, const void *value) {
@@ -85,8 +85,8 @@ int key_set(pthread_key_t key, const void *value) {
 void keys_run_destructors(void) {
     for (int round = 0; sim.current->privates && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
         for (pthread_key_t key = 0; key < key_count; key++) {
-            void *value = keys[key] && keys[key]->destructor ? key_get(key) : NULL;
-            if (value && key_set(key, NULL) == 0)
+            void *value = keys[key] && keys[key]->destructor ? key_get(key) : nullptr;
+            if (value && key_set(key, nullptr) == 0)
                 keys[key]->destructor(value);
         }
     }

@@ -11,7 +11,7 @@
 #include "posix/posix.h"
 #include "sim/heap.h"
 
-enum { USUAL_ALIGNMENT = 16 };
+constexpr int USUAL_ALIGNMENT = 16;
 
 static void *allocate(size_t size, size_t alignment, int fill, const void *site) {
     return memset(heap_alloc(size, alignment, MADE_BY_MALLOC, site), fill, size);
@@ -22,13 +22,13 @@ static size_t product(size_t count, size_t size) {
     return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
 }
 
-// Returns the block that `pointer` may be freed as, or NULL if it is the C library's.
+// Returns the block that `pointer` may be freed as, or nullptr if it is the C library's.
 static Block *block_to_free(const void *pointer) {
     Block *block = heap_block_at(pointer);
     if (block && block->made == MADE_BY_MALLOC && !block->freed_at)
         return block;
     if (!block && sanitizer_allocated(pointer))
-        return NULL;
+        return nullptr;
     const Block *near = heap_block_near(pointer);
     if (near)
         heap_mention(near);
@@ -47,7 +47,7 @@ static void *reallocate(void *pointer, size_t size, const void *site) {
     Block *block = block_to_free(pointer);
     if (!block)
         return realloc(pointer, size);
-    void *moved = size ? allocate(size, USUAL_ALIGNMENT, UNSET_BYTE, site) : NULL;
+    void *moved = size ? allocate(size, USUAL_ALIGNMENT, UNSET_BYTE, site) : nullptr;
     if (moved)
         memcpy(moved, pointer, size < block->size ? size : block->size);
     heap_free(block, site);
@@ -73,7 +73,7 @@ EXPORT void *WRAP(reallocarray)(void *pointer, size_t count, size_t size) {
 static void *allocate_aligned(size_t alignment, size_t size, const void *site) {
     if (alignment == 0 || (alignment & (alignment - 1)) != 0 || alignment > subject.limits.heap) {
         errno = EINVAL;
-        return NULL;
+        return nullptr;
     }
     return allocate(size, alignment < USUAL_ALIGNMENT ? USUAL_ALIGNMENT : alignment, UNSET_BYTE,
                     site);
@@ -119,7 +119,7 @@ EXPORT char *WRAP(strndup)(const char *text, size_t most) {
 
 EXPORT __attribute__((format(printf, 2, 3))) int WRAP(asprintf)(char **result, const char *format,
                                                                 ...) {
-    char *text = NULL;
+    char *text = nullptr;
     va_list arguments;
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
@@ -133,7 +133,7 @@ EXPORT __attribute__((format(printf, 2, 3))) int WRAP(asprintf)(char **result, c
 
 // The library would pass the program's buffer to its own realloc.
 static ssize_t read_until(char **line, size_t *room, int delimiter, FILE *file, const void *site) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     stream_about_to_read(file, site);
     ssize_t length = getdelim(&text, &size, delimiter, file);

@@ -19,14 +19,14 @@ typedef struct {
     bool destroyed;
 } Condition;
 
-_Static_assert(sizeof(Lock) <= sizeof(pthread_mutex_t) &&
-                   offsetof(Lock, kind) == offsetof(pthread_mutex_t, __data.__kind),
-               "a Lock must fit over a pthread_mutex_t");
-_Static_assert(sizeof(Condition) <= sizeof(pthread_cond_t) && CLOCK_REALTIME == 0,
-               "a Condition must fit over a pthread_cond_t");
+static_assert(sizeof(Lock) <= sizeof(pthread_mutex_t) &&
+                  offsetof(Lock, kind) == offsetof(pthread_mutex_t, __data.__kind),
+              "a Lock must fit over a pthread_mutex_t");
+static_assert(sizeof(Condition) <= sizeof(pthread_cond_t) && CLOCK_REALTIME == 0,
+              "a Condition must fit over a pthread_cond_t");
 
 // More would make the number of schedules endless, and show no other bug.
-enum { MAX_SPURIOUS = 2 };
+constexpr int MAX_SPURIOUS = 2;
 static int spurious_wakeups;
 
 void posix_clear(void *object, size_t size, const void *site) {

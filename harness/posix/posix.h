@@ -8,7 +8,7 @@
 #include "core/sync.h"
 #include "sim/outcome.h"
 
-enum { COST_OF_OPENING = 200 }; // a file or a mapping, for sim_charge
+constexpr int COST_OF_OPENING = 200; // a file or a mapping, for sim_charge
 
 // The virtual time that a timespec on that clock stands for. Returns false if it is not valid.
 bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadline);
@@ -20,7 +20,7 @@ int thread_create(pthread_t *id, bool detached, void *(*fn)(void *), void *argum
 int thread_join(pthread_t id, void **result, const void *site);
 int thread_detach(pthread_t id, const void *site);
 pthread_t thread_self(void);
-__attribute__((noreturn)) void thread_exit(void *result);
+[[noreturn]] void thread_exit(void *result);
 
 void lock_init(pthread_mutex_t *mutex, int kind, const void *site);
 int lock_destroy(pthread_mutex_t *mutex, const void *site);
@@ -52,12 +52,12 @@ extern const ExitFunction *process_destructors, *process_destructors_end;
 void process_thread_ends(void);
 
 // Runs atexit functions and ends the schedule as exit(status) would.
-__attribute__((noreturn)) void process_exit(int status, const void *site);
+[[noreturn]] void process_exit(int status, const void *site);
 
 // The main goroutine's last act, with what main returned.
 void process_main_returned(int status);
 
-// A scheduling point before a read from the stream, or from a descriptor if it is NULL.
+// A scheduling point before a read from the stream, or from a descriptor if it is nullptr.
 void stream_about_to_read(FILE *stream, const void *site);
 
 // Sets an object from a library's *_init, as a write by the program.
@@ -66,7 +66,7 @@ void posix_clear(void *object, size_t size, const void *site);
 // Stores a library function's result, as a write by the program at the function's call.
 #define STORE_RESULT(pointer, value)                                                               \
     do {                                                                                           \
-        __typeof__(*(pointer)) stored = (value);                                                   \
+        typeof(*(pointer)) stored = (value);                                                       \
         sim_access(pointer, sizeof stored, true, CALLER);                                          \
         *(pointer) = stored;                                                                       \
     } while (0)

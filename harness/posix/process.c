@@ -5,7 +5,7 @@
 
 #include "posix/posix.h"
 
-enum { MAX_EXIT_FUNCTIONS = 64 };
+constexpr int MAX_EXIT_FUNCTIONS = 64;
 
 typedef struct {
     ExitFunction functions[MAX_EXIT_FUNCTIONS];
@@ -65,12 +65,12 @@ void process_thread_ends(void) {
 }
 
 // Other threads may run until the very moment that the process ends.
-static __attribute__((noreturn)) void end_process(int status, const void *site) {
+[[noreturn]] static void end_process(int status, const void *site) {
     if (subject.is_test)
         sim_fail(VERDICT_FORBIDDEN, "exit",
                  "exit(%d) would end the tests as well as your code. Return to the caller instead",
                  status);
-    sim_point(OP_EXIT, NULL, site);
+    sim_point(OP_EXIT, nullptr, site);
     if (status % 256 != 0)
         sim_fail(VERDICT_WRONG, "status", "the program exits with status %d", status);
     sim_stop();
@@ -95,7 +95,7 @@ void process_main_returned(int status) {
     sim_main_returned();
     if (any_goroutine_lives())
         return;
-    sched_point(OP_EXIT, NULL);
+    sched_point(OP_EXIT, nullptr);
     sim_finish();
 }
 
@@ -114,8 +114,8 @@ EXPORT void WRAP(quick_exit)(int status) {
     end_process(status, CALLER);
 }
 
-static __attribute__((format(printf, 2, 0))) void complain(int error, const char *format,
-                                                           va_list arguments) {
+[[gnu::format(printf, 2, 0)]] static void complain(int error, const char *format,
+                                                   va_list arguments) {
     if (format)
         vfprintf(stderr, format, arguments);
     fprintf(stderr, "%s%s\n", format && error ? ": " : "", error ? strerror(error) : "");

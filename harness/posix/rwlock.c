@@ -9,8 +9,8 @@ typedef struct {
     int writer;
 } RWLock;
 
-_Static_assert(sizeof(RWLock) <= offsetof(pthread_rwlock_t, __data.__flags),
-               "an RWLock must leave glibc's static initialisers their flags");
+static_assert(sizeof(RWLock) <= offsetof(pthread_rwlock_t, __data.__flags),
+              "an RWLock must leave glibc's static initialisers their flags");
 
 static RWLock *enter(Op op, pthread_rwlock_t *rwlock, const void *site) {
     RWLock *lock = (RWLock *)rwlock;

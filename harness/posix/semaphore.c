@@ -14,7 +14,7 @@ typedef struct {
     Waiter *waiters;
 } Semaphore;
 
-_Static_assert(sizeof(Semaphore) <= sizeof(sem_t), "a Semaphore must fit over a sem_t");
+static_assert(sizeof(Semaphore) <= sizeof(sem_t), "a Semaphore must fit over a sem_t");
 
 static int fail_with(int error) {
     errno = error;

@@ -53,7 +53,7 @@ static char **first_environment;
 
 static void restore_environment(void) {
     environ = first_environment;
-    first_environment = NULL;
+    first_environment = nullptr;
 }
 
 // The library changes its list in place, so it gets a copy.

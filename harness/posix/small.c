@@ -9,7 +9,7 @@ typedef union {
     Mutex mutex;
 } Stand;
 
-enum { MAX_STANDS = 1 << 16 };
+constexpr int MAX_STANDS = 1 << 16;
 
 static Stand stands[MAX_STANDS];
 static int stand_count;

@@ -18,13 +18,13 @@ void stream_about_to_read(FILE *stream, const void *site) {
 #define READER(type, name, stream, parameters, ...)                                                \
     EXPORT type WRAP(name) parameters {                                                            \
         stream_about_to_read(stream, CALLER);                                                      \
-        __attribute__((musttail)) return name(__VA_ARGS__);                                        \
+        [[clang::musttail]] return name(__VA_ARGS__);                                              \
     }
 
 READER(char *, fgets, stream, (char *line, int room, FILE *stream), line, room, stream)
 READER(size_t, fread, stream, (void *to, size_t size, size_t count, FILE *stream), to, size, count,
        stream)
-READER(ssize_t, read, NULL, (int fd, void *to, size_t size), fd, to, size)
+READER(ssize_t, read, nullptr, (int fd, void *to, size_t size), fd, to, size)
 READER(int, fgetc, stream, (FILE * stream), stream)
 READER(int, getchar, stdin, (void))
 SAME_AS(getc, fgetc);
@@ -54,7 +54,7 @@ typedef struct StreamLock {
 static StreamLock *stream_locks;
 
 static void forget_stream_locks(void) {
-    stream_locks = NULL;
+    stream_locks = nullptr;
 }
 
 static pthread_mutex_t *lock_of(const FILE *stream) {

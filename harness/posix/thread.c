@@ -82,7 +82,7 @@ int thread_join(pthread_t id, void **result, const void *site) {
         return EINVAL;
     thread->joined = true;
     if (!thread->finished)
-        waitq_wait(&thread->joiner, NULL, thread, WAIT_JOIN, NEVER);
+        waitq_wait(&thread->joiner, nullptr, thread, WAIT_JOIN, NEVER);
     race_acquire(thread);
     if (result) {
         sim_access((void *)result, sizeof *result, true, site);
@@ -129,7 +129,7 @@ EXPORT int WRAP(pthread_equal)(pthread_t a, pthread_t b) {
 }
 
 EXPORT int WRAP(sched_yield)(void) {
-    sched_point(OP_YIELD, NULL);
+    sched_point(OP_YIELD, nullptr);
     return 0;
 }
 

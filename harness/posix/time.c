@@ -30,7 +30,8 @@ bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadl
 
 // A loop that polls with tiny sleeps would need millions of steps to get through a second. So after
 // many of them, each takes as long as Linux's shortest.
-enum { EXACT_TINY_SLEEPS = 1000, SHORTEST_SLEEP = 50000 };
+constexpr int EXACT_TINY_SLEEPS = 1000;
+constexpr int SHORTEST_SLEEP = 50000;
 static int tiny_sleeps;
 
 static void forget_tiny_sleeps(void) {
@@ -45,9 +46,9 @@ static int64_t with_slack(int64_t duration) {
 }
 
 static int sleep_for(int64_t duration, const void *site) {
-    sim_point(duration > 0 ? OP_SLEEP : OP_YIELD, NULL, site);
+    sim_point(duration > 0 ? OP_SLEEP : OP_YIELD, nullptr, site);
     if (duration > 0)
-        sched_park(WAIT_SLEEP, NULL, deadline_after(with_slack(duration)));
+        sched_park(WAIT_SLEEP, nullptr, deadline_after(with_slack(duration)));
     return 0;
 }
 
@@ -76,12 +77,12 @@ EXPORT int WRAP(nanosleep)(const struct timespec *time) {
 }
 
 EXPORT int WRAP(thrd_sleep)(const struct timespec *time) {
-    enum { FAILED = -2 }; // -1 would mean a signal
+    constexpr int FAILED = -2; // -1 would mean a signal
     return WRAP(clock_nanosleep)(CLOCK_MONOTONIC, 0, time) ? FAILED : 0;
 }
 
 static struct timespec read_clock(clockid_t clock, const void *site) {
-    sim_point(OP_NOW, NULL, site);
+    sim_point(OP_NOW, nullptr, site);
     int64_t now = 0;
     if (__builtin_add_overflow(sim.now, offset_of(clock), &now))
         now = NEVER;

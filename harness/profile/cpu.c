@@ -10,7 +10,7 @@
 #include "live/fatal.h"
 #include "profile/profile.h"
 
-#define PERIOD (10 * MILLISECOND) // as in Go
+constexpr int64_t PERIOD = 10 * MILLISECOND; // as in Go
 
 static const Measures CPU = {
     2, {{"samples", "count"}, {"cpu", "nanoseconds"}}, 1, {"cpu", "nanoseconds"}};
@@ -23,7 +23,7 @@ typedef struct {
     Trace trace;
 } Slot;
 
-enum { SLOTS = 2 * MAX_PROCS };
+constexpr int SLOTS = 2 * MAX_PROCS;
 
 static Slot slots[SLOTS];
 static unsigned next_slot;
@@ -101,7 +101,7 @@ static bool set_timers(bool on) {
     return true;
 }
 
-static void *collect(void *unused) {
+static void *collect(void *) {
     profiler_enter();
     for (;;) {
         unsigned seen = PEEK(running);

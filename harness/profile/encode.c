@@ -23,7 +23,10 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2, LONGEST_FIELD = 11, THE_MAPPING = 1 };
+constexpr int WIRE_VARINT = 0;
+constexpr int WIRE_BYTES = 2;
+constexpr int LONGEST_FIELD = 11;
+constexpr int THE_MAPPING = 1;
 
 // A message under construction. A sample is the longest.
 typedef struct {
@@ -185,7 +188,7 @@ static void emit_header(Encoder *encoder, const Profile *profile) {
 }
 
 static bool write_gzipped(FILE *out, char *bytes, size_t size) {
-    enum { GZIP_WINDOW = MAX_WBITS + 16 };
+    constexpr int GZIP_WINDOW = MAX_WBITS + 16;
     z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = size};
     int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL,
                               Z_DEFAULT_STRATEGY);
@@ -202,10 +205,10 @@ static bool write_gzipped(FILE *out, char *bytes, size_t size) {
 
 // In memory first, so that a slow file cannot hold up a dump.
 bool profile_encode(FILE *out, const Profile *profile) {
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t size = 0;
     const Record **records = profile_sorted(profile);
-    Encoder encoder = {.out = records ? open_memstream(&bytes, &size) : NULL};
+    Encoder encoder = {.out = records ? open_memstream(&bytes, &size) : nullptr};
     bool done = false;
     if (encoder.out) {
         report_lock();

@@ -13,7 +13,7 @@ static pid_t process; // that has started a CPU profile, if one has
 static FILE *create(const char *path) {
     if (!path)
         errno = EINVAL;
-    return path ? fopen(path, "we") : NULL;
+    return path ? fopen(path, "we") : nullptr;
 }
 
 // Closes the file and frees the profile.
@@ -73,7 +73,7 @@ int pprof_stop_cpu(void) {
     if (!cpu_file)
         errno = EINVAL;
     bool saved = cpu_file && save(cpu_file, cpu_stop());
-    cpu_file = NULL;
+    cpu_file = nullptr;
     os_unlock(&lock);
     profiler_leave(entered);
     return saved ? 0 : -1;

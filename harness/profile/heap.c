@@ -12,12 +12,15 @@
 #include "core/random.h"
 #include "profile/profile.h"
 
-enum { DEFAULT_RATE = 512 << 10, BUCKET_BITS = 16 };
+constexpr int DEFAULT_RATE = 512 << 10;
+constexpr int BUCKET_BITS = 16;
 
 #define TYPES                                                                                      \
     {                                                                                              \
-        {"alloc_objects", "count"}, {"alloc_space", "bytes"}, {"inuse_objects", "count"},          \
-            {"inuse_space", "bytes"},                                                              \
+        {"alloc_objects", "count"},                                                                \
+        {"alloc_space", "bytes"},                                                                  \
+        {"inuse_objects", "count"},                                                                \
+        {"inuse_space", "bytes"},                                                                  \
     }
 static const Measures HEAP = {4, TYPES, INUSE_SPACE, {"space", "bytes"}};
 static const Measures ALLOCS = {4, TYPES, ALLOC_SPACE, {"space", "bytes"}};
@@ -51,7 +54,7 @@ static int64_t draw_distance(void) {
 static void pick(const void *block, size_t size) {
     Trace trace;
     trace_here(&trace);
-    Picked *picked = trace.depth ? malloc(sizeof *picked) : NULL; // no frames: not the program's
+    Picked *picked = trace.depth ? malloc(sizeof *picked) : nullptr; // no frames: not the program's
     if (!picked)
         return;
     double objects = rate == 1 ? 1 : -1 / expm1(-(double)size / (double)rate);
@@ -67,7 +70,7 @@ static void pick(const void *block, size_t size) {
         free(picked);
 }
 
-static __attribute__((noinline)) void reach_sample(const void *block, size_t size) {
+[[gnu::noinline]] static void reach_sample(const void *block, size_t size) {
     int before = errno;
     int64_t distance = profiler_enter();
     if (distance == 0) // this is the thread's first allocation
@@ -91,7 +94,7 @@ void heap_allocated(const void *block, size_t size) {
         reach_sample(block, size);
 }
 
-static __attribute__((noinline)) void unpick(Picked **link, const void *block) {
+[[gnu::noinline]] static void unpick(Picked **link, const void *block) {
     int64_t entered = profiler_enter();
     os_lock(&lock);
     while (*link && (*link)->block != block)
@@ -133,11 +136,11 @@ Profile allocs_profile(void) {
 static int64_t wanted_rate(void) {
     static const char name[] = "memprofilerate=";
     const char *settings = getenv("GODEBUG");
-    const char *found = settings ? strstr(settings, name) : NULL;
+    const char *found = settings ? strstr(settings, name) : nullptr;
     if (!found)
         return DEFAULT_RATE;
     const char *text = found + strlen(name);
-    char *end = NULL;
+    char *end = nullptr;
     long long bytes = strtoll(text, &end, 10);
     if (end == text || (*end && *end != ',') || bytes < 0 || bytes > INT32_MAX) {
         fprintf(stderr, "memprofilerate in GODEBUG must be a number of bytes from 0 to %d\n",
@@ -154,9 +157,9 @@ static void stop_in_child(void) {
 }
 
 // After chanlab_start, and before the program's own constructors.
-__attribute__((constructor(102))) static void start(void) {
+[[gnu::constructor(102)]] static void start(void) {
     trace_init();
-    pthread_atfork(NULL, NULL, stop_in_child);
+    pthread_atfork(nullptr, nullptr, stop_in_child);
     memory_keep_none(); // or a channel would count for whichever call first had its block
     draws = (uint64_t)sched_now();
     rate = wanted_rate();

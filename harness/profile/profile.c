@@ -25,10 +25,10 @@ static Record *record_of(Profile *profile, const Trace *trace) {
         return *found;
     Record *record = malloc(sizeof *record);
     if (!record)
-        return NULL;
+        return nullptr;
     *record = (Record){.trace = *trace, .next = profile->records};
     profile->records = record;
-    return tsearch(record, &profile->index, compare_traces) ? record : NULL;
+    return tsearch(record, &profile->index, compare_traces) ? record : nullptr;
 }
 
 Record *profile_add(Profile *profile, const Trace *trace, const double values[MAX_VALUES]) {
@@ -53,7 +53,7 @@ static void keep(void *record) {}
 
 void profile_free(Profile *profile) {
     tdestroy(profile->index, keep);
-    profile->index = NULL;
+    profile->index = nullptr;
     for (Record *record; (record = profile->records);) {
         profile->records = record->next;
         free(record);
@@ -80,10 +80,10 @@ const Record **profile_sorted(const Profile *profile) {
     for (const Record *record = profile->records; record; record = record->next)
         count++;
     const Record **list =
-        profile->incomplete ? NULL : (const Record **)calloc(count + 1, sizeof *list);
+        profile->incomplete ? nullptr : (const Record **)calloc(count + 1, sizeof *list);
     if (!list) {
         errno = ENOMEM;
-        return NULL;
+        return nullptr;
     }
     count = 0;
     for (const Record *record = profile->records; record; record = record->next)

@@ -1,5 +1,6 @@
-// Profiles, and what the files that take and write them offer each other. docs/profiling.md has the
-// overview. No function here parks a goroutine, so all work when the scheduler is wedged.
+// Profiles, and what the files that take and write them offer each other.
+// docs/learners/profiling.md has the overview. No function here parks a goroutine, so all work when
+// the scheduler is wedged.
 #pragma once
 
 #include <stdio.h>
@@ -7,7 +8,8 @@
 #include "debug/symbols.h"
 #include "live/live.h"
 
-enum { TRACE_DEPTH = 64, MAX_VALUES = 4 };
+constexpr int TRACE_DEPTH = 64;
+constexpr int MAX_VALUES = 4;
 enum { ALLOC_OBJECTS, ALLOC_SPACE, INUSE_OBJECTS, INUSE_SPACE }; // the values of a heap profile
 
 // The program's return addresses, innermost first. An entry that is not in the program's code is a
@@ -63,12 +65,12 @@ static inline Trace trace_named(const char *name) {
 
 Profile profile_make(const Measures *measures, int64_t period);
 
-// Adds to the trace's record and returns it, or NULL. It may allocate, but never frees.
+// Adds to the trace's record and returns it, or nullptr. It may allocate, but never frees.
 Record *profile_add(Profile *profile, const Trace *trace, const double values[MAX_VALUES]);
 void profile_merge(Profile *into, const Profile *from, int sign);
 void profile_free(Profile *profile);
 
-// A list to free, of the records that are not all zero: largest first, then NULL.
+// A list to free, of the records that are not all zero: largest first, then nullptr.
 const Record **profile_sorted(const Profile *profile);
 
 // Between these, neither the heap profile nor the race detector sees what this thread does.

@@ -14,7 +14,10 @@
 #define ROOT "/debug/pprof/"
 #define TEXT "text/plain; charset=utf-8"
 
-enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 3600, MAX_CONNECTIONS = 64, IDLE_SECONDS = 60 };
+constexpr int DEFAULT_SECONDS = 30;
+constexpr int MAX_SECONDS = 3600;
+constexpr int MAX_CONNECTIONS = 64;
+constexpr int IDLE_SECONDS = 60;
 
 static const char INDEX[] =
     "<!doctype html>\n<html lang=en><meta charset=utf-8><title>" ROOT "</title>\n"
@@ -56,7 +59,7 @@ static bool read_number(Exchange *exchange, const char *name, long least, long m
         MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, name);
     if (!text)
         return true;
-    char *end = NULL;
+    char *end = nullptr;
     *into = strtol(text, &end, 10);
     return end != text && !*end && *into >= least && *into <= most;
 }
@@ -130,7 +133,7 @@ static int route(Exchange *exchange, const char *method, const char *path) {
 
 static enum MHD_Result respond(struct MHD_Connection *connection, const char *method,
                                const char *path) {
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t size = 0;
     Exchange exchange = {connection, .body = open_memstream(&bytes, &size), .type = TEXT};
     if (!exchange.body)
@@ -139,7 +142,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, const char *me
     struct MHD_Response *response =
         fclose(exchange.body) == 0
             ? MHD_create_response_from_buffer(size, bytes, MHD_RESPMEM_MUST_COPY)
-            : NULL;
+            : nullptr;
     free(bytes);
     if (!response)
         return MHD_NO;
@@ -168,11 +171,11 @@ static bool start_server(int listener) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     struct MHD_Daemon *server = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, 0, NULL, NULL, on_request,
-        NULL, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return server != NULL;
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, 0, nullptr, nullptr,
+        on_request, nullptr, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return server != nullptr;
 }
 
 int pprof_serve(const char *address) {

@@ -5,13 +5,13 @@
 #include "live/inspect.h"
 #include "profile/profile.h"
 
-enum { FOREIGN_FRAMES = 32 }; // room for those that are left out
+constexpr int FOREIGN_FRAMES = 32; // room for those that are left out
 
 static const char DEEPER[] = "(outer calls)";
 
 // The first backtrace loads the unwinder, which neither malloc nor a signal handler may do.
 void trace_init(void) {
-    backtrace(&(void *){NULL}, 1);
+    backtrace(&(void *){nullptr}, 1);
 }
 
 static void unwind(Trace *trace, const void *interrupted_at) {
@@ -26,7 +26,7 @@ static void unwind(Trace *trace, const void *interrupted_at) {
 }
 
 void trace_here(Trace *trace) {
-    unwind(trace, NULL);
+    unwind(trace, nullptr);
 }
 
 void trace_from_stack(Trace *trace, const Stack *stack) {

@@ -15,7 +15,7 @@ static FILE *reopen_source(const char *path, const char *mode) {
     for (int i = 0; i < confined->source_count; i++)
         if (strcmp(confined->sources[i], path) == 0 && lseek(sources[i], 0, SEEK_SET) == 0)
             return fdopen(dup(sources[i]), "r");
-    return NULL;
+    return nullptr;
 }
 
 void lock_down_supervisor(const Options *options) {

@@ -15,7 +15,8 @@
 #include "sim/search/strategies.h"
 
 // A failure that cost more than this is not run again, to shrink it or even to explain it.
-enum { MOST_TO_SHRINK = 200000, MOST_TO_EXPLAIN = 3000000 };
+constexpr int MOST_TO_SHRINK = 200000;
+constexpr int MOST_TO_EXPLAIN = 3000000;
 
 static Options options;
 static Tally *tally;
@@ -66,13 +67,13 @@ static void report_failure(const char *name, const char *about) {
         supervise(run_shrink, shrinker);
 
     if (outcome->verdict == VERDICT_INTERRUPTED)
-        report(name, about, tally, outcome, NULL);
+        report(name, about, tally, outcome, nullptr);
     else if (cheap && explain(shrink_result(shrinker), found))
         report(name, about, tally, outcome, shrink_result(shrinker));
     else if (cheap && explain(&found->plan, found))
         report(name, about, tally, outcome, &found->plan);
     else
-        report(name, about, tally, found, repeatable ? &found->plan : NULL);
+        report(name, about, tally, found, repeatable ? &found->plan : nullptr);
     shrink_end(shrinker);
     munmap(outcome, sizeof *outcome);
     outcome = found;
@@ -96,7 +97,7 @@ static void examine(const char *name, const char *about, Budget budget) {
         supervise(run_plan, &plan);
     }
     if (outcome->verdict == VERDICT_PASS)
-        report(name, about, tally, outcome, NULL);
+        report(name, about, tally, outcome, nullptr);
     else
         report_failure(name, about);
 }

@@ -22,7 +22,7 @@ static const char usage[] =
     "  --input FILE        the program's stdin";
 
 static uint64_t number(void) {
-    char *end = NULL;
+    char *end = nullptr;
     uint64_t value = strtoull(optarg, &end, 10);
     if (end == optarg || *end)
         errx(EXIT_HARNESS, "not a number: %s", optarg);
@@ -111,7 +111,7 @@ Options options_parse(int argc, char **argv) {
                        .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
                        .scale_divisor = 1,
                        .cpu_seconds = 5};
-    for (int option; (option = getopt_long(argc, argv, "+", known, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, "+", known, nullptr)) != -1;)
         apply(&options, option);
     if (argc - optind < 2 || options.scale_divisor < 1 || (options.in_process && !options.plan))
         errx(EXIT_HARNESS, "%s", usage);

@@ -3,7 +3,7 @@
 
 #include "sim/search/search.h"
 
-enum { MAX_SOURCES = 128 };
+constexpr int MAX_SOURCES = 128;
 
 typedef struct {
     const char *program;

@@ -6,7 +6,8 @@
 
 #include "debug/symbols.h"
 
-enum { MAX_PLACES = 4096, MAX_LISTED = 1024 };
+constexpr int MAX_PLACES = 4096;
+constexpr int MAX_LISTED = 1024;
 
 static const void *places[MAX_PLACES];
 static int place_count;
@@ -69,7 +70,7 @@ static void print_goroutines(const Outcome *result) {
         printf("\"number\":%d,\"parent\":%d,\"created_at\":%d}", one->number, one->parent,
                place_index(one->created_at));
     }
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (stream) {

@@ -3,6 +3,6 @@
 
 #include "sim/search/search.h"
 
-// `plan` repeats a failure; it is NULL if none is known to.
+// `plan` repeats a failure; it is nullptr if none is known to.
 void report(const char *name, const char *about, const Tally *tally, const Outcome *result,
             const Plan *plan);

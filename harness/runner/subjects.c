@@ -28,11 +28,11 @@ static void run_constructors(int argc, char **argv) {
         (*constructor++)(argc, argv, environ);
 }
 
-static void run_test(void *unused) {
-    run_constructors(0, (char *[]){NULL});
+static void run_test(void *) {
+    run_constructors(0, (char *[]){nullptr});
     ((void (*)(void))subject.entry)();
     if (may_leak) {
-        sched_point(OP_EXIT, NULL);
+        sched_point(OP_EXIT, nullptr);
         sim_stop();
     }
     sim_main_returned();
@@ -69,8 +69,8 @@ static void check_returned_frames(void) {
 
 // Goroutines may still read main's locals after it has returned, and no real program would notice.
 // So main alone is not checked for that, and a gap keeps its locals clear of later frames.
-static __attribute__((noinline)) int call_main(char **argv) {
-    enum { GAP = 1 << 16 };
+[[gnu::noinline]] static int call_main(char **argv) {
+    constexpr int GAP = 1 << 16;
     __asm__ volatile("" : : "r"(alloca(GAP)) : "memory");
     sanitizer_check_returned_frames(false);
     watchdog_at_next_block(check_returned_frames);
@@ -79,8 +79,8 @@ static __attribute__((noinline)) int call_main(char **argv) {
     return status;
 }
 
-static void run_main(void *unused) {
-    process_begin(main_options->input != NULL);
+static void run_main(void *) {
+    process_begin(main_options->input != nullptr);
     char **argv = copy_arguments();
     run_constructors(main_options->name_count, argv);
     process_main_returned(call_main(argv));

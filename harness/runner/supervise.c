@@ -17,11 +17,13 @@
 
 #include "runner/lockdown.h"
 
-enum { LOOKS_A_SECOND = 20, SECONDS_ASLEEP = 3, LOOKS_TO_OBEY = 40 };
+constexpr int LOOKS_A_SECOND = 20;
+constexpr int SECONDS_ASLEEP = 3;
+constexpr int LOOKS_TO_OBEY = 40;
 
 // A sanitizer's shadow and ten thousand stacks come on top of the program's own memory.
 #define RESIDENT_BASE ((size_t)1 << 30)
-enum { RESIDENT_PER_HEAP_BYTE = 4 };
+constexpr int RESIDENT_PER_HEAP_BYTE = 4;
 
 static const Options *options;
 static sigset_t awaited;
@@ -49,7 +51,7 @@ void supervise_init(const Options *given) {
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, SIGQUIT);
-    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    sigprocmask(SIG_BLOCK, &awaited, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     job_finished = shared_memory(sizeof *job_finished);
     nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -69,7 +71,7 @@ void become_worker(void) {
     output_capture();
     signals_install();
     lock_down_worker();
-    sigprocmask(SIG_UNBLOCK, &awaited, NULL);
+    sigprocmask(SIG_UNBLOCK, &awaited, nullptr);
 }
 
 // The fields are those of proc(5).
@@ -185,7 +187,7 @@ void supervise(void (*job)(void *), void *argument) {
     const struct timespec interval = {0, SECOND_NS / LOOKS_A_SECOND};
     int status = 0;
     while (waitpid(watch.pid, &status, WNOHANG) == 0) {
-        int signal = sigtimedwait(&awaited, NULL, &interval);
+        int signal = sigtimedwait(&awaited, nullptr, &interval);
         watch.quitting |= signal == SIGQUIT;
         if (watch.quitting)
             kill(watch.pid, SIGQUIT);

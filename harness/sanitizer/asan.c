@@ -31,7 +31,7 @@ void fiber_leave(Fiber *from, const Fiber *to) {
 }
 
 void fiber_arrive(Fiber *self) {
-    __sanitizer_finish_switch_fiber(self->handle, NULL, NULL);
+    __sanitizer_finish_switch_fiber(self->handle, nullptr, nullptr);
 }
 
 void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {
@@ -39,14 +39,14 @@ void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {
     if (!fiber->handle)
         return;
     // The only way to free a store of locals is to leave its fibre for good, so pretend to.
-    void *own = NULL;
-    const void *bottom = NULL;
+    void *own = nullptr;
+    const void *bottom = nullptr;
     size_t size = 0;
     __sanitizer_start_switch_fiber(&own, fiber->bottom, fiber->size);
     __sanitizer_finish_switch_fiber(fiber->handle, &bottom, &size);
-    __sanitizer_start_switch_fiber(NULL, bottom, size);
-    __sanitizer_finish_switch_fiber(own, NULL, NULL);
-    fiber->handle = NULL;
+    __sanitizer_start_switch_fiber(nullptr, bottom, size);
+    __sanitizer_finish_switch_fiber(own, nullptr, nullptr);
+    fiber->handle = nullptr;
 }
 
 void sanitizer_check_returned_frames(bool on) {
@@ -55,8 +55,8 @@ void sanitizer_check_returned_frames(bool on) {
 }
 
 bool sanitizer_holds_local(const void *address) {
-    return __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL,
-                                        NULL) != NULL;
+    return __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, nullptr,
+                                        nullptr) != nullptr;
 }
 
 void sanitizer_access(const void *address, size_t size, bool write, const void *site) {
@@ -83,7 +83,9 @@ void sanitizer_unpoison(const void *address, size_t size) {
 // description is "COUNT", then " OFFSET SIZE NAME_LENGTH NAME:LINE" for each local, by offset.
 // ASan's own look-up cannot be used: it takes a lock that a report holds, and knows one fibre only.
 static void find_local(BadAccess *access) {
-    enum { LIVE_FRAME = 0x41B58AB3, RETURNED_FRAME = 0x45E0360E, FRAME_ALIGNMENT = 32 };
+    constexpr int LIVE_FRAME = 0x41B58AB3;
+    constexpr int RETURNED_FRAME = 0x45E0360E;
+    constexpr int FRAME_ALIGNMENT = 32;
     const uintptr_t *frame =
         (uintptr_t *)((uintptr_t)access->address & -(uintptr_t)FRAME_ALIGNMENT);
     for (int left = 65536 / FRAME_ALIGNMENT; *frame != LIVE_FRAME && *frame != RETURNED_FRAME;) {
@@ -116,12 +118,12 @@ EXPORT void __asan_on_error(void) {
 }
 
 EXPORT void __ubsan_on_report(void) {
-    const char *kind = NULL;
-    const char *message = NULL;
-    const char *file = NULL;
+    const char *kind = nullptr;
+    const char *message = nullptr;
+    const char *file = nullptr;
     unsigned line = 0;
     unsigned column = 0;
-    char *address = NULL;
+    char *address = nullptr;
     __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
     on_undefined_behaviour(message);
 }

@@ -9,7 +9,7 @@
 
 // The sanitizer has hooks of its own to fall back on, so nothing else would link ours in.
 extern int race_count;
-__attribute__((used)) static void *const link_race_report = &race_count;
+[[gnu::used]] static void *const link_race_report = &race_count;
 
 // As in Go, the program goes on after a report, and its exit status becomes 66.
 EXPORT const char *__tsan_default_options(void) {

@@ -20,7 +20,7 @@ void detector_forget(void *pages, size_t size);   // so that a stack's next user
 #define DETECTS_RACES false
 
 static inline void *detector_new_fiber(int number, const void *site) {
-    return NULL;
+    return nullptr;
 }
 static inline void detector_end_fiber(void *fiber) {}
 static inline void detector_access(const void *address, size_t size, bool write, const void *site) {

@@ -5,7 +5,6 @@
 // The `_as` forms act for a parked goroutine, named by its fibre.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef CHANLAB_TSAN
@@ -57,7 +56,7 @@ static inline void race_look_back(void) {
 static inline void race_acquire(const void *place) {}
 static inline void race_release(const void *place) {}
 static inline void *race_fiber(void) {
-    return NULL;
+    return nullptr;
 }
 static inline void race_switch(void *fiber) {}
 static inline void race_meet(void *fiber) {}

@@ -2,7 +2,6 @@
 // Happens-before edges are in race.h.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -60,7 +59,7 @@ static inline void sanitizer_access(const void *address, size_t size, bool write
 
 // Ends a hook that stands in for one of TSan's, keeping the program as the caller.
 #ifdef CHANLAB_TSAN
-#define FORWARD_TO_TSAN(hook, address) __attribute__((musttail)) return hook(address)
+#define FORWARD_TO_TSAN(hook, address) [[clang::musttail]] return hook(address)
 #else
 #define FORWARD_TO_TSAN(hook, address) return
 #endif

@@ -22,7 +22,7 @@ void fiber_adopt(Fiber *root) {
 }
 
 void fiber_create(Fiber *fiber, const Fiber *root) {
-    enum { CROWD = 200 };
+    constexpr int CROWD = 200;
     static int created; // TSan numbers threads in order of creation, and none is ever destroyed
     void *self = race_fiber();
     race_switch(root->handle);
@@ -86,10 +86,10 @@ static RacingAccess read_access(void *report, size_t index) {
 }
 
 EXPORT void __tsan_on_report(void *report) {
-    const char *kind = NULL;
+    const char *kind = nullptr;
     int accesses = 0;
     int unused = 0;
-    void *trace = NULL;
+    void *trace = nullptr;
     __tsan_get_report_data(report, &kind, &unused, &unused, &accesses, &unused, &unused, &unused,
                            &unused, &trace, 1);
     if (accesses < 2)

@@ -5,7 +5,7 @@
 // in the journal. With --no-race each access is a scheduling point.
 #include "sim/journal.h"
 
-enum { WORTH_CHECKING = 32 }; // a stall this short needs no resetting
+constexpr int WORTH_CHECKING = 32; // a stall this short needs no resetting
 
 static const char *watched, *watched_end;
 
@@ -26,8 +26,8 @@ static bool is_private(const void *address) {
            sanitizer_holds_local(address);
 }
 
-static __attribute__((noinline)) void attend(const void *address, size_t size, bool write,
-                                             const void *site) {
+[[gnu::noinline]] static void attend(const void *address, size_t size, bool write,
+                                     const void *site) {
     if (!sim.current)
         return;
     if (write && !is_private(address))

@@ -8,7 +8,8 @@
 #include "sim/outcome.h"
 
 #define GRACE (3600 * SECOND_NS)
-enum { GRACE_INSTANTS = 1000, GRACE_INSTANTS_EACH = 10 };
+constexpr int GRACE_INSTANTS = 1000;
+constexpr int GRACE_INSTANTS_EACH = 10;
 
 static G *watchers; // parked in wait_blocked
 static bool others_blocked;
@@ -16,7 +17,7 @@ static int64_t ended_at;
 static int instants_left;
 
 void ending_reset(void) {
-    watchers = NULL;
+    watchers = nullptr;
     ended_at = NEVER;
 }
 
@@ -34,13 +35,13 @@ bool sim_is_draining(void) {
 bool sim_wait_for_others(void) {
     sim.current->next = watchers;
     watchers = sim.current;
-    sched_park(WAIT_OTHERS, NULL, NEVER);
+    sched_park(WAIT_OTHERS, nullptr, NEVER);
     return others_blocked;
 }
 
 bool sim_wake_watchers(bool all_blocked) {
     others_blocked = all_blocked;
-    bool any = watchers != NULL;
+    bool any = watchers != nullptr;
     for (; watchers; watchers = watchers->next)
         sim_make_runnable(&watchers->actor);
     return any;

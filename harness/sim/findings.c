@@ -47,7 +47,7 @@ void on_data_race(const RacingAccess *current, const RacingAccess *previous) {
                         block->made_by, block->made_at);
     const G *owner = goroutine_owning(current->address);
     if (owner)
-        outcome_mention("it is a local variable of", owner->number, NULL);
+        outcome_mention("it is a local variable of", owner->number, nullptr);
 
     if (block && block->made == MADE_BY_MALLOC && block->freed_at)
         outcome_begin_failure(VERDICT_MEMORY, "free-race",

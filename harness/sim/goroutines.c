@@ -11,7 +11,8 @@
 #include "sim/journal.h"
 #include "sim/outcome.h"
 
-enum { FRESH_SLOTS = 2048, LARGE_STACKS = 512 };
+constexpr int FRESH_SLOTS = 2048;
+constexpr int LARGE_STACKS = 512;
 #define SMALL_STACK ((size_t)256 << 10)
 #define LARGE_STACK ((size_t)8 << 20) // for main and for threads, as on Linux
 
@@ -35,8 +36,8 @@ static char schedule_over; // where each goroutine leaves its order for the next
 static void reserve(StackArea *area, size_t size, int count) {
     area->size = size;
     area->count = count;
-    area->base =
-        mmap(NULL, 2 * size * count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    area->base = mmap(nullptr, 2 * size * count, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (area->base == MAP_FAILED)
         err(EXIT_HARNESS, "cannot reserve address space for stacks");
     madvise(area->base, 2 * size * count, MADV_NOHUGEPAGE);
@@ -94,13 +95,13 @@ static inline void count(const G *g, int change) {
         census.peak = census.alive;
 }
 
-static inline __attribute__((noreturn)) void end(G *g) {
+[[noreturn]] static inline void end(G *g) {
     if (UNLIKELY(sim.explaining))
         journal_end();
     g->alive = false;
     count(g, -1);
     race_release(&schedule_over);
-    g->next = NULL;
+    g->next = nullptr;
     *(oldest_ended ? &newest_ended->next : &oldest_ended) = g;
     newest_ended = g;
     sim_run_others();
@@ -138,10 +139,10 @@ static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role r
     g->argument = (void *)argument;
     g->entry = entry;
     g->created_at = site;
-    g->waiters = NULL;
-    g->thread = NULL;
-    g->privates = NULL;
-    g->fences = NULL;
+    g->waiters = nullptr;
+    g->thread = nullptr;
+    g->privates = nullptr;
+    g->fences = nullptr;
 
     char *top = give_stack(g, role == ROLE_THREAD || g->number == 1);
     if (copy_size >= 0) {
@@ -182,7 +183,7 @@ void goroutines_reset(void) {
     }
     race_acquire(&schedule_over);
     used = started = 0;
-    oldest_ended = NULL;
+    oldest_ended = nullptr;
     census = (Census){.consulted = census.consulted};
 }
 
@@ -205,7 +206,7 @@ G *goroutine_owning(const void *address) {
     for (G *g = slots; g < slots + used; g++)
         if ((uintptr_t)address - (uintptr_t)g->fiber.bottom < g->fiber.size)
             return g;
-    return NULL;
+    return nullptr;
 }
 
 bool goroutine_overflowed(const G *g, const void *fault_address) {

@@ -15,7 +15,9 @@
 // Low enough to be free under every sanitizer, so that printed addresses repeat from run to run.
 #define PREFERRED_ADDRESS ((void *)0x50000000)
 
-enum { GAP = 32, POISON_AHEAD = 1 << 16, SIZE_CLASSES = 64 };
+constexpr int GAP = 32;
+constexpr int POISON_AHEAD = 1 << 16;
+constexpr int SIZE_CLASSES = 64;
 
 static char *arena;
 static size_t used, poisoned, in_use;
@@ -25,7 +27,7 @@ static Block *reusable[SIZE_CLASSES];
 
 // An explained run keeps whole stacks for its first blocks, so that memory which provided code
 // allocates or frees can be put down to its caller.
-enum { TRACED = 8192 };
+constexpr int TRACED = 8192;
 static Stack made_in[TRACED], freed_in[TRACED];
 
 static bool is_traced(const Block *block) {
@@ -34,7 +36,7 @@ static bool is_traced(const Block *block) {
 
 static void keep_stack(Stack *stacks, const Block *block) {
     if (is_traced(block))
-        stack_capture(&stacks[block - blocks], NULL, goroutine_frames(sim.current));
+        stack_capture(&stacks[block - blocks], nullptr, goroutine_frames(sim.current));
 }
 
 static void *map(void *hint, size_t size) {
@@ -48,7 +50,7 @@ static void *map(void *hint, size_t size) {
 
 void heap_init(void) {
     arena = map(PREFERRED_ADDRESS, subject.limits.heap + 2UL * POISON_AHEAD);
-    blocks = map(NULL, (subject.limits.heap / GAP + 1) * sizeof(Block));
+    blocks = map(nullptr, (subject.limits.heap / GAP + 1) * sizeof(Block));
 }
 
 void heap_reset(void) {
@@ -57,7 +59,7 @@ void heap_reset(void) {
         memset((void *)reusable, 0, sizeof reusable);
     used = count = in_use = 0;
     first_reusable = SIZE_MAX;
-    timers = NULL;
+    timers = nullptr;
 }
 
 static int size_class(size_t size) {
@@ -120,7 +122,7 @@ void *heap_alloc(size_t size, size_t alignment, Made made, const void *site) {
 }
 
 void *heap_alloc_zeroed(size_t size) {
-    return memset(heap_alloc(size, 16, MADE_INTERNALLY, NULL), 0, size);
+    return memset(heap_alloc(size, 16, MADE_INTERNALLY, nullptr), 0, size);
 }
 
 void heap_free(Block *block, const void *site) {
@@ -155,7 +157,7 @@ static bool heap_owns(const void *address) {
 
 Block *heap_block_near(const void *address) {
     if (!heap_owns(address) || count == 0)
-        return NULL;
+        return nullptr;
     size_t low = 0;
     for (size_t high = count; high - low > 1;) {
         size_t middle = (low + high) / 2;
@@ -167,11 +169,11 @@ Block *heap_block_near(const void *address) {
 
 Block *heap_block_at(const void *address) {
     if ((uintptr_t)address - (uintptr_t)(arena + GAP) > used || (uintptr_t)address % 16 != 0)
-        return NULL;
+        return nullptr;
     size_t index = ((const size_t *)address)[-1]; // a stray write may have changed it
     Block *block = index < count && blocks[index].address == address ? &blocks[index]
                                                                      : heap_block_near(address);
-    return block && block->address == address ? block : NULL;
+    return block && block->address == address ? block : nullptr;
 }
 
 const Block *heap_timers(void) {

@@ -6,7 +6,7 @@
 typedef struct Block {
     char *address;
     size_t size;
-    const void *made_at, *freed_at; // freed_at is NULL while it is in use
+    const void *made_at, *freed_at; // freed_at is nullptr while it is in use
     struct Block *next_timer, *next_free;
     int made_by, freed_by; // goroutine numbers
     Made made;
@@ -23,7 +23,7 @@ void *heap_alloc_zeroed(size_t size);
 
 void heap_free(Block *block, const void *site);
 
-Block *heap_block_at(const void *address);   // the one that starts there, or NULL
+Block *heap_block_at(const void *address);   // the one that starts there, or nullptr
 Block *heap_block_near(const void *address); // the one that holds it, or else the closest
 const Block *heap_timers(void);
 size_t heap_in_use(void);              // bytes that the program has yet to free

@@ -20,7 +20,7 @@ static struct {
 static uint32_t first_described_step;
 
 void journal_expect(uint32_t steps) {
-    enum { KEPT_STEPS = 2 * MAX_EVENTS }; // a few steps make no event
+    constexpr int KEPT_STEPS = 2 * MAX_EVENTS; // a few steps make no event
     first_described_step = steps > KEPT_STEPS ? steps - KEPT_STEPS : 0;
 }
 
@@ -38,7 +38,7 @@ static void name_variable(Object *object, const Block *block) {
     if (owner && owner != sim.current && owner->alive && owner->started)
         chains[count++] = goroutine_frames(owner);
     void *fiber = sim_step_aside();
-    symbols_variable(object->address, block ? block->address : NULL, chains, count, object->name,
+    symbols_variable(object->address, block ? block->address : nullptr, chains, count, object->name,
                      sizeof object->name);
     sim_step_back(fiber);
 }
@@ -81,10 +81,10 @@ static Event *add(const char *kind, const void *object) {
         unfinished.event->value = read_integer(unfinished.address, unfinished.size);
         unfinished.event->detail = "value";
     }
-    unfinished.event = NULL;
+    unfinished.event = nullptr;
 
     // A timer's step runs on the stack of whichever goroutine ran last.
-    const G *g = sim.last ? sim.last->goroutine : NULL;
+    const G *g = sim.last ? sim.last->goroutine : nullptr;
     Event *event = &outcome->events[outcome->event_count++ % MAX_EVENTS];
     *event = (Event){.kind = kind,
                      .goroutine = g ? g->number : 0,
@@ -93,7 +93,7 @@ static Event *add(const char *kind, const void *object) {
                      .time = sim.now - CLOCK_START,
                      .awaited = {-1}};
     if (g)
-        stack_capture(&event->stack, NULL, goroutine_frames(g));
+        stack_capture(&event->stack, nullptr, goroutine_frames(g));
     return event;
 }
 
@@ -117,7 +117,7 @@ static TypeId element_type(Object *channel) {
 }
 
 static void describe_element(Event *event, const void *element) {
-    Object *channel = event->object >= 0 ? &outcome->objects[event->object] : NULL;
+    Object *channel = event->object >= 0 ? &outcome->objects[event->object] : nullptr;
     if (!element || !channel || channel->element_size == 0)
         return;
     if (sim.steps < first_described_step) {
@@ -131,7 +131,7 @@ static void describe_element(Event *event, const void *element) {
 }
 
 void journal_operation(Op op, const void *object) {
-    add(op_names[op], op == OP_MOCK ? NULL : object);
+    add(op_names[op], op == OP_MOCK ? nullptr : object);
 }
 
 static void take_hold(const Event *event, bool shared) {
@@ -142,7 +142,7 @@ static void take_hold(const Event *event, bool shared) {
 
 // Any goroutine may unlock, but if this one holds the lock then it is that hold which ends.
 static void drop_hold(const Event *event) {
-    Hold *found = NULL;
+    Hold *found = nullptr;
     for (Hold *hold = outcome->holds; hold < outcome->holds + outcome->hold_count; hold++)
         if (hold->object == event->object && (!found || hold->goroutine == event->goroutine))
             found = hold;
@@ -167,7 +167,7 @@ void journal_note(Note note, const void *object, int64_t value) {
 void journal_park(const G *g, int64_t deadline) {
     for (const Waiter *w = g->waiters; w; w = w->also)
         object_at(w->object);
-    Event *event = add("park", g->waiters ? g->waiters->object : NULL);
+    Event *event = add("park", g->waiters ? g->waiters->object : nullptr);
     event->detail = wait_names[g->reason];
     event->value = deadline == NEVER ? -1 : deadline - sim.now;
     journal_list_awaited(g->waiters, event->awaited);
@@ -176,10 +176,10 @@ void journal_park(const G *g, int64_t deadline) {
 }
 
 void journal_wake(const G *woken) {
-    const Waiter *served = NULL;
+    const Waiter *served = nullptr;
     if (chan_is_awaited(woken->reason))
         served = woken->waiters->winner ? *woken->waiters->winner : woken->waiters;
-    Event *event = add("wake", served ? served->object : NULL);
+    Event *event = add("wake", served ? served->object : nullptr);
     event->other = woken->number;
     if (served && served->delivered)
         describe_element(event, served->element);
@@ -190,11 +190,11 @@ void journal_spawn(const G *child) {
         outcome->introductions[outcome->introduction_count++] =
             (Introduction){child->number, child->parent, child->entry, child->created_at};
     if (child->parent)
-        add("go", NULL)->other = child->number;
+        add("go", nullptr)->other = child->number;
 }
 
 void journal_end(void) {
-    add("end", NULL);
+    add("end", nullptr);
 }
 
 void journal_fire(const Alarm *alarm) {
@@ -204,11 +204,11 @@ void journal_fire(const Alarm *alarm) {
 }
 
 void journal_main_returned(void) {
-    add("main-returned", NULL);
+    add("main-returned", nullptr);
 }
 
 void journal_choice(int64_t value) {
-    add("choose", NULL)->value = value;
+    add("choose", nullptr)->value = value;
 }
 
 void journal_access(const void *address, bool write, const void *site) {
@@ -250,7 +250,7 @@ Event *journal_find_access(int goroutine, bool write, const void *const sites[2]
             (event->value == (intptr_t)sites[0] || event->value == (intptr_t)sites[1]))
             return event;
     }
-    return NULL;
+    return nullptr;
 }
 
 void journal_list_awaited(const Waiter *waiters, int objects[MAX_WAITED]) {

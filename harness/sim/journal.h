@@ -25,7 +25,7 @@ void journal_value(const void *address, size_t size, bool write);
 
 // The rest allocate nothing, so that they can run during a sanitizer's report.
 
-// The latest such access by that goroutine at one of these sites, or NULL.
+// The latest such access by that goroutine at one of these sites, or nullptr.
 Event *journal_find_access(int goroutine, bool write, const void *const sites[2]);
 
 void journal_list_awaited(const Waiter *waiters, int objects[MAX_WAITED]);

@@ -18,8 +18,8 @@ const char *const verdict_names[] = {VERDICTS(NAME)};
 Outcome *outcome;
 
 void *shared_memory(size_t size) {
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         err(EXIT_HARNESS, "cannot map shared memory");
     return memory;
@@ -29,7 +29,7 @@ void outcome_reset(void) {
     outcome->heartbeat++;
     outcome->verdict = VERDICT_PASS;
     outcome->doing[0] = outcome->variable[0] = '\0';
-    outcome->address = NULL;
+    outcome->address = nullptr;
     outcome->size = outcome->output_size = outcome->event_count = 0;
     outcome->mention_count = outcome->view_count = 0;
     outcome->object_count = outcome->hold_count = outcome->introduction_count = 0;
@@ -58,7 +58,7 @@ static void view_goroutine(GoroutineView *view, const G *g, bool running) {
                             .entry = g->entry,
                             .created_at = g->created_at};
     if (g->started)
-        stack_capture(&view->stack, NULL, goroutine_frames(g));
+        stack_capture(&view->stack, nullptr, goroutine_frames(g));
     if (parked)
         view->channel_count =
             chan_list_awaited(g->reason, g->waiters, view->channels_made_at, DUMP_CHANNELS);
@@ -72,7 +72,7 @@ static int view_all(GoroutineView *views, int (*waits_for)[MAX_WAITED], const G 
         if (!g || !g->alive || (slot >= 0 && g == running))
             continue;
         if (waits_for)
-            journal_list_awaited(g == running || g->actor.runnable ? NULL : g->waiters,
+            journal_list_awaited(g == running || g->actor.runnable ? nullptr : g->waiters,
                                  waits_for[count]);
         view_goroutine(&views[count++], g, g == running);
     }
@@ -80,18 +80,18 @@ static int view_all(GoroutineView *views, int (*waits_for)[MAX_WAITED], const G 
 }
 
 void sched_dump(void) {
-    enum { COST = 1000 }; // naming places is slow
+    constexpr int COST = 1000; // naming places is slow
     sim_charge(COST);
     void *fiber = sim_step_aside();
     GoroutineView *views = calloc(sim.alive, sizeof *views);
     if (views)
-        dump_print(stderr, views, view_all(views, NULL, sim.current));
+        dump_print(stderr, views, view_all(views, nullptr, sim.current));
     free(views);
     sim_step_back(fiber);
 }
 
-static __attribute__((format(printf, 3, 0))) void record(Verdict verdict, const char *kind,
-                                                         const char *format, va_list arguments) {
+[[gnu::format(printf, 3, 0)]] static void record(Verdict verdict, const char *kind,
+                                                 const char *format, va_list arguments) {
     race_look_away();
     vsnprintf(outcome->message, sizeof outcome->message, format, arguments);
     race_look_back();
@@ -101,7 +101,7 @@ static __attribute__((format(printf, 3, 0))) void record(Verdict verdict, const 
     outcome->time = sim.now - CLOCK_START;
     // The scheduler runs on the stack of whoever ran last, which may have parked or ended.
     const G *culprit =
-        sim.current && sim.current->alive && !sim.current->parked ? sim.current : NULL;
+        sim.current && sim.current->alive && !sim.current->parked ? sim.current : nullptr;
     outcome->goroutine = culprit ? culprit->number : 0;
     outcome->view_count = view_all(outcome->views, outcome->waits_for, culprit);
     outcome->stack = outcome->goroutine ? outcome->views[0].stack : (Stack){0};
@@ -115,7 +115,7 @@ static __attribute__((format(printf, 3, 0))) void record(Verdict verdict, const 
     record(verdict, kind, format, arguments);                                                      \
     va_end(arguments)
 
-__attribute__((noinline, used)) void chanlab_failed(void) {
+[[gnu::noinline, gnu::used]] void chanlab_failed(void) {
     __asm__ volatile("");
 }
 
@@ -134,7 +134,7 @@ void outcome_end_with_exact_stack(void) {
     outcome_end_process();
 }
 
-static __attribute__((noreturn)) void end_schedule(void) {
+[[noreturn]] static void end_schedule(void) {
     if (outcome->verdict == VERDICT_LIMIT) // the C library may be in the middle of something
         outcome_end_with_exact_stack();
     chanlab_failed();

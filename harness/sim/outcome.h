@@ -9,7 +9,7 @@
 #include "sim/sim.h"
 
 // The process's status when the harness itself cannot go on. That is never a verdict.
-enum { EXIT_HARNESS = 70 };
+constexpr int EXIT_HARNESS = 70;
 
 #define VERDICTS(X)                                                                                \
     X(VERDICT_PASS, "pass")                                                                        \
@@ -28,8 +28,13 @@ enum { EXIT_HARNESS = 70 };
 typedef enum { VERDICTS(AS_CONSTANT) } Verdict;
 extern const char *const verdict_names[];
 
-enum { MAX_MENTIONS = 6, MAX_EVENTS = 4096, MAX_OBJECTS = 1024, MAX_HOLDS = 256 };
-enum { KEPT_OUTPUT = 1 << 14, MAX_WAITED = 8, MAX_INTRODUCED = 1024 };
+constexpr int MAX_MENTIONS = 6;
+constexpr int MAX_EVENTS = 4096;
+constexpr int MAX_OBJECTS = 1024;
+constexpr int MAX_HOLDS = 256;
+constexpr int KEPT_OUTPUT = 1 << 14;
+constexpr int MAX_WAITED = 8;
+constexpr int MAX_INTRODUCED = 1024;
 
 // Another place that the failure involves.
 typedef struct {
@@ -124,18 +129,18 @@ Mention *outcome_mention(const char *label, int goroutine, const void *site);
 
 // Fails the schedule, blaming the current goroutine, or for the second no single one. After a
 // verdict that leaves the process sound, sim_run returns; after the others the process ends.
-__attribute__((noreturn, format(printf, 3, 4))) void sim_fail(Verdict verdict, const char *kind,
+[[noreturn, gnu::format(printf, 3, 4)]] void sim_fail(Verdict verdict, const char *kind,
+                                                      const char *format, ...);
+[[noreturn, gnu::format(printf, 3, 4)]] void sim_fail_overall(Verdict verdict, const char *kind,
                                                               const char *format, ...);
-__attribute__((noreturn, format(printf, 3, 4))) void
-sim_fail_overall(Verdict verdict, const char *kind, const char *format, ...);
 
 // The same in two parts, for a caller that has more to add in between.
-__attribute__((format(printf, 3, 4))) void outcome_begin_failure(Verdict verdict, const char *kind,
-                                                                 const char *format, ...);
-__attribute__((noreturn)) void outcome_end_process(void);
+[[gnu::format(printf, 3, 4)]] void outcome_begin_failure(Verdict verdict, const char *kind,
+                                                         const char *format, ...);
+[[noreturn]] void outcome_end_process(void);
 
 // For a failure inside a library or a sanitizer, whose frames only the unwind tables get past.
-__attribute__((noreturn)) void outcome_end_with_exact_stack(void);
+[[noreturn]] void outcome_end_with_exact_stack(void);
 
 // A debugger stops here, with the failure's frames below it.
 void chanlab_failed(void);

@@ -23,8 +23,8 @@ static ssize_t write_stream(void *cookie, const char *bytes, size_t size) {
 }
 
 void output_capture(void) {
-    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_stream});
-    if (!stream || setvbuf(stream, NULL, _IONBF, 0) != 0)
+    FILE *stream = fopencookie(nullptr, "w", (cookie_io_functions_t){.write = write_stream});
+    if (!stream || setvbuf(stream, nullptr, _IONBF, 0) != 0)
         err(EXIT_HARNESS, "cannot capture output");
     stdout = stderr = stream;
 }

@@ -20,7 +20,7 @@ void plan_print(FILE *out, const Plan *plan) {
 }
 
 static bool read_number(const char **text, uint32_t *number) {
-    char *end = NULL;
+    char *end = nullptr;
     unsigned long value = strtoul(*text, &end, 10);
     if (end == *text || value > UINT32_MAX)
         return false;

@@ -1,12 +1,11 @@
 // A schedule written down: who runs for how many steps, and how each choice falls.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 // A strategy makes at most this many steps' decisions, and this many choices; fairness the rest.
-enum { HORIZON = 50000 };
+constexpr int HORIZON = 50000;
 
 #define UNTIL_IT_BLOCKS UINT32_MAX
 

@@ -4,7 +4,6 @@
 // between two decisions: one operation on shared objects, with the private code around it.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "arch/compiler.h"
@@ -16,7 +15,7 @@
 typedef struct G G;
 
 typedef struct Actor {
-    G *goroutine;  // NULL for a timer
+    G *goroutine;  // nullptr for a timer
     uint32_t id;   // in order of first appearance in the schedule, from 1
     uint32_t memo; // the strategy's; starts at 0
     bool runnable;
@@ -62,7 +61,7 @@ struct G {
 };
 
 typedef struct {
-    G *current; // NULL between schedules
+    G *current; // nullptr between schedules
     const struct Strategy *strategy;
     const Actor *last; // who made the latest step
     bool observed;     // a strategy or the journal wants to hear of each operation
@@ -83,7 +82,7 @@ typedef struct {
 
 extern Sim sim;
 
-enum { POLL_WEIGHT = 16 };
+constexpr int POLL_WEIGHT = 16;
 
 void sim_point(Op op, const void *object, const void *site);
 void sim_touch(const void *object, bool write);

@@ -13,8 +13,8 @@ static size_t globals_size;
 static int find_segments(struct dl_phdr_info *info, size_t size, void *base) {
     if (info->dlpi_addr != (uintptr_t)base)
         return 0;
-    char *read_only_until = NULL;
-    char *end = NULL;
+    char *read_only_until = nullptr;
+    char *end = nullptr;
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         char *start = (char *)base + segment->p_vaddr;
@@ -36,15 +36,15 @@ static int find_segments(struct dl_phdr_info *info, size_t size, void *base) {
 
 void *program_load(const char *path) {
     void *handle = dlopen(path, RTLD_NOW);
-    struct link_map *map = NULL;
+    struct link_map *map = nullptr;
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) != 0)
-        return NULL;
+        return nullptr;
     program_image.path = path;
     program_image.base = (const char *)map->l_addr;
     dl_iterate_phdr(find_segments, (void *)map->l_addr);
     pristine = malloc(globals_size + 1);
     if (!pristine)
-        return NULL;
+        return nullptr;
     memcpy(pristine, globals, globals_size);
     return handle;
 }

@@ -4,7 +4,7 @@
 #include "core/random.h"
 #include "sim/outcome.h"
 
-enum { MAX_READY = MAX_GOROUTINES + MAX_TIMERS };
+constexpr int MAX_READY = MAX_GOROUTINES + MAX_TIMERS;
 
 typedef struct {
     uint64_t rank; // the lowest runs first
@@ -31,7 +31,7 @@ static inline Actor *bag_take(uint32_t index, Actor *current) {
 
 // Strategy.next for a bag: any actor is as likely as any other, `current` too.
 static inline Actor *bag_take_any(uint64_t *random, Actor *current) {
-    uint32_t options = ready.count + (current != NULL);
+    uint32_t options = ready.count + (current != nullptr);
     uint32_t index = options == 1 ? 0 : random_below(random, options);
     return index == ready.count ? current : bag_take(index, current);
 }

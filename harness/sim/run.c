@@ -3,7 +3,9 @@
 #include "sim/journal.h"
 #include "sim/outcome.h"
 
-enum { MAX_CLEANUPS = 16, BLOCKS_A_STEP = 16, STEPS_A_SCHEDULE = 8 };
+constexpr int MAX_CLEANUPS = 16;
+constexpr int BLOCKS_A_STEP = 16;
+constexpr int STEPS_A_SCHEDULE = 8;
 
 Subject subject;
 
@@ -32,7 +34,7 @@ void sim_at_end(void (*fn)(void)) {
 }
 
 void sim_stop(void) {
-    sim_switch(NULL);
+    sim_switch(nullptr);
     __builtin_unreachable();
 }
 
@@ -47,7 +49,7 @@ bool sim_run(const Strategy *strategy, uint64_t seed) {
     watchdog_reset();
     strategy->begin();
 
-    sim_spawn(subject.main, NULL, ROLE_TEST, subject.entry, NULL);
+    sim_spawn(subject.main, nullptr, ROLE_TEST, subject.entry, nullptr);
     sim_run_others();
 
     goroutines_reset();

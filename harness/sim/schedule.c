@@ -59,7 +59,7 @@ void sim_make_runnable(Actor *actor) {
         actor->id = ++sim.actors;
     actor->runnable = true;
     actor->op = OP_RESUME;
-    actor->object = NULL;
+    actor->object = nullptr;
     sim.runnable++;
     sim.strategy->add(actor);
 }
@@ -91,7 +91,7 @@ void sim_step_back(void *fiber) {
 }
 
 // Decides one step. `current` is the running actor if it can go on.
-static inline __attribute__((always_inline)) Actor *decide(Actor *current, bool yielding) {
+[[gnu::always_inline]] static inline Actor *decide(Actor *current, bool yielding) {
     if (UNLIKELY(sim.steps >= sim.check_at || sim.stalled >= SUSPICIOUS_STALL))
         yielding |= watchdog_check();
     while (UNLIKELY(!current && sim.runnable == 0))
@@ -106,7 +106,7 @@ static inline __attribute__((always_inline)) Actor *decide(Actor *current, bool 
         sim.runnable--;
     next->runnable = false;
     if (next != sim.last && sim.recording)
-        trace.segments[trace.segment_count++] = (Segment){next->id, sim.steps, current != NULL};
+        trace.segments[trace.segment_count++] = (Segment){next->id, sim.steps, current != nullptr};
     sim.last = next;
     return next;
 }
@@ -118,7 +118,7 @@ static inline void run(Actor *next) {
         if (sim.explaining)
             journal_fire(next);
         timer_alarm(next);
-        next = decide(NULL, false);
+        next = decide(nullptr, false);
     }
     next->goroutine->parked = false;
     if (next->goroutine != sim.current)
@@ -126,10 +126,10 @@ static inline void run(Actor *next) {
 }
 
 void sim_run_others(void) {
-    run(decide(NULL, false));
+    run(decide(nullptr, false));
 }
 
-static inline __attribute__((always_inline)) void offer_switch(G *g, Op op) {
+[[gnu::always_inline]] static inline void offer_switch(G *g, Op op) {
     bool same_step = (g->fresh && op != OP_YIELD) || g->indivisible;
     g->fresh = false;
     if (same_step)
@@ -139,7 +139,7 @@ static inline __attribute__((always_inline)) void offer_switch(G *g, Op op) {
         run(next);
 }
 
-static __attribute__((noinline)) void observed_point(G *g, Op op, const void *object) {
+[[gnu::noinline]] static void observed_point(G *g, Op op, const void *object) {
     offer_switch(g, op);
     if (object || op == OP_EXIT)
         sim_touch(object, op_access[op] == ACCESS_WRITE);
@@ -166,7 +166,7 @@ void sim_touch(const void *object, bool write) {
 }
 
 void sched_give_way(void) {
-    sched_point(OP_YIELD, NULL);
+    sched_point(OP_YIELD, nullptr);
 }
 
 void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {

@@ -5,7 +5,7 @@
 
 #include "sim/outcome.h"
 
-enum { NEAR_NULL = 1 << 16 };
+constexpr int NEAR_NULL = 1 << 16;
 
 static void record_bad_address(const siginfo_t *info, const ucontext_t *context) {
     const G *g = sim.current;
@@ -93,12 +93,12 @@ void signals_install(void) {
     static char stack[1 << 17];
     static const int caught[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGTRAP,
                                  SIGABRT, SIGQUIT, SIGXCPU, SIGSYS};
-    if (sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) != 0)
+    if (sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, nullptr) != 0)
         err(EXIT_HARNESS, "sigaltstack");
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     sigaddset(&action.sa_mask, SIGQUIT);
     sigaddset(&action.sa_mask, SIGXCPU);
     for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
-        libc_sigaction(caught[i], &action, NULL);
+        libc_sigaction(caught[i], &action, nullptr);
 }

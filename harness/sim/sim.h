@@ -8,7 +8,7 @@
 // Defines the harness's version of a library function. Programs are linked to every such export.
 #define WRAP(name) __wrap_##name
 #define SAME_AS(name, other)                                                                       \
-    EXPORT __typeof__(WRAP(other)) WRAP(name) __attribute__((alias("__wrap_" #other)))
+    EXPORT typeof(WRAP(other)) WRAP(name) __attribute__((alias("__wrap_" #other)))
 
 typedef struct {
     uint32_t steps;  // in one schedule
@@ -16,7 +16,9 @@ typedef struct {
     size_t heap;     // bytes
 } Limits;
 
-enum { MAX_GOROUTINES = 10000, MAX_TIMERS = 100000, MAX_OUTPUT = 1 << 20 };
+constexpr int MAX_GOROUTINES = 10000;
+constexpr int MAX_TIMERS = 100000;
+constexpr int MAX_OUTPUT = 1 << 20;
 
 // What to run.
 typedef struct {
@@ -46,7 +48,7 @@ typedef struct Strategy {
     int (*choose)(Choice choice, int count);
 
     // Optional.
-    void (*touch)(const void *object, bool write); // by the current step; NULL is every object
+    void (*touch)(const void *object, bool write); // by the current step; nullptr is every object
     void (*idle)(void);                            // nothing could run, so the clock moves
 } Strategy;
 
@@ -59,7 +61,7 @@ void sim_init(void);
 bool sim_run(const Strategy *strategy, uint64_t seed);
 
 // Ends the schedule now, without a failure, abandoning every goroutine.
-__attribute__((noreturn)) void sim_stop(void);
+[[noreturn]] void sim_stop(void);
 
 // What the last schedule cost, in units of about one step.
 uint64_t sim_work(void);
@@ -79,7 +81,7 @@ void sim_hand_over_to_fairness(void);
 
 // Leaves the current goroutine, which is parked or has ended, for the next actor.
 void sim_run_others(void);
-void sim_switch(G *to); // NULL is the thread's own stack
+void sim_switch(G *to); // nullptr is the thread's own stack
 
 // Between these, the race detector takes all that is done for the scheduler's own. Calls to libdw
 // go there: even unchecked, they would change which of a goroutine's accesses it remembers.
@@ -103,13 +105,13 @@ extern Census census;
 extern G root; // stands for the thread's own stack
 
 G *sim_spawn(void (*fn)(void *), void *argument, Role role, const void *entry, const void *site);
-__attribute__((noreturn)) void sim_exit_goroutine(void);
+[[noreturn]] void sim_exit_goroutine(void);
 void goroutines_init(void);
 void goroutines_reset(void);
 int goroutines_used(void);
 G *goroutine_at(int slot);
 FrameChain goroutine_frames(const G *g);
-G *goroutine_owning(const void *address); // whose stack it is in, or NULL
+G *goroutine_owning(const void *address); // whose stack it is in, or nullptr
 bool goroutine_overflowed(const G *g, const void *fault_address);
 
 // ---- clock.c ----
@@ -129,12 +131,12 @@ void sim_main_returned(void);
 bool sim_is_draining(void);
 bool sim_wait_for_others(void); // false if they spin
 bool sim_wake_watchers(bool all_blocked);
-__attribute__((noreturn)) void sim_finish(void); // looks for leaks, and ends the schedule
-void sim_idle(void); // nothing can run: move the clock, or end the schedule
+[[noreturn]] void sim_finish(void); // looks for leaks, and ends the schedule
+void sim_idle(void);                // nothing can run: move the clock, or end the schedule
 
 // ---- watchdog.c ----
 
-enum { SUSPICIOUS_STALL = 256 };
+constexpr int SUSPICIOUS_STALL = 256;
 
 void watchdog_reset(void);
 bool watchdog_check(void); // returns whether the running actor should give way
@@ -148,7 +150,7 @@ void access_watch(const void *address, size_t size);
 
 // ---- program.c ----
 
-// Loads a program's shared object and notes the state of its globals. Returns NULL on failure.
+// Loads a program's shared object and notes the state of its globals. Returns nullptr on failure.
 void *program_load(const char *path);
 void program_restore(void);
 

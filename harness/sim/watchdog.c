@@ -50,7 +50,7 @@ uint64_t watchdog_blocks(void) {
     return blocks + (FUEL - sim.fuel);
 }
 
-static __attribute__((noreturn)) void fail_endless(uint64_t limit, const char *unit) {
+[[noreturn]] static void fail_endless(uint64_t limit, const char *unit) {
     if (sim_is_draining())
         sim_fail_overall(VERDICT_LEAK, "goroutine", "a goroutine keeps running after %s",
                          subject_ending());
@@ -138,10 +138,10 @@ void watchdog_at_next_block(void (*fn)(void)) {
     sim.fuel = 1;
 }
 
-static __attribute__((noinline)) void refuel(const void *site) {
+[[gnu::noinline]] static void refuel(const void *site) {
     if (at_next_block) {
         at_next_block();
-        at_next_block = NULL;
+        at_next_block = nullptr;
         sim.fuel = FUEL;
         return;
     }
@@ -156,7 +156,7 @@ static __attribute__((noinline)) void refuel(const void *site) {
     if (blocks - blocks_at_instant >= block_allowance)
         end_busy_instant();
     if (sim.steps == steps_at_refuel)
-        sim_point(OP_YIELD, NULL, site);
+        sim_point(OP_YIELD, nullptr, site);
     steps_at_refuel = sim.steps;
 }
 

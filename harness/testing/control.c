@@ -8,7 +8,7 @@
 char mock_state;
 
 bool wait_blocked(void) {
-    sched_point(OP_SLEEP, NULL);
+    sched_point(OP_SLEEP, nullptr);
     return sim_wait_for_others();
 }
 
@@ -51,8 +51,8 @@ int goroutines_peak(void) {
 }
 
 int timers_running(void) {
-    sched_point(OP_MOCK, NULL);
-    sched_touch(NULL); // any step may start one
+    sched_point(OP_MOCK, nullptr);
+    sched_touch(nullptr); // any step may start one
     int count = 0;
     for (const Block *block = heap_timers(); block; block = block->next_timer)
         count += ((const TimerState *)block->address)->when != NEVER;
@@ -91,7 +91,7 @@ bool task_done(Task *task) {
 void task_wait(Task *task) {
     sched_point(OP_MOCK, task);
     if (!task->done)
-        waitq_wait(&task->waiters, NULL, task, WAIT_JOIN, NEVER);
+        waitq_wait(&task->waiters, nullptr, task, WAIT_JOIN, NEVER);
     race_acquire(task);
 }
 

@@ -6,7 +6,10 @@
 #include "gotest.h"
 #include "sim/outcome.h"
 
-enum { MESSAGE = 1024, VALUE = 400, INTS_SHOWN = 24, BYTES_SHOWN = 300 };
+constexpr int MESSAGE = 1024;
+constexpr int VALUE = 400;
+constexpr int INTS_SHOWN = 24;
+constexpr int BYTES_SHOWN = 300;
 
 // Declares `message`, filled from the function's `format` and what follows it.
 #define FORMAT_MESSAGE()                                                                           \
@@ -30,8 +33,8 @@ void doing(const char *format, ...) {
     memcpy(outcome->doing, message, sizeof outcome->doing - 1);
 }
 
-static __attribute__((noreturn)) void fail_with(const char *message, const char *relation,
-                                                const char *expected, const char *actual) {
+[[noreturn]] static void fail_with(const char *message, const char *relation, const char *expected,
+                                   const char *actual) {
     sim_fail(VERDICT_WRONG, "expectation", "%s\n  expected: %s%s\n    actual: %s", message,
              relation, expected, actual);
 }

@@ -2,11 +2,13 @@
 #include "gotest.h"
 #include "sim/heap.h"
 
-enum { WATCHED = 500, BETWEEN = 1000, SLACK = 4096 };
+constexpr int WATCHED = 500;
+constexpr int BETWEEN = 1000;
+constexpr int SLACK = 4096;
 
 int64_t memory_in_use(void) {
-    sched_point(OP_MOCK, NULL);
-    sched_touch(NULL); // any step may allocate
+    sched_point(OP_MOCK, nullptr);
+    sched_touch(nullptr); // any step may allocate
     return (int64_t)heap_in_use();
 }
 

@@ -25,7 +25,7 @@ void gauge_leave(Gauge *gauge) {
 }
 
 void log_add(EventLog *log, int what, int who) {
-    enum { FIRST_ROOM = 16 };
+    constexpr int FIRST_ROOM = 16;
     mock_point();
     sched_progress();
     int count = log->count;
@@ -62,7 +62,7 @@ static void pass(Gate *gate) {
     if (gate->open)
         return;
     gate->waiting++;
-    waitq_wait(&gate->queue, NULL, gate, WAIT_GATE, NEVER);
+    waitq_wait(&gate->queue, nullptr, gate, WAIT_GATE, NEVER);
 }
 
 void gate_pass(Gate *gate) {
@@ -85,7 +85,7 @@ bool mock_serve(MockServer *server) {
     if (server->gate)
         pass(server->gate);
     if (latency > 0)
-        sched_park(WAIT_SLEEP, NULL, deadline_after(latency));
+        sched_park(WAIT_SLEEP, nullptr, deadline_after(latency));
     mock_point();
     server->calls.now--;
     return succeeds;

@@ -8,7 +8,7 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-from chanlab.errors import ChanlabError
+from chanlab.model.errors import ChanlabError
 from chanlab.profile.read import LARGEST
 from chanlab.report.text import clip, count, harmless
 

@@ -27,7 +27,7 @@ class _Call:
     width: int = 0
     value: int = 0  # less than the width where a profile of changes has falls
     lines: Counter[Frame] = field(default_factory=Counter)
-    callees: dict[tuple[str, str], "_Call"] = field(default_factory=dict)
+    callees: dict[tuple[str, str], _Call] = field(default_factory=dict)
 
 
 def _tree(profile: Profile) -> _Call:

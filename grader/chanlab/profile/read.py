@@ -9,7 +9,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from chanlab.errors import ChanlabError
+from chanlab.model.errors import ChanlabError
 from chanlab.profile.schema import ProfileMessage
 from chanlab.report.text import harmless
 
@@ -84,7 +84,7 @@ def read(packed: bytes, source: str, wanted: str | None = None) -> Profile:
         return _resolve(ProfileMessage.FromString(unpacked), wanted)
     except EOFError:
         raise ChanlabError(f"{source} is cut short. Is it still being written?") from None
-    except (gzip.BadGzipFile, zlib.error, DecodeError, LookupError):
+    except gzip.BadGzipFile, zlib.error, DecodeError, LookupError:
         raise ChanlabError(
             f"{source} is not a pprof profile, or is damaged. Give a file that a program wrote "
             "with gopprof.h, or an address such as localhost:6060/debug/pprof/heap."

@@ -62,7 +62,8 @@ def table(profile: Profile, found: list[Row], limit: int) -> list[Line]:
     cells += [_cells(row, profile) for row in found[:limit]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, (*figures, function, place) in enumerate(cells):
-        aligned = [*map(str.rjust, figures, widths), function.ljust(min(widths[4], 48)), place]
+        aligned = [*map(str.rjust, figures, widths, strict=False)]
+        aligned += [function.ljust(min(widths[4], 48)), place]
         lines.append(Line("  ".join(aligned).rstrip(), "plain" if number else "quiet"))
     if len(found) > limit:
         lines.append(Line(f"and {count(len(found) - limit, 'more row')}: see --top", "quiet"))

@@ -1,4 +1,4 @@
-"""What to think about next, for each kind of failure. docs/verdicts.md says more."""
+"""What to think about next, for each kind of failure. docs/learners/verdicts.md says more."""
 
 ADVICE = {
     "deadlock": "For each that waits, ask who was meant to wake it, and why it never does.",

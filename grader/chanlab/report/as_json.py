@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from chanlab.model.result import StepResult, TestResult
 from chanlab.report import failure, story, text
-from chanlab.result import StepResult, TestResult
 
 
 def _number(value: float) -> float:

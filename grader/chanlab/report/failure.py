@@ -1,9 +1,9 @@
 """One failure, explained: what happened, where, how it came about, and what to do next."""
 
-from chanlab.report import race, rounds, story, text, waits
+from chanlab.model.result import Diagnostic, Failure, Place, TestResult, blame
+from chanlab.report import livelock, race, story, text, waits
 from chanlab.report.advice import ADVICE
 from chanlab.report.text import Line
-from chanlab.result import Diagnostic, Failure, Place, TestResult, blame
 
 _DIAGNOSTICS = 3
 _DUMPED = 4  # stacks
@@ -62,8 +62,8 @@ def _what_and_where(failure: Failure) -> list[Line]:
 
 
 def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
-    if not whole and result.verdict != "limit" and rounds.goes_round(failure):
-        return rounds.describe(failure)
+    if not whole and result.verdict != "limit" and livelock.goes_round(failure):
+        return livelock.describe(failure)
     chose = any(event.kind == "several-ready" for event in failure.events)
     if len({event.goroutine for event in failure.events}) < 2 and not chose and not whole:
         return latecomers(result, failure)  # with one goroutine, the place says the rest

@@ -1,8 +1,8 @@
 """A data race, in the form that Go's race detector uses."""
 
+from chanlab.model.result import Event, Failure, Mention, Object, blame
 from chanlab.report import text
 from chanlab.report.text import Line
-from chanlab.result import Event, Failure, Mention, Object, blame
 
 RACES = ("data-race", "close-race", "free-race")
 _FRAMES = 3

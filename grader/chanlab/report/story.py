@@ -6,10 +6,10 @@ If it is too long, the beats that matter least are left out.
 from collections import Counter
 from pathlib import PurePath
 
+from chanlab.model.result import Failure, Place
 from chanlab.report import race, text, waits
-from chanlab.report.beats import ESSENTIAL, NORMAL, ROUTINE, TELLING, Beat, beats_of
+from chanlab.report.actions import ESSENTIAL, NORMAL, ROUTINE, TELLING, Beat, beats_of
 from chanlab.report.text import Line
-from chanlab.result import Failure, Place
 
 LINES = 12
 _WIDTH = 100

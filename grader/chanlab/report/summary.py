@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from chanlab.model.result import StepResult, TestResult
 from chanlab.report import text
 from chanlab.report.text import Line
-from chanlab.result import StepResult, TestResult
 
 
 def searched(result: TestResult) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
-from chanlab.result import Failure, Mention, Object, Place, Stack, blame
+from chanlab.model.result import Failure, Mention, Object, Place, Stack, blame
 
 Role = Literal["plain", "heading", "problem", "quiet", "advice", "good"]
 

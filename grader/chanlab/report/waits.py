@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from chanlab.model.result import Failure, Goroutine, Hold, Object, Stack, blame
 from chanlab.report import text
 from chanlab.report.text import Line, Names
-from chanlab.result import Failure, Goroutine, Hold, Object, Stack, blame
 
 STUCK = ("deadlock", "goroutine")  # kinds of failure
 SHOWN = 6

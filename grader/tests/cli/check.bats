@@ -68,7 +68,7 @@ json() { python3 -c "import json, sys; r = json.load(sys.stdin); print($1)" <<<"
 
 @test "a missing compiler is exit 2 with the cure" {
     CHANLAB_CLANG=no-such-clang run -2 chanlab check pubsub/1 --json
-    [[ $output == *"apt-get install clang"* && $output != *score* ]]
+    [[ $output == *"Unset CHANLAB_CLANG"* && $output != *score* ]]
 }
 
 @test "a broken compiler is exit 2, and not a compile error" {

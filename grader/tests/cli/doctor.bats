@@ -17,14 +17,14 @@ setup() {
 
 @test "a missing compiler is the one problem, with its cure" {
     CHANLAB_CLANG=clang-none run -2 chanlab doctor
-    [[ $output == *"PROBLEM  compiler"*"apt-get install clang"* && $output != *Sanitizer* ]]
+    [[ $output == *"PROBLEM  compiler"*"Unset CHANLAB_CLANG"* && $output != *Sanitizer* ]]
 }
 
 @test "a compiler that is too old is named" {
-    printf '#!/bin/sh\necho "Ubuntu clang version 10.0.0-4ubuntu1"\n' >old
+    printf '#!/bin/sh\necho 19.1.7\n' >old
     chmod +x old
     CHANLAB_CLANG=./old run -2 chanlab doctor
-    [[ $output == *"clang 14 or later"*"10.0.0"* ]]
+    [[ $output == *"clang 22 or later"*"19.1.7"* ]]
 }
 
 @test "a cache that cannot be made gets its cure" {

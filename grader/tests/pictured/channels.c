@@ -19,7 +19,7 @@ int main(void) {
     const char *names[] = {"wash", "dry", "fold", "iron", "pack"};
     jobs = chan_make(Job, 2);
     results = chan_make(int, 1);
-    go(worker, NULL);
+    go(worker, nullptr);
     for (int id = 1; id <= 5; id++)
         chan_send(jobs, ((Job){id, names[id - 1]}));
     chan_close(jobs);

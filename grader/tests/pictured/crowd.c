@@ -13,7 +13,7 @@ static void worker(const int *id) {
     for (int round = 0; round < ROUNDS; round++) {
         chan_send(gate, *id);
         time_sleep(MILLISECOND);
-        chan_recv(gate, NULL);
+        chan_recv(gate, nullptr);
     }
     if (*id >= 49)
         last = *id;

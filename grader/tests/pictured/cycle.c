@@ -20,19 +20,19 @@ static void transfer(Account *from, Account *to, int amount) {
 
 static void *pay_rent(void *arg) {
     transfer(&ada, &bob, 30);
-    return NULL;
+    return nullptr;
 }
 
 static void *refund(void *arg) {
     transfer(&bob, &ada, 5);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t first;
     pthread_t second;
-    pthread_create(&first, NULL, pay_rent, NULL);
-    pthread_create(&second, NULL, refund, NULL);
-    pthread_join(first, NULL);
-    pthread_join(second, NULL);
+    pthread_create(&first, nullptr, pay_rent, nullptr);
+    pthread_create(&second, nullptr, refund, nullptr);
+    pthread_join(first, nullptr);
+    pthread_join(second, nullptr);
 }

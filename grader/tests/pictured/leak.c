@@ -11,6 +11,6 @@ int main(void) {
     chan(int) answer = chan_make(int, 0);
     go(fetch, answer);
     Timer *timeout = timer_new(SECOND);
-    chan_select(on_recv(answer, NULL), on_recv(timeout->c, NULL));
+    chan_select(on_recv(answer, nullptr), on_recv(timeout->c, nullptr));
     timer_free(timeout);
 }

@@ -6,13 +6,13 @@ static int count;
 
 static void *add(void *arg) {
     count++;
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t other;
-    pthread_create(&other, NULL, add, NULL);
-    add(NULL);
-    pthread_join(other, NULL);
+    pthread_create(&other, nullptr, add, nullptr);
+    add(nullptr);
+    pthread_join(other, nullptr);
     assert(count == 2);
 }

@@ -19,7 +19,7 @@ static void withdraw(void *arg) {
 
 int main(void) {
     wg_add(&wg, 2);
-    go(deposit, NULL);
-    go(withdraw, NULL);
+    go(deposit, nullptr);
+    go(withdraw, nullptr);
     wg_wait(&wg);
 }

@@ -42,14 +42,14 @@ int main(void) {
     Node ring = {1, &ring};
     chan(Node *) nodes = chan_make(Node *, 2);
     chan_send(nodes, &ring);
-    chan_send(nodes, NULL);
+    chan_send(nodes, nullptr);
 
     // Pointers that it would be a mistake to follow.
     char *freed = malloc(1);
     chan(const char *) texts = chan_make(const char *, 4);
     chan_send(texts, "fine");
     chan_send(texts, (char *)0x7000000000000000);
-    chan_send(texts, mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    chan_send(texts, mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     free(freed);
     chan_send(texts, freed); // NOLINT(clang-analyzer-unix.Malloc)
     chan_select();

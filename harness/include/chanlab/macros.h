@@ -2,6 +2,8 @@
 //
 // A chan(T) is a pointer to the runtime's channel, dressed as a pointer to a function that returns
 // T *. It is never called: the disguise only lets __typeof__ recover T.
+//
+// Programs in older dialects include this too, so it uses nothing that only C23 has.
 #pragma once
 
 #include <stdbool.h>
@@ -79,17 +81,26 @@ struct chanlab_case chanlab_on_default(void);
         char unused;                                                                               \
     }))
 
-// A null pointer constant has no type of its own to check, so it counts as the nil channel.
-#define CHANLAB_TYPED(c) _Generic((c), void * : (void *(*)(struct chanlab_chan *))0, default : (c))
+// nullptr has a type of its own. This turns it into NULL, and leaves any other value as it is.
+#if __STDC_VERSION__ >= 202311L
+#define CHANLAB_PLAIN(value) _Generic((value), __typeof__(nullptr): (void *)0, default: (value))
+#else
+#define CHANLAB_PLAIN(value) (value)
+#endif
+
+// A null pointer has no element type to check, so it counts as the nil channel.
+#define CHANLAB_TYPED(c)                                                                           \
+    _Generic(CHANLAB_PLAIN(c), void *: (void *(*)(struct chanlab_chan *))0, default: (c))
 #define CHANLAB_ELEMENT(c) __typeof__(*(c)((struct chanlab_chan *)0))
 #define CHANLAB_CHAN(c)                                                                            \
     ((void)sizeof(CHANLAB_TYPED(c)((struct chanlab_chan *)0)), (struct chanlab_chan *)(c))
 
 #define CHANLAB_INTO(c, into)                                                                      \
-    (CHANLAB_REQUIRE(_Generic((into), CHANLAB_ELEMENT(c) * : 1, void * : 1, default : 0),          \
-                     "a receive needs &variable, where the variable has the channel's element "    \
-                     "type, or NULL to drop the value"),                                           \
-     (void *)(__UINTPTR_TYPE__)(into))
+    (CHANLAB_REQUIRE(                                                                              \
+         _Generic(CHANLAB_PLAIN(into), CHANLAB_ELEMENT(c) *: 1, void *: 1, default: 0),            \
+         "a receive needs &variable, where the variable has the channel's element "                \
+         "type, or nullptr to drop the value"),                                                    \
+     (void *)(__UINTPTR_TYPE__)CHANLAB_PLAIN(into))
 
 #define CHANLAB_SEND(c, value)                                                                     \
     ({                                                                                             \
@@ -114,7 +125,7 @@ struct chanlab_case chanlab_on_default(void);
 // A 0 also fits a number, which the second call rules out, and any pointer fits a bool.
 #define CHANLAB_FN(fn, pointer)                                                                    \
     ((void)sizeof(((fn)(pointer), (fn)(CHANLAB_POINTER(pointer)), 0)),                             \
-     CHANLAB_REQUIRE(_Generic((fn), __typeof__((fn)(*(void **)0))(*)(bool) : 0, default : 1),      \
+     CHANLAB_REQUIRE(_Generic((fn), __typeof__((fn)(*(void **)0)) (*)(bool): 0, default: 1),       \
                      "the function takes a bool, but it must take a pointer or a channel"),        \
      (void (*)(void *))(void *)(fn))
 
@@ -122,7 +133,7 @@ struct chanlab_case chanlab_on_default(void);
 
 #define CHANLAB_GO_COPY(fn, value)                                                                 \
     ({                                                                                             \
-        __auto_type chanlab_copy = value;                                                          \
+        __auto_type chanlab_copy = CHANLAB_PLAIN(value);                                           \
         _Static_assert(sizeof chanlab_copy <= 65536, "go_copy copies at most 64 KB");              \
         chanlab_go_copy(CHANLAB_FN(fn, &chanlab_copy), &chanlab_copy, sizeof chanlab_copy);        \
     })

@@ -11,8 +11,11 @@
 
 #include "sim/search/strategies.h"
 
-enum { MAX_STEPS = 256, MAX_ACTORS = 64, MAX_CHOICES = 256 };
-enum { OBJECT_BITS = 63, OBJECT_TABLE = 1024 };
+constexpr int MAX_STEPS = 256;
+constexpr int MAX_ACTORS = 64;
+constexpr int MAX_CHOICES = 256;
+constexpr int OBJECT_BITS = 63;
+constexpr int OBJECT_TABLE = 1024;
 
 typedef uint64_t Actors; // bit id - 1
 
@@ -43,7 +46,9 @@ typedef struct {
 static Node nodes[MAX_STEPS];
 static int depth, fixed; // nodes below `fixed` repeat the last schedule's actor
 
-static struct { int node, value, count; } choices[MAX_CHOICES];
+static struct {
+    int node, value, count;
+} choices[MAX_CHOICES];
 static int choice_count, choices_made;
 
 static int last_step[MAX_ACTORS], woken_by[MAX_ACTORS], last_idle;
@@ -75,7 +80,7 @@ static bool conflict(Footprint a, Footprint b) {
     return (a.writes & (b.reads | b.writes)) || (b.writes & a.reads);
 }
 
-static __attribute__((noreturn)) void give_up(void) {
+[[noreturn]] static void give_up(void) {
     too_big = true;
     sim_stop();
 }
@@ -240,7 +245,8 @@ static bool backtrack(void) {
 // A rough forecast, to give up early. Being wrong costs only the claim to have seen everything.
 // It takes the branches of a node to be equal; the later ones are in fact smaller, hence the slack.
 static bool hopeless(uint64_t runs, uint64_t most) {
-    enum { EVERY = 16, SLACK = 4 };
+    constexpr int EVERY = 16;
+    constexpr int SLACK = 4;
     if (!reducing || runs % EVERY != 0)
         return false;
     double done = 0;

@@ -21,7 +21,8 @@ static void begin(void) {
     *follow_needed = (Needed){0};
 }
 
-enum { STAY = -1, NOBODY = -2 };
+constexpr int STAY = -1;
+constexpr int NOBODY = -2;
 
 static int by_default(const Actor *current, bool yielding) {
     if (current && (!yielding || ready.count == 0))

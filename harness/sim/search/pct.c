@@ -6,7 +6,7 @@
 // long stretch of set-up. Their number is guessed from this strategy's previous schedule.
 #include "sim/search/strategies.h"
 
-enum { MAX_DEPTH = 5 };
+constexpr int MAX_DEPTH = 5;
 #define DEMOTED 0x80000000U
 
 static uint32_t contested;        // steps so far
@@ -34,7 +34,7 @@ static void add(Actor *actor) {
 }
 
 static Actor *next(Actor *current, bool yielding) {
-    contested += ready.count + (current != NULL) > 1;
+    contested += ready.count + (current != nullptr) > 1;
     bool drop = contested >= *next_drop;
     next_drop += drop;
     drop |= UNLIKELY(yielding) && sampling_gives_way(sim.last);

@@ -6,7 +6,8 @@
 // loop that disturbs nobody is then one toss of the coin, however often it goes round.
 #include "sim/search/strategies.h"
 
-enum { MOST_TO_REDRAW = 16 }; // with more runnable than this, a step's cost would grow with them
+constexpr int MOST_TO_REDRAW =
+    16; // with more runnable than this, a step's cost would grow with them
 
 static uint64_t rank_of(Actor *actor) {
     return scramble((uint64_t)sampling_priority(actor) << 32 | sampling_site(actor)) >> 32;

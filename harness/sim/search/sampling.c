@@ -13,7 +13,8 @@ static bool wakes_spuriously;
 
 // What looks like spinning may be work that only reads, and a yield promises nothing. So in one
 // schedule in four, an actor that is asked to give way does so only once in this many times.
-enum { STALLS_IGNORED = 128, YIELDS_IGNORED = 16 };
+constexpr int STALLS_IGNORED = 128;
+constexpr int YIELDS_IGNORED = 16;
 static bool stubborn;
 
 void sampling_begin(void) {

@@ -10,16 +10,16 @@ static const Strategy *const samplers[] = {&walk_strategy, &pct_strategy, &pos_s
                                            &sites_strategy};
 enum { WALK, PCT, POS, SITES, SAMPLERS };
 
-// docs/search.md has the measurements behind the shares.
+// docs/reference/search.md has the measurements behind the shares.
 static const int turns[] = {WALK,  SITES, POS,   PCT, SITES, POS,   SITES, POS,
                             SITES, POS,   SITES, PCT, POS,   SITES, POS,   SITES};
 
 // The race detector remembers only four accesses to a word, so it gets several looks at even the
 // smallest program.
-enum { BEFORE_ENUMERATING = 100 };
+constexpr int BEFORE_ENUMERATING = 100;
 
 // An attempt to enumerate gets about this many schedules, and a little more from a large budget.
-enum { ENUMERATED = 1000 };
+constexpr int ENUMERATED = 1000;
 
 static int find_sampler(const char *name) {
     for (int i = 0; name && i < SAMPLERS; i++)

@@ -7,7 +7,7 @@ typedef struct {
     uint64_t seed;
     uint64_t schedules;
     uint64_t work;        // stop early after this much; see sim_work
-    const char *strategy; // use only this sampler, or NULL for the portfolio
+    const char *strategy; // use only this sampler, or nullptr for the portfolio
 } Budget;
 
 // Kept up to date as the search goes, since a failure may end the process.

@@ -9,7 +9,9 @@
 #include "sim/search/search.h"
 #include "sim/search/strategies.h"
 
-enum { MOST_WORK = 400000, MOST_PROCESSES = 40, FURTHEST_MOVE = 128 };
+constexpr int MOST_WORK = 400000;
+constexpr int MOST_PROCESSES = 40;
+constexpr int FURTHEST_MOVE = 128;
 
 typedef enum {
     DROP,         // the segments
@@ -40,7 +42,7 @@ struct Shrinker {
 
 static const void *site_of(const Outcome *failure) {
     // Either of two racing accesses may come second.
-    return failure->stack.depth && !failure->address ? failure->stack.pc[0] : NULL;
+    return failure->stack.depth && !failure->address ? failure->stack.pc[0] : nullptr;
 }
 
 static int length_for(const Shrinker *s) {

@@ -7,7 +7,9 @@
 // and at its last two, going by how many it had in the latest schedule that reached it.
 #include "sim/search/strategies.h"
 
-enum { LINE_BITS = 12, SHIFTS = 2, LAST_VISITS = 2 };
+constexpr int LINE_BITS = 12;
+constexpr int SHIFTS = 2;
+constexpr int LAST_VISITS = 2;
 
 // Lines that fall in one slot shift together, but still have priorities of their own.
 typedef struct {

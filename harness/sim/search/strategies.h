@@ -43,7 +43,7 @@ static inline uint64_t sampling_last_rank(void) {
 // Strategy.next for a sampler that ranks each operation as it comes.
 static inline Actor *sampling_next(Actor *current, bool yielding, uint64_t (*rank_of)(Actor *)) {
     if (!current)
-        return ranked_next(NULL, 0);
+        return ranked_next(nullptr, 0);
     bool last = UNLIKELY(yielding) && sampling_gives_way(current);
     return ranked_next(current, last ? sampling_last_rank() : rank_of(current));
 }

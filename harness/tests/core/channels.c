@@ -55,12 +55,12 @@ TEST(closed_drains_then_gives_zeros, "pass") {
     int value = 0;
     expect_eq(chan_len(c), 2, "close keeps the buffer");
     expect(chan_recv(c, &value) && value == 7, "the first buffered value");
-    expect(chan_recv(c, NULL), "the second is dropped, but was there");
+    expect(chan_recv(c, nullptr), "the second is dropped, but was there");
     for (int i = 0; i < 3; i++) {
         value = -1;
         expect(!chan_recv(c, &value) && value == 0, "then zero and false");
     }
-    expect(!chan_recv(c, NULL), "with nowhere to store too");
+    expect(!chan_recv(c, nullptr), "with nowhere to store too");
 }
 
 static void receive_closure(Ints c) {
@@ -87,7 +87,7 @@ static void produce(const int *first) {
     wg_done(&wg);
 }
 
-static void consume(void *unused) {
+static void consume(void *) {
     for (int i = 0, value; i < 3; i++) {
         chan_recv(work, &value);
         seen[value]++;
@@ -101,7 +101,7 @@ TEST(each_value_goes_to_one_receiver, "pass") {
         wg_add(&wg, 4);
         for (int i = 0; i < 2; i++) {
             go_copy(produce, 3 * i);
-            go(consume, NULL);
+            go(consume, nullptr);
         }
         wg_wait(&wg);
         for (int i = 0; i < 6; i++)
@@ -116,7 +116,7 @@ typedef struct {
 #define ROUND_TRIP(T, ...)                                                                         \
     do {                                                                                           \
         chan(T) c = chan_make(T, 2);                                                               \
-        __typeof__(T) sent = __VA_ARGS__, got, zero;                                               \
+        typeof(T) sent = __VA_ARGS__, got, zero;                                                   \
         memset(&zero, 0, sizeof zero);                                                             \
         chan_send(c, sent);                                                                        \
         chan_send(c, sent);                                                                        \
@@ -192,7 +192,7 @@ TEST(channels_carry_channels, "pass") {
 }
 
 TEST(nil_has_no_length, "pass") {
-    Ints nil = NULL;
+    Ints nil = nullptr;
     expect_eq(chan_len(nil) + chan_cap(nil), 0, "len and cap of nil");
     chan_retain(nil);
     chan_release(nil);
@@ -209,7 +209,7 @@ TEST(either_side_may_release_last, "pass", .must_free = true) {
     chan_retain(c);
     wg_add(&wg, 1);
     go(send_and_release, c);
-    chan_recv(c, NULL);
+    chan_recv(c, nullptr);
     chan_release(c);
     wg_wait(&wg);
 }
@@ -219,14 +219,14 @@ static void send_one(Ints c) {
 }
 
 static void offer_one(Ints c) {
-    chan_select(on_send(c, 1), on_recv(c, NULL));
+    chan_select(on_send(c, 1), on_recv(c, nullptr));
 }
 
 TEST(a_finished_send_needs_no_reference, "pass", .must_free = true) {
     for (int i = 0; i < 4; i++) {
         Ints c = chan_make(int, i % 2);
         go(i < 2 ? send_one : offer_one, c);
-        chan_recv(c, NULL);
+        chan_recv(c, nullptr);
         chan_release(c);
     }
 }
@@ -244,7 +244,7 @@ TEST(close_twice, "panic: panic: close of closed channel") {
 }
 
 TEST(close_nil, "panic: panic: close of nil channel") {
-    Ints nil = NULL;
+    Ints nil = nullptr;
     chan_close(nil);
 }
 
@@ -267,15 +267,15 @@ TEST(send_to_a_full_buffer, "deadlock: goroutine 1 [chan send]:") {
 }
 
 TEST(receive_alone, "deadlock: goroutine 1 [chan receive]:") {
-    chan_recv(chan_make(int, 1), NULL);
+    chan_recv(chan_make(int, 1), nullptr);
 }
 
 TEST(send_on_nil, "deadlock: goroutine 1 [chan send (nil chan)]:") {
-    Ints nil = NULL;
+    Ints nil = nullptr;
     chan_send(nil, 1);
 }
 
 TEST(receive_from_nil, "deadlock: goroutine 1 [chan receive (nil chan)]:") {
-    Ints nil = NULL;
-    chan_recv(nil, NULL);
+    Ints nil = nullptr;
+    chan_recv(nil, nullptr);
 }

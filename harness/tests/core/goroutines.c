@@ -19,7 +19,7 @@ TEST(go_shares_its_pointer, "pass") {
 }
 
 typedef struct {
-    _Alignas(32) int index;
+    alignas(32) int index;
     char padding[1020];
 } Job;
 
@@ -27,7 +27,7 @@ static int seen[3];
 
 static void note_job(Job *job) {
     go_yield();
-    expect_eq((uintptr_t)job % _Alignof(Job), 0, "the copy is aligned");
+    expect_eq((uintptr_t)job % alignof(Job), 0, "the copy is aligned");
     seen[job->index]++;
     job->index = -1;
     wg_done(&wg);
@@ -73,8 +73,8 @@ TEST(goroutines_outlive_their_parents, "pass", .schedules = 20) {
 }
 
 TEST(go_of_null, "panic: fatal: go of nil func value") {
-    void (*nothing)(void *) = NULL;
-    go(nothing, NULL);
+    void (*nothing)(void *) = nullptr;
+    go(nothing, nullptr);
 }
 
 static char trail[16];
@@ -117,13 +117,13 @@ TEST(defer_unlock_holds_to_the_end_of_the_block, "pass") {
     expect(mutex_trylock(&mu), "released");
 }
 
-static void give_up(void *unused) {
+static void give_up(void *) {
     panic("%d%% %s", 100, "lost");
 }
 
 TEST(a_panic_anywhere_ends_all, "panic: panic: 100% lost | goroutine 2 [running]:") {
-    go(give_up, NULL);
-    chan_recv(chan_make(int, 0), NULL);
+    go(give_up, nullptr);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 TEST(sleep_lasts_at_least_that_long, "pass", .schedules = 10) {
@@ -142,7 +142,7 @@ TEST(a_timer_fires_once_and_not_early, "pass", .schedules = 10) {
     expect_time_ge(fired - start, MILLISECOND, "the time that it sends");
     expect_time_ge(time_now(), fired, "which has come");
     expect(!timer_stop(t), "its value has been received");
-    expect_eq(chan_select(on_recv(t->c, NULL), on_default), 1, "there is no second value");
+    expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 1, "there is no second value");
     timer_free(t);
 }
 
@@ -151,14 +151,14 @@ TEST(no_stale_value_after_stop_or_reset, "pass", .schedules = 10) {
     time_sleep(MILLISECOND);
     expect_eq(chan_len(t->c) + chan_cap(t->c), 0, "its channel looks unbuffered");
     expect(timer_reset(t, HOUR), "reset: the value had not been received");
-    expect_eq(chan_select(on_recv(t->c, NULL), on_default), 1, "reset withdrew it");
+    expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 1, "reset withdrew it");
     expect(timer_reset(t, 0), "reset: it was running");
     time_sleep(MILLISECOND);
     expect(timer_stop(t), "stop: the value had not been received");
-    expect_eq(chan_select(on_recv(t->c, NULL), on_default), 1, "stop withdrew it");
+    expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 1, "stop withdrew it");
     expect(!timer_stop(t), "stop: it was stopped");
     expect(!timer_reset(t, -1), "reset: it was stopped");
-    expect_eq(chan_select(on_recv(t->c, NULL), on_default), 0, "a due timer is ready at once");
+    expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 0, "a due timer is ready at once");
     timer_free(t);
 }
 
@@ -171,16 +171,16 @@ TEST(a_ticker_ticks_until_stopped, "pass", .schedules = 10) {
     }
     time_sleep(2 * MILLISECOND);
     ticker_stop(t);
-    expect_eq(chan_select(on_recv(t->c, NULL), on_default), 1, "no tick after stop");
+    expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 1, "no tick after stop");
     ticker_free(t);
-    ticker_free(NULL);
-    timer_free(NULL);
+    ticker_free(nullptr);
+    timer_free(nullptr);
 }
 
 TEST(a_stopped_timer_never_fires, "deadlock: goroutine 1 [chan receive]:") {
     Timer *t = timer_new(MILLISECOND);
     timer_stop(t);
-    chan_recv(t->c, NULL);
+    chan_recv(t->c, nullptr);
 }
 
 TEST(ticker_with_no_period, "panic: panic: non-positive interval for NewTicker") {

@@ -13,13 +13,13 @@ static void make_both(int capacity) {
 
 TEST(default_only_when_nothing_is_ready, "pass") {
     make_both(1);
-    Ints nil = NULL;
+    Ints nil = nullptr;
     int value = -1;
     bool ok = true;
     expect_eq(chan_select(on_default), 0, "default alone");
     expect_eq(chan_select(on_recv_ok(a, &value, &ok), on_default, on_send(nil, 1)), 1, "empty");
     expect(value == -1 && ok, "a case that did not run stores nothing");
-    expect_eq(chan_select(on_default, on_recv(nil, NULL), on_send(a, 5)), 2, "room to send");
+    expect_eq(chan_select(on_default, on_recv(nil, nullptr), on_send(a, 5)), 2, "room to send");
     expect_eq(chan_select(on_send(a, 6), on_default), 1, "full");
     ok = false;
     expect_eq(chan_select(on_default, on_recv_ok(a, &value, &ok)), 1, "a value to take");
@@ -43,7 +43,7 @@ TEST(no_ready_case_starves, "pass", .schedules = 20) {
     chan_close(b);
     int picks[3] = {0};
     for (int i = 0; i < 600; i++)
-        picks[chan_select(on_recv(a, NULL), on_recv(b, NULL), on_recv(a, NULL))]++;
+        picks[chan_select(on_recv(a, nullptr), on_recv(b, nullptr), on_recv(a, nullptr))]++;
     for (int i = 0; i < 3; i++)
         expect_ge(picks[i], 10, "picks of case %d", i);
 }
@@ -61,14 +61,14 @@ TEST(one_channel_twice, "pass") {
     int values[2] = {0};
     int index = chan_select(on_recv(a, &values[0]), on_recv(a, &values[1]));
     expect(values[index] == 7 && values[1 - index] == 0, "only one of the two cases receives");
-    chan_recv(a, NULL);
+    chan_recv(a, nullptr);
     wg_wait(&wg);
 }
 
 TEST(never_pairs_with_itself, "deadlock: goroutine 1 [select]:") {
     make_both(0);
-    expect_eq(chan_select(on_send(a, 1), on_recv(a, NULL), on_default), 2, "nobody is there");
-    chan_select(on_send(a, 1), on_recv(a, NULL));
+    expect_eq(chan_select(on_send(a, 1), on_recv(a, nullptr), on_default), 2, "nobody is there");
+    chan_select(on_send(a, 1), on_recv(a, nullptr));
 }
 
 static int sends[2];
@@ -98,14 +98,14 @@ TEST(the_loser_of_two_senders_is_kept, "pass") {
     wg_add(&wg, 2);
     go(send_seven, a);
     go(send_seven, b);
-    int first = chan_select(on_recv(a, NULL), on_recv(b, NULL));
-    expect_eq(chan_select(on_recv(a, NULL), on_recv(b, NULL)), 1 - first, "then the other");
+    int first = chan_select(on_recv(a, nullptr), on_recv(b, nullptr));
+    expect_eq(chan_select(on_recv(a, nullptr), on_recv(b, nullptr)), 1 - first, "then the other");
     wg_wait(&wg);
 }
 
-static void swap_readiness(void *unused) {
+static void swap_readiness(void *) {
     chan_send(b, 1);
-    chan_select(on_recv(a, NULL), on_default);
+    chan_select(on_recv(a, nullptr), on_default);
     wg_done(&wg);
 }
 
@@ -113,8 +113,8 @@ TEST(sees_one_instant, "pass") {
     make_both(1);
     chan_send(a, 1);
     wg_add(&wg, 1);
-    go(swap_readiness, NULL);
-    expect_le(chan_select(on_recv(b, NULL), on_recv(a, NULL), on_default), 1,
+    go(swap_readiness, nullptr);
+    expect_le(chan_select(on_recv(b, nullptr), on_recv(a, nullptr), on_default), 1,
               "one of the two holds a value at every instant");
     wg_wait(&wg);
 }
@@ -157,7 +157,7 @@ TEST(on_send_in_a_loop_keeps_each_value, "pass") {
         int echo = -1;
         chan_recv(links[i][1], &echo);
         expect_eq(echo, 10 * i, "what case %d sent", i);
-        cases[i] = on_recv((Ints)NULL, NULL);
+        cases[i] = on_recv((Ints) nullptr, nullptr);
     }
 }
 
@@ -178,7 +178,7 @@ TEST(many_cases, "pass", .schedules = 20) {
     static SelectCase cases[N];
     make_both(0);
     for (int i = 0; i < N; i++)
-        cases[i] = on_recv(i == 700 ? a : chan_make(int, 0), NULL);
+        cases[i] = on_recv(i == 700 ? a : chan_make(int, 0), nullptr);
     wg_add(&wg, 1);
     go(send_seven, a);
     expect_eq(chan_select_array(cases, N), 700, "the only case with a partner");
@@ -188,7 +188,7 @@ TEST(many_cases, "pass", .schedules = 20) {
 TEST(send_case_on_closed, "panic: panic: send on closed channel") {
     make_both(0);
     chan_close(a);
-    chan_select(on_recv(b, NULL), on_send(a, 1), on_default);
+    chan_select(on_recv(b, nullptr), on_send(a, 1), on_default);
 }
 
 TEST(two_defaults, "panic: multiple defaults in select") {
@@ -196,13 +196,13 @@ TEST(two_defaults, "panic: multiple defaults in select") {
 }
 
 TEST(negative_count, "panic: a select takes 0 to 1024 cases, not -1") {
-    chan_select_array(NULL, -1);
+    chan_select_array(nullptr, -1);
 }
 
 TEST(no_cases, "deadlock: goroutine 1 [select (no cases)]:") {
-    chan_select_array(NULL, 0);
+    chan_select_array(nullptr, 0);
 }
 
 TEST(only_nil_cases, "deadlock: goroutine 1 [select]:") {
-    chan_select(on_recv(a, NULL), on_send(b, 1));
+    chan_select(on_recv(a, nullptr), on_send(b, 1));
 }

@@ -13,7 +13,7 @@ static int count;
 static void run_all(int copies, void (*fn)(void *)) {
     wg_add(&wg, copies);
     for (int i = 0; i < copies; i++)
-        go(fn, NULL);
+        go(fn, nullptr);
 }
 
 static void add_slowly(void) {
@@ -22,7 +22,7 @@ static void add_slowly(void) {
     count = before + 1;
 }
 
-static void add_under_mutex(void *unused) {
+static void add_under_mutex(void *) {
     mutex_lock(&mu);
     add_slowly();
     mutex_unlock(&mu);
@@ -62,7 +62,7 @@ TEST(unlock_unlocked, "panic: fatal: sync: unlock of unlocked mutex") {
     mutex_unlock(&mu);
 }
 
-static void add_as_writer(void *unused) {
+static void add_as_writer(void *) {
     rwmutex_lock(&rw);
     add_slowly();
     add_slowly();
@@ -70,7 +70,7 @@ static void add_as_writer(void *unused) {
     wg_done(&wg);
 }
 
-static void read_even(void *unused) {
+static void read_even(void *) {
     rwmutex_rlock(&rw);
     expect_eq(count % 2, 0, "a reader sees no write half done");
     rwmutex_runlock(&rw);
@@ -126,7 +126,7 @@ TEST(waitgroup_is_reusable, "pass") {
 
 static WaitGroup start;
 
-static void wait_for_start(void *unused) {
+static void wait_for_start(void *) {
     wg_wait(&start);
     expect_eq(count, 1, "the start has been given");
     wg_done(&wg);
@@ -155,7 +155,7 @@ TEST(counter_overflows, "panic: panic: sync: negative WaitGroup counter") {
     wg_add(&wg, 1);
 }
 
-static void take_one(void *unused) {
+static void take_one(void *) {
     mutex_lock(&mu);
     while (count == 0)
         cond_wait(&cv, &mu);
@@ -196,12 +196,12 @@ TEST(wait_without_the_mutex, "panic: fatal: sync: unlock of unlocked mutex") {
     cond_wait(&cv, &mu);
 }
 
-static void initialise(void *unused) {
+static void initialise(void *) {
     add_slowly();
 }
 
-static void use_once(void *unused) {
-    once_do(&once, initialise, NULL);
+static void use_once(void *) {
+    once_do(&once, initialise, nullptr);
     expect_eq(count, 1, "it has run, once, and to its end");
     wg_done(&wg);
 }
@@ -212,7 +212,7 @@ TEST(once_runs_once_and_all_wait, "pass") {
 }
 
 static void call_again(Once *same) {
-    once_do(same, initialise, NULL);
+    once_do(same, initialise, nullptr);
 }
 
 TEST(once_inside_itself, "deadlock: goroutine 1 [sync.Once.Do]:") {

@@ -61,11 +61,11 @@ static void collect(void) {
     collecting->visible.values[collecting->tally.schedules - 1] = result.visible;
     // The search must go on past failures here, so a panic counts as an exit.
     if (outcome->verdict == VERDICT_PANIC && sim.strategy->touch)
-        sim.strategy->touch(NULL, true);
+        sim.strategy->touch(nullptr, true);
     outcome->verdict = VERDICT_PASS;
 }
 
-static void run_program(void *unused) {
+static void run_program(void *) {
     sim_at_end(collect);
     program_run(collecting == &fine);
 }
@@ -83,7 +83,9 @@ static void end_collecting(void) {
 
 // ---- Brute force: an odometer over all decisions ----
 
-static struct { int value, count; } decisions[MAX_DECISIONS];
+static struct {
+    int value, count;
+} decisions[MAX_DECISIONS];
 static int decided, known;
 
 static int decide(Choice choice, int count) {
@@ -100,7 +102,7 @@ static void begin(void) {
 }
 
 static Actor *next(Actor *current, bool yielding) {
-    uint32_t index = decide(CHOICE_TEST, (int)ready.count + (current != NULL));
+    uint32_t index = decide(CHOICE_TEST, (int)ready.count + (current != nullptr));
     return index == ready.count ? current : bag_take(index, current);
 }
 
@@ -124,7 +126,7 @@ static bool try_all(Results *results, uint64_t most) {
 static void sample(uint64_t seed) {
     begin_collecting(&sampled);
     for (int i = 0; i < 2; i++)
-        search(&(Budget){2 * seed + i, SAMPLES, UINT64_MAX, NULL}, &sampled.tally);
+        search(&(Budget){2 * seed + i, SAMPLES, UINT64_MAX, nullptr}, &sampled.tally);
     end_collecting();
 }
 
@@ -173,15 +175,15 @@ static void check(uint64_t seed, int size, uint64_t most) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 5 || strtoull(argv[4], NULL, 10) > MAX_RESULTS)
+    if (argc != 5 || strtoull(argv[4], nullptr, 10) > MAX_RESULTS)
         errx(EXIT_HARNESS, "usage: FIRST_SEED PROGRAMS SIZE MOST_SCHEDULES");
-    uint64_t first = strtoull(argv[1], NULL, 10);
-    uint64_t count = strtoull(argv[2], NULL, 10);
+    uint64_t first = strtoull(argv[1], nullptr, 10);
+    uint64_t count = strtoull(argv[2], nullptr, 10);
     subject = (Subject){.main = run_program, .limits = {100000, 100000, 1 << 20}};
     outcome = shared_memory(sizeof *outcome);
     sim_init();
     for (uint64_t seed = first; seed < first + count; seed++)
-        check(seed, (int)strtol(argv[3], NULL, 10), strtoull(argv[4], NULL, 10));
+        check(seed, (int)strtol(argv[3], nullptr, 10), strtoull(argv[4], nullptr, 10));
     printf("{\"programs\": %lu, \"against_brute\": %lu, \"against_fine\": %lu, \"varied\": %lu, "
            "\"results\": %lu, \"reduced\": %lu, \"brute\": %lu, \"faults\": %lu}\n",
            totals.programs, totals.against_brute, totals.against_fine, totals.varied,

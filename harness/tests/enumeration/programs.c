@@ -80,7 +80,7 @@ static void insert(Routine *routine, int at, Instruction instruction) {
 void program_generate(uint64_t seed, int size) {
     uint64_t random = scramble(seed);
 #define BELOW(count) ((int)random_below(&random, count))
-    program = (__typeof__(program)){.count = 2 + BELOW(MAX_ROUTINES - 1)};
+    program = (typeof(program)){.count = 2 + BELOW(MAX_ROUTINES - 1)};
     program.capacities[0] = BELOW(3);
     program.capacities[1] = BELOW(2);
     int topics[3];
@@ -150,7 +150,7 @@ static int use_channels(Instruction one, int mark) {
         index = chan_select(on_send(other, mark), on_recv(c, &value));
         break;
     default:
-        index = chan_select(on_recv(c, &value), on_recv(state.timer->c, NULL));
+        index = chan_select(on_recv(c, &value), on_recv(state.timer->c, nullptr));
     }
     return 4 * value + index;
 }
@@ -188,13 +188,13 @@ static int use_threads(Instruction one) {
         return WRAP(sem_clockwait)(&state.sem, CLOCK_MONOTONIC,
                                    &(struct timespec){deadline / SECOND, 0});
     case NOTIFY:
-        return condition_wake(&state.cond, one.which, NULL);
+        return condition_wake(&state.cond, one.which, nullptr);
     case RANDOM:
         return (int)WRAP(random)();
     default: {
-        lock_acquire(&state.mutex, NEVER, NULL);
-        int result = condition_wait(&state.cond, &state.mutex, deadline, NULL);
-        lock_release(&state.mutex, NULL);
+        lock_acquire(&state.mutex, NEVER, nullptr);
+        int result = condition_wait(&state.cond, &state.mutex, deadline, nullptr);
+        lock_release(&state.mutex, nullptr);
         return result;
     }
     }
@@ -229,7 +229,7 @@ static int execute(Instruction one, int mark) {
     case STOP:
         return timer_stop(state.timer);
     case TICK:
-        return chan_select(on_recv(state.ticker->c, NULL), on_recv(state.timer->c, NULL));
+        return chan_select(on_recv(state.ticker->c, nullptr), on_recv(state.timer->c, nullptr));
     case LOAD:
         return (int)WRAP(__tsan_atomic32_load)(&state.cells[one.which], __ATOMIC_SEQ_CST);
     case EXCHANGE:
@@ -260,7 +260,7 @@ static int execute(Instruction one, int mark) {
             timer_stop(timer_new(HOUR));
         return timers_running();
     case EXIT:
-        process_exit(0, NULL);
+        process_exit(0, nullptr);
     case GO:
         go_copy(run_routine, one.which);
         return 0;
@@ -296,7 +296,7 @@ static bool uses(Kind kind) {
 }
 
 void program_run(bool fine_steps) {
-    state = (__typeof__(state)){.wg.count = 1, .fine_steps = fine_steps};
+    state = (typeof(state)){.wg.count = 1, .fine_steps = fine_steps};
     for (int i = 0; i < 2; i++)
         state.channels[i] = chan_make(int, program.capacities[i]);
     if (uses(TIMEOUT) || uses(RESET) || uses(STOP) || uses(TICK))

@@ -1,7 +1,6 @@
 // Small random programs, each of which keeps a record of all that it observes.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

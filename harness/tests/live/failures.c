@@ -17,21 +17,21 @@ static int recurse(int depth) {
     return never ? 0 : recurse(depth + 1) + frame[0];
 }
 
-static void overflow(void *unused) {
+static void overflow(void *) {
     recurse(0);
 }
 
 static void wait_for_ever(void) {
-    chan_recv(chan_make(int, 0), NULL);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 TEST(endless_recursion, "memory: stack overflow | goroutine 2 [running]:\nrecurse(...)") {
-    go(overflow, NULL);
+    go(overflow, nullptr);
     wait_for_ever();
 }
 
 TEST(endless_recursion_in_main, "memory: stack overflow | goroutine 1 [running]:\nrecurse(...)") {
-    overflow(NULL);
+    overflow(nullptr);
 }
 
 static int recurse_and_yield(int depth) {
@@ -39,31 +39,31 @@ static int recurse_and_yield(int depth) {
     return never ? 0 : recurse_and_yield(depth + 1) ^ never;
 }
 
-static void overflow_while_switching(void *unused) {
+static void overflow_while_switching(void *) {
     recurse_and_yield(0);
 }
 
 TEST(overflow_in_a_switch, "memory: stack overflow | goroutine 2 [running]:\nrecurse_and_yield(") {
-    go(overflow_while_switching, NULL);
+    go(overflow_while_switching, nullptr);
     for (;;)
         go_yield();
 }
 
-static void use_a_huge_array(void *unused) {
+static void use_a_huge_array(void *) {
     volatile char array[400000 + never];
     array[0] = 1;
 }
 
-static void block(void *unused) {
+static void block(void *) {
     wait_for_ever();
 }
 
 // Unchecked, the array's first byte would land in the stack of a neighbour.
 TEST(a_frame_larger_than_the_guard, "memory: stack overflow | use_a_huge_array(...)") {
     for (int i = 0; i < 8; i++)
-        go(block, NULL);
+        go(block, nullptr);
     time_sleep(MILLISECOND);
-    go(use_a_huge_array, NULL);
+    go(use_a_huge_array, nullptr);
     wait_for_ever();
 }
 
@@ -93,7 +93,7 @@ TEST(use_after_the_last_release, "memory: use of a channel after its last releas
 }
 
 static void wait_inlined(chan(int) c) {
-    chan_recv(c, NULL);
+    chan_recv(c, nullptr);
 }
 
 static void wait_in_a_helper(chan(int) c) {
@@ -124,12 +124,12 @@ TEST(an_unrolled_loop_is_one_entry_and_another_line_is_not,
 
 static atomic_int in_place;
 
-static void spinner(void *unused) {
+static void spinner(void *) {
     for (in_place++;;) {
     }
 }
 
-static void reader(void *unused) {
+static void reader(void *) {
     int ends[2];
     char byte = 0;
     expect_eq(pipe(ends), 0, "pipe");
@@ -138,8 +138,8 @@ static void reader(void *unused) {
 }
 
 static void start_nuisances(void) {
-    go(spinner, NULL);
-    go(reader, NULL);
+    go(spinner, nullptr);
+    go(reader, nullptr);
     while (in_place < 2)
         time_sleep(MILLISECOND);
 }
@@ -175,12 +175,12 @@ TEST(quit_works_with_the_scheduler_and_stderr_locked,
         pause();
 }
 
-static void say_goodbye(void *unused) {
+static void say_goodbye(void *) {
     time_sleep(MILLISECOND);
     puts("goodbye");
 }
 
 TEST(main_may_leave_by_pthread_exit, "pass: goodbye") {
-    go(say_goodbye, NULL);
-    pthread_exit(NULL);
+    go(say_goodbye, nullptr);
+    pthread_exit(nullptr);
 }

@@ -5,7 +5,7 @@ static int shared;
 static WaitGroup wg;
 static chan(int) c;
 
-static void write_shared(void *unused) {
+static void write_shared(void *) {
     shared++;
     wg_done(&wg);
 }
@@ -14,31 +14,31 @@ TEST(two_writers,
      "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:9\n | "
      "by goroutine 3:\n | in the variable shared. | created at:\n  test_two_writers() | Found ") {
     wg_add(&wg, 2);
-    go(write_shared, NULL);
-    go(write_shared, NULL);
+    go(write_shared, nullptr);
+    go(write_shared, nullptr);
     wg_wait(&wg);
 }
 
 TEST(an_exit_orders_nothing, "race: DATA RACE") {
     wg_add(&wg, 2);
-    go(write_shared, NULL);
+    go(write_shared, nullptr);
     time_sleep(5 * MILLISECOND);
-    go(write_shared, NULL);
+    go(write_shared, nullptr);
     wg_wait(&wg);
 }
 
-static void write_in_a_slot(void *unused) {
+static void write_in_a_slot(void *) {
     chan_send(c, 1);
     shared++;
-    chan_recv(c, NULL);
+    chan_recv(c, nullptr);
     wg_done(&wg);
 }
 
 static void share_slots(int slots) {
     c = chan_make(int, slots);
     wg_add(&wg, 2);
-    go(write_in_a_slot, NULL);
-    go(write_in_a_slot, NULL);
+    go(write_in_a_slot, nullptr);
+    go(write_in_a_slot, nullptr);
     wg_wait(&wg);
 }
 
@@ -50,7 +50,7 @@ TEST(capacity_two_is_not, "race: DATA RACE") {
     share_slots(2);
 }
 
-static void receive_into_shared(void *unused) {
+static void receive_into_shared(void *) {
     chan_recv(c, &shared);
     wg_done(&wg);
 }
@@ -59,7 +59,7 @@ TEST(a_receive_is_a_write, "race: DATA RACE | receive_into_shared") {
     c = chan_make(int, 1);
     chan_send(c, 1);
     wg_add(&wg, 2);
-    go(receive_into_shared, NULL);
-    go(write_shared, NULL);
+    go(receive_into_shared, nullptr);
+    go(write_shared, nullptr);
     wg_wait(&wg);
 }

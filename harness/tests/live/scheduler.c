@@ -62,7 +62,7 @@ static void spin_yielding(const int *unused) {
 }
 
 static void answer(chan(int) *c) {
-    while (chan_recv(*c, NULL)) {
+    while (chan_recv(*c, nullptr)) {
     }
 }
 
@@ -116,7 +116,7 @@ TEST(a_system_call_is_no_deadlock_and_is_never_interrupted, "pass") {
 }
 
 // The sleep in the kernel makes Ps change threads, and so goroutines too.
-static _Thread_local int own = 7;
+static thread_local int own = 7;
 static atomic_int moves;
 
 static void keep_own_values(const int *self) {
@@ -148,11 +148,11 @@ TEST(errno_and_thread_locals_follow_the_goroutine, "pass") {
 
 static chan(int) numbers;
 
-static void *send_numbers(void *unused) {
+static void *send_numbers(void *) {
     usleep(5000); // meanwhile every goroutine is asleep, and yet this is no deadlock
     for (int i = 1; i <= 100; i++)
         chan_send(numbers, i);
-    return NULL;
+    return nullptr;
 }
 
 TEST(the_programs_own_threads_may_use_channels, "pass") {
@@ -160,22 +160,22 @@ TEST(the_programs_own_threads_may_use_channels, "pass") {
     for (int round = 0; round < 3; round++) {
         pthread_t threads[3];
         for (int i = 0; i < 3; i++)
-            pthread_create(&threads[i], NULL, send_numbers, NULL);
+            pthread_create(&threads[i], nullptr, send_numbers, nullptr);
         int sum = 0;
         for (int i = 0, n; i < 300 && chan_recv(numbers, &n); i++)
             sum += n;
         expect_eq(sum, 3 * 5050, "the sum");
         for (int i = 0; i < 3; i++)
-            pthread_join(threads[i], NULL);
+            pthread_join(threads[i], nullptr);
     }
 }
 
 TEST(a_deadlock_after_a_thread_has_ended, "deadlock: goroutine 1 [chan receive]:") {
     numbers = chan_make(int, 0);
     pthread_t thread;
-    pthread_create(&thread, NULL, send_numbers, NULL);
+    pthread_create(&thread, nullptr, send_numbers, nullptr);
     for (;;)
-        chan_recv(numbers, NULL);
+        chan_recv(numbers, nullptr);
 }
 
 static pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;

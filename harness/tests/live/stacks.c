@@ -26,12 +26,12 @@ static long kilobytes(const char *field) {
     FILE *status = fopen("/proc/self/status", "re");
     expect(fread(text, 1, sizeof text - 1, status) > 0, "/proc/self/status can be read");
     fclose(status);
-    return strtol(strstr(text, field) + strlen(field), NULL, 10);
+    return strtol(strstr(text, field) + strlen(field), nullptr, 10);
 }
 
-static void block(void *unused) {
+static void block(void *) {
     wg_done(&wg);
-    chan_recv(release, NULL);
+    chan_recv(release, nullptr);
     wg_done(&wg);
 }
 
@@ -39,7 +39,7 @@ static void gather(int count, void (*fn)(void *)) {
     release = chan_make(Token, 0);
     wg_add(&wg, count);
     for (int i = 0; i < count; i++)
-        go(fn, NULL);
+        go(fn, nullptr);
     wg_wait(&wg);
 }
 
@@ -50,7 +50,7 @@ static int recurse(int depth) {
 }
 
 // It goes a little too deep and comes back, so only its own guard can stop it.
-static void overflow(void *unused) {
+static void overflow(void *) {
     go_yield();
     recurse(270);
     fail("the overflow went unnoticed");
@@ -62,13 +62,13 @@ TEST(a_crowd_is_small_and_guarded, "memory: stack overflow | recurse(...)") {
     long used = 1024 * (kilobytes("VmRSS:") + kilobytes("VmPTE:") - before);
     expect_le(used / CROWD, 5000, "bytes for each blocked goroutine");
     for (int i = 0; i < 64; i++) // to use up the stacks that Ps have in hand
-        go(overflow, NULL);
-    chan_recv(release, NULL);
+        go(overflow, nullptr);
+    chan_recv(release, nullptr);
 }
 
-static void go_deep_and_block(void *unused) {
+static void go_deep_and_block(void *) {
     recurse(200);
-    block(NULL);
+    block(nullptr);
 }
 
 TEST(idle_stacks_are_given_back, "pass") {

@@ -157,9 +157,9 @@ static void free_timers_as_they_fire(const int *self) {
         Ticker *ticker = ticker_new(MICROSECOND);
         dawdle(i);
         if (i % 4 == 0)
-            chan_select(on_recv(t->c, NULL), on_recv(ticker->c, NULL));
+            chan_select(on_recv(t->c, nullptr), on_recv(ticker->c, nullptr));
         timer_reset(t, HOUR);
-        expect_eq(chan_select(on_recv(t->c, NULL), on_default), 1, "no stale value");
+        expect_eq(chan_select(on_recv(t->c, nullptr), on_default), 1, "no stale value");
         timer_reset(t, i % 2 * MICROSECOND);
         timer_free(t);
         ticker_free(ticker);

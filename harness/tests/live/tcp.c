@@ -34,7 +34,7 @@ static void echo(Socket *s) {
     tcp_free(s);
 }
 
-static void serve(void *unused) {
+static void serve(void *) {
     for (Socket *s; (s = tcp_accept(listener));)
         go(echo, s);
     expect_eq(errno, ECANCELED, "why accepting ended");
@@ -55,7 +55,7 @@ static void ask(const int *self) {
 
 TEST(many_clients_at_once, "pass") {
     start_listening();
-    go(serve, NULL);
+    go(serve, nullptr);
     for (int round = 0; round < 2; round++) {
         wg_add(&wg, 50);
         for (int i = 0; i < 50; i++)
@@ -152,28 +152,28 @@ TEST(refused_and_in_use, "pass") {
 
 TEST(bad_addresses, "pass") {
     const char *bad[] = {
-        NULL, "", "80", "127.0.0.1", "127.0.0.1:", ":65536", ":-1", ":http", ":1x"};
+        nullptr, "", "80", "127.0.0.1", "127.0.0.1:", ":65536", ":-1", ":http", ":1x"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         expect(!tcp_listen(bad[i]) && errno == EINVAL, "address %zu is refused", i);
 }
 
 static atomic_bool stop;
 
-static void spin(void *unused) {
+static void spin(void *) {
     while (!stop) {
     }
 }
 
-static void write_later(void *unused) {
+static void write_later(void *) {
     time_sleep(MILLISECOND);
     tcp_write(far, "x", 1);
     for (int i = 0; i < 4; i++)
-        go(spin, NULL);
+        go(spin, nullptr);
 }
 
 TEST(busy_ps_do_not_starve_the_network, "pass") {
     connect_pair();
-    go(write_later, NULL);
+    go(write_later, nullptr);
     expect_eq(tcp_read(near, &(char){0}, 1), 1, "bytes read");
     stop = true;
 }
@@ -182,7 +182,7 @@ TEST(a_deadlock_once_nothing_waits_for_the_network, "deadlock: goroutine 1 [chan
     start_listening();
     go(tcp_close, listener);
     tcp_accept(listener);
-    chan_recv((chan(int))NULL, NULL);
+    chan_recv((chan(int))nullptr, nullptr);
 }
 
 TEST(use_after_free, "memory: use of a Socket after tcp_free") {

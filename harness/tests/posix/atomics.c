@@ -8,8 +8,8 @@ static int data;
     do {                                                                                           \
         static _Atomic(T) cell;                                                                    \
         T expected = 1;                                                                            \
-        atomic_store(&cell, (T)-1);                                                                \
-        assert(atomic_fetch_add(&cell, 13) == (T)-1 && atomic_fetch_sub(&cell, 2) == 12);          \
+        atomic_store(&cell, (T) - 1);                                                              \
+        assert(atomic_fetch_add(&cell, 13) == (T) - 1 && atomic_fetch_sub(&cell, 2) == 12);        \
         assert(atomic_fetch_or(&cell, 5) == 10 && atomic_fetch_and(&cell, 6) == 15);               \
         assert(atomic_fetch_xor(&cell, 3) == 6 && atomic_exchange(&cell, 9) == 5);                 \
         assert(!atomic_compare_exchange_strong(&cell, &expected, 2) && expected == 9);             \
@@ -37,10 +37,10 @@ CASE(every_operation_at_every_width, "pass") {
 
 static _Atomic double total;
 
-static void *add(void *unused) {
+static void *add(void *) {
     flag++;
     total += 0.5;
-    return NULL;
+    return nullptr;
 }
 
 CASE(updates_are_indivisible, "pass") {
@@ -48,9 +48,9 @@ CASE(updates_are_indivisible, "pass") {
     assert(flag == 3 && total == 1.5);
 }
 
-static void *load_then_store(void *unused) {
+static void *load_then_store(void *) {
     flag = flag + 1;
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_load_and_a_store_are_not, "wrong: flag == 2") {
@@ -69,11 +69,11 @@ SIMULATED(even_relaxed_is_sequentially_consistent, "pass") {
 
 static memory_order writer_fence, store_order, load_order, reader_fence;
 
-static void *publish(void *unused) {
+static void *publish(void *) {
     data = 1;
     atomic_thread_fence(writer_fence);
     atomic_store_explicit(&flag, 1, store_order);
-    return NULL;
+    return nullptr;
 }
 
 static void pass_message(memory_order before, memory_order store, memory_order load,
@@ -116,11 +116,11 @@ CASE(fences_the_wrong_way_round_do_not, "race: data-race") {
     pass_message(ACQUIRE, RELAXED, RELAXED, RELEASE);
 }
 
-static void *fence_too_early(void *unused) {
+static void *fence_too_early(void *) {
     atomic_thread_fence(RELEASE);
     data = 1;
     atomic_store_explicit(&flag, 1, RELAXED);
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_fence_before_the_data_does_not, "race: data-race") {
@@ -137,7 +137,7 @@ static int results[WORKERS];
 static void *finish(void *index) {
     results[(intptr_t)index] = 1;
     atomic_store_explicit(&finished[(intptr_t)index], 1, RELEASE);
-    return NULL;
+    return nullptr;
 }
 
 CASE(one_fence_covers_every_earlier_load, "pass") {
@@ -165,7 +165,7 @@ static void *use_and_drop(void *index) {
         atomic_thread_fence(ACQUIRE);
         free(counted);
     }
-    return NULL;
+    return nullptr;
 }
 
 CASE(reference_counting, "pass") {
@@ -179,7 +179,7 @@ static void *mix(void *plainly) {
         data++;
     else
         __sync_fetch_and_add(&data, 1);
-    return NULL;
+    return nullptr;
 }
 
 CASE(atomic_beside_plain, "race: data-race") {
@@ -188,9 +188,9 @@ CASE(atomic_beside_plain, "race: data-race") {
 
 static volatile int ready;
 
-static void *set_volatile(void *unused) {
+static void *set_volatile(void *) {
     ready = 1;
-    return NULL;
+    return nullptr;
 }
 
 CASE(volatile_is_not_atomic, "race: data-race") {

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,12 +47,12 @@ typedef void *Body(void *);
 
 static inline pthread_t start(Body *body, intptr_t argument) {
     pthread_t thread;
-    OK(pthread_create(&thread, NULL, body, (void *)argument));
+    OK(pthread_create(&thread, nullptr, body, (void *)argument));
     return thread;
 }
 
 static inline intptr_t join(pthread_t thread) {
-    void *result = NULL;
+    void *result = nullptr;
     OK(pthread_join(thread, &result));
     return (intptr_t)result;
 }

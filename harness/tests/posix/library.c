@@ -13,31 +13,31 @@
 SIMULATED(sleeps_are_exact_and_clocks_agree, "pass") {
     int64_t began = now_ns();
     clock_t ticks = clock();
-    assert(time(NULL) == 946684800);
+    assert(time(nullptr) == 946684800);
     OK(sleep(3600));
     OK(usleep(1500));
-    OK(nanosleep(&(struct timespec){1, 7}, NULL));
+    OK(nanosleep(&(struct timespec){1, 7}, nullptr));
     struct timespec until = in_ms(CLOCK_REALTIME, 1000);
-    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, NULL));
-    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, NULL));
+    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, nullptr));
+    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, nullptr));
     assert(now_ns() - began == 3602001500007 && clock() - ticks == 3602001500);
     struct timeval wall;
-    OK(gettimeofday(&wall, NULL));
+    OK(gettimeofday(&wall, nullptr));
     assert(wall.tv_sec == 946684800 + 3602 && wall.tv_usec == 1500);
     assert(timespec_get(&until, TIME_UTC) == TIME_UTC && until.tv_nsec == 1500007);
 }
 
 CASE(bad_times, "pass") {
-    FAILS(nanosleep(&(struct timespec){-1, 0}, NULL), EINVAL);
-    FAILS(nanosleep(&(struct timespec){0, 1000000000}, NULL), EINVAL);
-    assert(clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, -1}, NULL) == EINVAL);
+    FAILS(nanosleep(&(struct timespec){-1, 0}, nullptr), EINVAL);
+    FAILS(nanosleep(&(struct timespec){0, 1000000000}, nullptr), EINVAL);
+    assert(clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, -1}, nullptr) == EINVAL);
 }
 
 static struct timespec shared_time;
 
-static void *read_the_clock(void *unused) {
+static void *read_the_clock(void *) {
     clock_gettime(CLOCK_MONOTONIC, &shared_time);
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_clock_writes_its_result, "race: data-race") {
@@ -68,13 +68,13 @@ CASE(allocation, "pass") {
     void *aligned = aligned_alloc(256, 256);
     assert((uintptr_t)aligned % 256 == 0 && posix_memalign(&aligned, 3, 8) == EINVAL);
     free(aligned);
-    free(realpath(".", NULL));
+    free(realpath(".", nullptr));
 }
 
 CASE(stdin_starts_again, "pass: 12 apples|second line\n|t|hird\n") {
     int count = 0;
     char word[20];
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
     assert(scanf("%d %19s ", &count, word) == 2 && getline(&line, &room, stdin) > 0);
     printf("%d %s|%s|%c|", count, word, line, getchar());
@@ -88,7 +88,7 @@ CASE(so_does_its_descriptor, "pass: 12 ap") {
     assert(read(STDIN_FILENO, bytes, 5) == 5 && write(STDOUT_FILENO, bytes, 5) == 5);
 }
 
-static void *count_two_lines(void *unused) {
+static void *count_two_lines(void *) {
     char line[40];
     intptr_t bytes = 0;
     for (int i = 0; i < 2 && fgets(line, sizeof line, stdin); i++)
@@ -99,7 +99,7 @@ static void *count_two_lines(void *unused) {
 CASE(threads_take_turns_at_a_file, "wrong: != first_and_third") {
     enum { first_and_third = sizeof "12 apples\nthird\n" - 1 };
     pthread_t reader = start(count_two_lines, 0);
-    count_two_lines(NULL);
+    count_two_lines(nullptr);
     assert(join(reader) != first_and_third);
 }
 
@@ -129,7 +129,7 @@ SIMULATED(what_is_left_open_is_closed, "pass") {
 CASE(what_is_left_mapped_is_unmapped, "pass") {
     int fd = open("input", O_RDONLY);
     for (int i = 0; i < 2; i++) {
-        char *text = mmap(NULL, 5, PROT_READ, MAP_PRIVATE, fd, 0);
+        char *text = mmap(nullptr, 5, PROT_READ, MAP_PRIVATE, fd, 0);
         assert(text != MAP_FAILED && text[0] == '1');
         if (i == 0)
             OK(munmap(text, 5));
@@ -137,12 +137,12 @@ CASE(what_is_left_mapped_is_unmapped, "pass") {
     FILE *maps = fopen("/proc/self/maps", "r");
     int count = 0;
     for (char line[1000]; fgets(line, sizeof line, maps);)
-        count += strstr(line, "/input\n") != NULL;
+        count += strstr(line, "/input\n") != nullptr;
     assert(count == 1);
 }
 
 CASE(every_way_to_print, "pass: a\nbcdef\n") {
-    setvbuf(stdout, NULL, _IONBF, 0);
+    setvbuf(stdout, nullptr, _IONBF, 0);
     puts("a");
     putchar('b');
     fwrite("c", 1, 1, stdout);
@@ -151,7 +151,7 @@ CASE(every_way_to_print, "pass: a\nbcdef\n") {
     printf("f\n");
 }
 
-static void *print_a_line(void *unused) {
+static void *print_a_line(void *) {
     static int lines;
     flockfile(stdout);
     OK(ftrylockfile(stdout));
@@ -160,7 +160,7 @@ static void *print_a_line(void *unused) {
     sched_yield();
     printf("%d\n", ++lines);
     funlockfile(stdout);
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_locked_stream, "pass: line 1\nline 2\n") {

@@ -12,19 +12,19 @@ static pthread_barrier_t barrier;
 static sem_t sem;
 static int shared;
 
-static void *add_locked(void *unused) {
+static void *add_locked(void *) {
     OK(pthread_mutex_lock(&mutex));
     shared++;
     OK(pthread_mutex_unlock(&mutex));
-    return NULL;
+    return nullptr;
 }
 
 CASE(mutex_excludes, "pass") {
     run(add_locked, 3);
     assert(shared == 3);
     OK(pthread_mutex_destroy(&mutex));
-    OK(pthread_mutex_init(&mutex, NULL));
-    add_locked(NULL);
+    OK(pthread_mutex_init(&mutex, nullptr));
+    add_locked(nullptr);
 }
 
 static void *find_it_held(void *checks_owner) {
@@ -34,7 +34,7 @@ static void *find_it_held(void *checks_owner) {
     assert(pthread_mutex_timedlock(&mutex, &soon) == ETIMEDOUT);
     assert(pthread_mutex_timedlock(&mutex, &(struct timespec){.tv_nsec = -1}) == EINVAL);
     assert(!checks_owner || pthread_mutex_unlock(&mutex) == EPERM);
-    return NULL;
+    return nullptr;
 }
 
 static void init_as(int kind) {
@@ -82,9 +82,9 @@ CASE(lock_twice, "deadlock: [sync.Mutex.Lock]") {
     pthread_mutex_lock(&mutex);
 }
 
-static void *unlock(void *unused) {
+static void *unlock(void *) {
     pthread_mutex_unlock(&mutex);
-    return NULL;
+    return nullptr;
 }
 
 CASE(unlock_by_another, "panic: that another thread holds") {
@@ -113,15 +113,15 @@ static void *take_one(void *checks_once) {
     }
     shared--;
     OK(pthread_mutex_unlock(&mutex));
-    return NULL;
+    return nullptr;
 }
 
 CASE(signal_and_broadcast, "pass") {
     pthread_t takers[] = {start(take_one, false), start(take_one, false), start(take_one, false)};
-    add_locked(NULL);
+    add_locked(nullptr);
     OK(pthread_cond_signal(&cond));
-    add_locked(NULL);
-    add_locked(NULL);
+    add_locked(nullptr);
+    add_locked(nullptr);
     OK(pthread_cond_broadcast(&cond));
     for (int i = 0; i < 3; i++)
         join(takers[i]);
@@ -130,14 +130,14 @@ CASE(signal_and_broadcast, "pass") {
 
 CASE(wakeups_can_be_spurious, "wrong: shared > 0") {
     pthread_t taker = start(take_one, true);
-    add_locked(NULL);
+    add_locked(nullptr);
     pthread_cond_signal(&cond);
     join(taker);
 }
 
 CASE(a_lost_signal_is_not_rescued, "deadlock: [sync.Cond.Wait]") {
     pthread_t taker = start(take_one, false);
-    add_locked(NULL);
+    add_locked(nullptr);
     join(taker);
 }
 
@@ -145,13 +145,13 @@ CASE(wait_without_the_mutex, "panic: without holding its mutex") {
     pthread_cond_wait(&cond, &mutex);
 }
 
-static void *wait_with_own_mutex(void *unused) {
+static void *wait_with_own_mutex(void *) {
     pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
     struct timespec soon = in_ms(CLOCK_REALTIME, 1);
     OK(pthread_mutex_lock(&own));
     pthread_cond_timedwait(&cond, &own, &soon);
     OK(pthread_mutex_unlock(&own));
-    return NULL;
+    return nullptr;
 }
 
 CASE(two_mutexes_at_once, "panic: with another mutex") {
@@ -159,7 +159,7 @@ CASE(two_mutexes_at_once, "panic: with another mutex") {
 }
 
 CASE(two_mutexes_in_turn, "pass") {
-    wait_with_own_mutex(NULL);
+    wait_with_own_mutex(nullptr);
     run(wait_with_own_mutex, 1);
 }
 
@@ -183,20 +183,20 @@ CASE(timed_waits_follow_their_clock, "pass") {
     time_out_on(CLOCK_MONOTONIC);
 }
 
-static void *wait_a_millisecond(void *unused) {
+static void *wait_a_millisecond(void *) {
     struct timespec soon = in_ms(CLOCK_REALTIME, 1);
     OK(pthread_mutex_lock(&mutex));
     if (pthread_cond_timedwait(&cond, &mutex, &soon) == 0)
         OK(pthread_cond_signal(&cond));
     OK(pthread_mutex_unlock(&mutex));
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_timeout_swallows_no_signal, "pass") {
     pthread_t impatient = start(wait_a_millisecond, 0);
     pthread_t taker = start(take_one, false);
     usleep(1000);
-    add_locked(NULL);
+    add_locked(nullptr);
     OK(pthread_cond_signal(&cond));
     join(impatient);
     join(taker);
@@ -208,7 +208,7 @@ static void *read_or_write(void *writes) {
         shared++;
     assert(shared < 3);
     OK(pthread_rwlock_unlock(&rwlock));
-    return NULL;
+    return nullptr;
 }
 
 static void *try_the_rwlock(void *can_read) {
@@ -219,7 +219,7 @@ static void *try_the_rwlock(void *can_read) {
     assert(pthread_rwlock_timedrdlock(&rwlock, &soon) == (can_read ? 0 : ETIMEDOUT));
     for (int i = 0; can_read && i < 2; i++)
         OK(pthread_rwlock_unlock(&rwlock));
-    return NULL;
+    return nullptr;
 }
 
 CASE(rwlocks, "pass") {
@@ -237,13 +237,13 @@ CASE(rwlocks, "pass") {
 static void read_twice_beside_a_writer(void) {
     pthread_t writer = start(read_or_write, true);
     OK(pthread_rwlock_rdlock(&rwlock));
-    read_or_write(NULL);
+    read_or_write(nullptr);
     OK(pthread_rwlock_unlock(&rwlock));
     join(writer);
 }
 
 CASE(readers_overtake_writers, "pass") {
-    OK(pthread_rwlock_init(&rwlock, NULL));
+    OK(pthread_rwlock_init(&rwlock, nullptr));
     read_twice_beside_a_writer();
 }
 
@@ -259,7 +259,7 @@ static void *add_spinning(void *tries) {
     }
     shared++;
     OK(pthread_spin_unlock(&spin));
-    return NULL;
+    return nullptr;
 }
 
 CASE(spin_locks, "pass") {
@@ -283,34 +283,34 @@ static void *work_in_rounds(void *argument) {
 }
 
 CASE(barriers, "pass") {
-    assert(pthread_barrier_init(&barrier, NULL, 0) == EINVAL);
-    OK(pthread_barrier_init(&barrier, NULL, 3));
+    assert(pthread_barrier_init(&barrier, nullptr, 0) == EINVAL);
+    OK(pthread_barrier_init(&barrier, nullptr, 3));
     assert(run(work_in_rounds, 3) == 3);
     OK(pthread_barrier_destroy(&barrier));
 }
 
-static void *add_between_rounds(void *unused) {
+static void *add_between_rounds(void *) {
     pthread_barrier_wait(&barrier);
     shared++;
     pthread_barrier_wait(&barrier);
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_barrier_orders_only_across_it, "race: data-race") {
-    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_barrier_init(&barrier, nullptr, 2);
     run(add_between_rounds, 2);
 }
 
 CASE(too_few_at_a_barrier, "deadlock: [barrier]") {
-    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_barrier_init(&barrier, nullptr, 2);
     pthread_barrier_wait(&barrier);
 }
 
-static void *add_with_a_unit(void *unused) {
+static void *add_with_a_unit(void *) {
     OK(sem_wait(&sem));
     shared++;
     OK(sem_post(&sem));
-    return NULL;
+    return nullptr;
 }
 
 CASE(semaphores, "pass") {
@@ -339,11 +339,11 @@ CASE(no_unit, "deadlock: [semacquire]") {
 
 static atomic_int posted;
 
-static void *post_and_say_so(void *unused) {
+static void *post_and_say_so(void *) {
     usleep(1000);
     OK(sem_post(&sem));
     posted = 1;
-    return NULL;
+    return nullptr;
 }
 
 CASE(others_may_run_just_after_a_timeout, "wrong: !posted") {
@@ -355,7 +355,7 @@ CASE(others_may_run_just_after_a_timeout, "wrong: !posted") {
 
 static void *post(void *semaphore) {
     OK(sem_post(semaphore));
-    return NULL;
+    return nullptr;
 }
 
 CASE(the_waiter_may_free_the_semaphore, "pass") {

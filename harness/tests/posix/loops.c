@@ -20,7 +20,7 @@ static void *announce_after(void *seconds) {
     pthread_mutex_unlock(&mutex);
     sem_post(&sem);
     flag = 1;
-    return NULL;
+    return nullptr;
 }
 
 // Waits twice: for a thread that is runnable, and for one that sleeps first.
@@ -85,10 +85,10 @@ SIMULATED(poll_a_semaphore, "pass") {
     WAIT_WHILE(sem_getvalue(&sem, &value) == 0 && value == 0)
 }
 
-static void *spin_until_flag(void *unused) {
+static void *spin_until_flag(void *) {
     while (!flag) {
     }
-    return NULL;
+    return nullptr;
 }
 
 SIMULATED(many_spinners, "pass") {
@@ -99,19 +99,19 @@ SIMULATED(many_spinners, "pass") {
 }
 
 SIMULATED(spin_on_the_clock, "pass") {
-    for (time_t began = time(NULL); time(NULL) - began < 10;) {
+    for (time_t began = time(nullptr); time(nullptr) - began < 10;) {
     }
     for (clock_t began = clock(); clock() - began < CLOCKS_PER_SEC / 100;) {
     }
 }
 
-static void *work_for_two_seconds(void *unused) {
+static void *work_for_two_seconds(void *) {
     for (int64_t end = now_ns() + 2000000000; now_ns() < end;) {
         pthread_mutex_lock(&mutex);
         spins++;
         pthread_mutex_unlock(&mutex);
     }
-    return NULL;
+    return nullptr;
 }
 
 SIMULATED(work_until_a_time, "pass") {
@@ -123,22 +123,22 @@ static void critical_section(void) {
     usleep(100);
 }
 
-static void *test_and_set(void *unused) {
+static void *test_and_set(void *) {
     static atomic_flag lock = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire)) {
     }
     critical_section();
     atomic_flag_clear_explicit(&lock, memory_order_release);
-    return NULL;
+    return nullptr;
 }
 
-static void *take_a_ticket(void *unused) {
+static void *take_a_ticket(void *) {
     static atomic_int next, serving;
     for (int ticket = next++; serving != ticket;) {
     }
     critical_section();
     serving++;
-    return NULL;
+    return nullptr;
 }
 
 static void *peterson(void *argument) {
@@ -150,19 +150,19 @@ static void *peterson(void *argument) {
     }
     critical_section();
     wants[self] = 0;
-    return NULL;
+    return nullptr;
 }
 
 static void *back_off(void *argument) {
     static pthread_mutex_t forks[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
-    pthread_mutex_t *first = &forks[argument != NULL];
-    pthread_mutex_t *second = &forks[argument == NULL];
+    pthread_mutex_t *first = &forks[argument != nullptr];
+    pthread_mutex_t *second = &forks[argument == nullptr];
     for (pthread_mutex_lock(first); pthread_mutex_trylock(second); pthread_mutex_lock(first))
         pthread_mutex_unlock(first);
     critical_section();
     pthread_mutex_unlock(first);
     pthread_mutex_unlock(second);
-    return NULL;
+    return nullptr;
 }
 
 CASE(locks_made_of_loops, "pass") {
@@ -173,10 +173,10 @@ CASE(locks_made_of_loops, "pass") {
     assert(shared == 10);
 }
 
-static void *retry_an_update(void *unused) {
+static void *retry_an_update(void *) {
     for (int seen = flag; !atomic_compare_exchange_weak(&flag, &seen, seen + 1);) {
     }
-    return NULL;
+    return nullptr;
 }
 
 CASE(retry_until_it_holds, "pass") {

@@ -6,11 +6,11 @@
 static void *count(void *counter) {
     for (int i = 0; i < 3; i++)
         atomic_fetch_add((atomic_int *)counter, 1);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     atomic_int counter = 0;
     pthread_t thread;
-    return pthread_create(&thread, NULL, count, &counter);
+    return pthread_create(&thread, nullptr, count, &counter);
 }

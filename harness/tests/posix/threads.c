@@ -25,9 +25,9 @@ static void leave(void) {
     pthread_exit((void *)7);
 }
 
-static void *exit_from_a_call(void *unused) {
+static void *exit_from_a_call(void *) {
     assert(!pthread_equal(pthread_self(), main_thread));
-    assert(pthread_join(pthread_self(), NULL) == EDEADLK);
+    assert(pthread_join(pthread_self(), nullptr) == EDEADLK);
     leave();
     abort();
 }
@@ -38,7 +38,7 @@ CASE(exit_and_self, "pass") {
     assert(run(exit_from_a_call, 2) == 14);
 }
 
-static void *sleep_for_ever(void *unused) {
+static void *sleep_for_ever(void *) {
     for (;;)
         sleep(1);
 }
@@ -49,28 +49,28 @@ CASE(threads_end_with_main, "pass") {
     OK(pthread_attr_init(&attributes));
     OK(pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED));
     OK(pthread_attr_setstacksize(&attributes, 1 << 20));
-    OK(pthread_create(&thread, &attributes, sleep_for_ever, NULL));
+    OK(pthread_create(&thread, &attributes, sleep_for_ever, nullptr));
     OK(pthread_attr_destroy(&attributes));
-    assert(pthread_join(thread, NULL) == EINVAL);
+    assert(pthread_join(thread, nullptr) == EINVAL);
     thread = start(sleep_for_ever, 0);
     OK(pthread_detach(thread));
     assert(pthread_detach(thread) == EINVAL);
     start(sleep_for_ever, 0);
 }
 
-static void *fail_at_once(void *unused) {
+static void *fail_at_once(void *) {
     assert(!"reached");
-    return NULL;
+    return nullptr;
 }
 
 CASE(a_thread_may_run_just_before_the_end, "wrong: reached") {
     start(fail_at_once, 0);
 }
 
-static void *join_main(void *unused) {
+static void *join_main(void *) {
     assert(join(main_thread) == 7);
     puts("after main");
-    return NULL;
+    return nullptr;
 }
 
 static void say_goodbye(void) {
@@ -100,7 +100,7 @@ CASE(joins_in_a_circle, "deadlock: [join]") {
     join(start(join_main, 0));
 }
 
-static void *use_a_large_frame(void *unused) {
+static void *use_a_large_frame(void *) {
     volatile char frame[4 << 20];
     frame[0] = 1;
     return (void *)(intptr_t)frame[0];
@@ -110,11 +110,11 @@ CASE(a_thread_has_a_native_stack, "pass") {
     assert(run(use_a_large_frame, 1) == 1);
 }
 
-static _Thread_local int own = 5;
-static __thread _Alignas(64) char own_zeros[100];
+static thread_local int own = 5;
+static __thread alignas(64) char own_zeros[100];
 
 static void *use_own(void *index) {
-    static _Thread_local int calls;
+    static thread_local int calls;
     assert(own == 5 && calls++ == 0 && own_zeros[99]++ == 0 && (uintptr_t)own_zeros % 64 == 0);
     own = (int)(intptr_t)index;
     sched_yield();
@@ -131,12 +131,12 @@ static void *use_errno(void *index) {
     errno = 0;
     sched_yield();
     if (index)
-        strtol("99999999999999999999", NULL, 10);
+        strtol("99999999999999999999", nullptr, 10);
     else
         close(-1);
     sched_yield();
     assert(errno == (index ? ERANGE : EBADF));
-    return NULL;
+    return nullptr;
 }
 
 CASE(errno_is_each_threads_own, "pass") {
@@ -147,34 +147,34 @@ static pthread_key_t key;
 static atomic_int destroyed;
 
 static void destroy_twice(void *value) {
-    assert(pthread_getspecific(key) == NULL);
+    assert(pthread_getspecific(key) == nullptr);
     destroyed++;
     if (value != &shared)
         OK(pthread_setspecific(key, &shared));
 }
 
 static void *use_key(void *value) {
-    assert(pthread_getspecific(key) == NULL);
+    assert(pthread_getspecific(key) == nullptr);
     OK(pthread_setspecific(key, value));
     sched_yield();
     assert(pthread_getspecific(key) == value);
     if (value == (void *)2)
         leave();
-    return NULL;
+    return nullptr;
 }
 
 CASE(keys_and_their_destructors, "pass") {
     OK(pthread_key_create(&key, destroy_twice));
     run(use_key, 3);
-    assert(destroyed == 4); // a NULL value is not destroyed
+    assert(destroyed == 4); // a nullptr value is not destroyed
     OK(pthread_key_delete(key));
     assert(pthread_setspecific(key, &key) == EINVAL);
 }
 
 CASE(a_deleted_key_makes_room, "pass") {
     for (int i = 0; i < 1100; i++) {
-        OK(pthread_key_create(&key, NULL));
-        assert(pthread_getspecific(key) == NULL);
+        OK(pthread_key_create(&key, nullptr));
+        assert(pthread_getspecific(key) == nullptr);
         OK(pthread_setspecific(key, &key));
         OK(pthread_key_delete(key));
     }
@@ -185,7 +185,7 @@ static void initialise(void) {
     shared++;
 }
 
-static void *use_once(void *unused) {
+static void *use_once(void *) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     OK(pthread_once(&once, initialise));
     return (void *)(intptr_t)shared;
@@ -200,7 +200,7 @@ static cnd_t cnd;
 static tss_t tss;
 static int turn;
 
-static void count_destruction(void *unused) {
+static void count_destruction(void *) {
     destroyed++;
 }
 
@@ -237,7 +237,7 @@ CASE(c11_threads, "pass") {
     mtx_destroy(&mtx);
 }
 
-static int find_it_held(void *unused) {
+static int find_it_held(void *) {
     struct timespec soon = in_ms(CLOCK_REALTIME, 2);
     return mtx_trylock(&mtx) == thrd_busy && mtx_timedlock(&mtx, &soon) == thrd_timedout;
 }
@@ -249,14 +249,14 @@ CASE(c11_tries_and_timeouts, "pass") {
     assert(mtx_unlock(&mtx) == thrd_success);
     thrd_t thread;
     int held = 0;
-    thrd_create(&thread, find_it_held, NULL);
+    thrd_create(&thread, find_it_held, nullptr);
     thrd_join(thread, &held);
     assert(held);
     struct timespec soon = in_ms(CLOCK_REALTIME, 2);
     while (cnd_timedwait(&cnd, &mtx, &soon) != thrd_timedout) {
     }
-    assert(thrd_sleep(&(struct timespec){.tv_nsec = 1000}, NULL) == 0);
-    assert(thrd_sleep(&(struct timespec){.tv_nsec = -1}, NULL) < -1); // -1 is for a signal
-    thrd_create(&thread, find_it_held, NULL);
+    assert(thrd_sleep(&(struct timespec){.tv_nsec = 1000}, nullptr) == 0);
+    assert(thrd_sleep(&(struct timespec){.tv_nsec = -1}, nullptr) < -1); // -1 is for a signal
+    thrd_create(&thread, find_it_held, nullptr);
     assert(thrd_detach(thread) == thrd_success);
 }

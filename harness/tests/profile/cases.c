@@ -45,7 +45,7 @@ static APART void by_strdup(void) {
 }
 
 static APART void by_alignment(void) {
-    void *block = NULL;
+    void *block = nullptr;
 #if !__has_feature(thread_sanitizer) // which ends the program for this
     assert(posix_memalign(&block, 3, 10) == EINVAL);
 #endif
@@ -74,13 +74,13 @@ CASE(each_allocator) {
     assert(pprof_write_heap("out.prof") == 0);
 }
 
-static APART void small_blocks(void *unused) {
+static APART void small_blocks(void *) {
     for (int i = 0; i < 1000000; i++)
         free(kept = malloc(128));
     wg_done(&wg);
 }
 
-static APART void large_blocks(void *unused) {
+static APART void large_blocks(void *) {
     for (int i = 0; i < 2000; i++) {
         void *volatile block = malloc(64 << 10);
         free(block);
@@ -90,8 +90,8 @@ static APART void large_blocks(void *unused) {
 
 CASE(two_sizes) {
     wg_add(&wg, 2);
-    go(small_blocks, NULL);
-    go(large_blocks, NULL);
+    go(small_blocks, nullptr);
+    go(large_blocks, nullptr);
     wg_wait(&wg);
     assert(pprof_write_heap("out.prof") == 0);
 }
@@ -103,15 +103,15 @@ static APART void compute(void) {
         __asm__ volatile(".rept 20\nnop\n.endr");
 }
 
-static void computer(void *unused) {
+static void computer(void *) {
     while (!cpu_used(600))
         compute();
     wg_done(&wg);
 }
 
-static void sleeper(void *unused) {
+static void sleeper(void *) {
     while (!cpu_used(600))
-        assert(poll(NULL, 0, 20) == 0);
+        assert(poll(nullptr, 0, 20) == 0);
     wg_done(&wg);
 }
 
@@ -119,8 +119,8 @@ CASE(computing_beside_blocking_calls) {
     assert(pprof_start_cpu("out.prof") == 0);
     wg_add(&wg, 4);
     for (int i = 0; i < 2; i++) {
-        go(sleeper, NULL);
-        go(computer, NULL);
+        go(sleeper, nullptr);
+        go(computer, nullptr);
     }
     wg_wait(&wg);
     assert(pprof_stop_cpu() == 0);
@@ -136,7 +136,7 @@ static void echo(chan(int) c) {
     chan_release(c);
 }
 
-static void caller(void *unused) {
+static void caller(void *) {
     while (!cpu_used(600)) {
         chan(int) c = chan_make(int, 0);
         chan_retain(c);
@@ -155,7 +155,7 @@ CASE(switching) {
     assert(pprof_start_cpu("out.prof") == 0);
     wg_add(&wg, 4);
     for (int i = 0; i < 4; i++)
-        go(caller, NULL);
+        go(caller, nullptr);
     while (!cpu_used(600)) {
         assert(pprof_write_goroutines("goroutine.prof") == 0 && pprof_write_heap("heap.prof") == 0);
         time_sleep(20 * MILLISECOND);
@@ -179,7 +179,7 @@ CASE(deep_and_never_stopped) {
 
 CASE(deadlock_while_sampling) {
     assert(pprof_start_cpu("out.prof") == 0);
-    chan_recv(chan_make(int, 0), NULL);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 // ---- The rest ----
@@ -187,7 +187,7 @@ CASE(deadlock_while_sampling) {
 CASE(refusals) {
     FAILS(pprof_write_heap("no/such/folder"), ENOENT);
     FAILS(pprof_write_goroutines("/dev/full"), ENOSPC);
-    FAILS(pprof_write_heap(NULL), EINVAL);
+    FAILS(pprof_write_heap(nullptr), EINVAL);
     FAILS(pprof_stop_cpu(), EINVAL);
     FAILS(pprof_start_cpu("no/such/folder"), ENOENT);
     assert(pprof_write_goroutines("out.prof") == 0 && pprof_start_cpu("cpu.prof") == 0);
@@ -195,13 +195,13 @@ CASE(refusals) {
     assert(pprof_stop_cpu() == 0);
 
     FAILS(pprof_serve("6060"), EINVAL);
-    FAILS(pprof_serve(NULL), EINVAL);
+    FAILS(pprof_serve(nullptr), EINVAL);
     char taken[16];
     snprintf(taken, sizeof taken, ":%d", pprof_serve(":0"));
     FAILS(pprof_serve(taken), EADDRINUSE);
 }
 
-static void spin(void *unused) {
+static void spin(void *) {
     for (;;)
         compute();
 }
@@ -213,14 +213,14 @@ static void serve(void) {
 
 CASE(all_blocked) {
     serve();
-    chan_recv(chan_make(int, 0), NULL);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 CASE(all_spinning) {
     serve();
     for (int i = 0; i < 3; i++)
-        go(spin, NULL);
-    spin(NULL);
+        go(spin, nullptr);
+    spin(nullptr);
 }
 
 CASE(growing) {

@@ -28,7 +28,7 @@ static APART void handle_request(void) {
 }
 
 static APART void leak(chan(int) nobody_sends) {
-    chan_recv(nobody_sends, NULL); // LEAK
+    chan_recv(nobody_sends, nullptr); // LEAK
 }
 
 static APART void idle(chan(int) nobody_sends) {

@@ -207,25 +207,25 @@ TEST(receivers_of_ticks_are_unordered, "race: data-race") {
 
 static bool ok;
 
-static void receive_into_shared(void *unused) {
-    chan_select(on_recv_ok(c, NULL, &ok));
+static void receive_into_shared(void *) {
+    chan_select(on_recv_ok(c, nullptr, &ok));
     chan_recv(c, &shared);
 }
 
 TEST(a_receive_writes_its_variable, "race: data-race") {
     play(0, "send send", "sleep read");
-    go(receive_into_shared, NULL);
+    go(receive_into_shared, nullptr);
 }
 
 TEST(a_select_writes_its_flag, "race: data-race") {
     play(0, "send send");
-    go(receive_into_shared, NULL);
+    go(receive_into_shared, nullptr);
     time_sleep(SECOND);
     expect(ok, "a value came");
 }
 
 TEST(the_receiver_writes_it_and_not_the_sender, "pass") {
     play(choose(0, 1), "send maybe_sleep send");
-    receive_into_shared(NULL);
+    receive_into_shared(nullptr);
     shared++;
 }

@@ -8,7 +8,7 @@ static Mutex mu;
 static WaitGroup wg;
 static int shared;
 
-static void add_locked(void *unused) {
+static void add_locked(void *) {
     mutex_lock(&mu);
     shared++;
     mutex_unlock(&mu);
@@ -44,7 +44,7 @@ TEST(one_among_1200, "pass", .schedules = 2) {
 static void come_and_go(int count) {
     for (int i = 0; i < count; i++) {
         wg_add(&wg, 1);
-        go(add_locked, NULL);
+        go(add_locked, nullptr);
         if (i % 50 == 49)
             wg_wait(&wg);
     }
@@ -65,7 +65,7 @@ static void fill_and_send(chan(int *) out) {
     int local = 1;
     int *box = malloc(sizeof *box);
     *box = local;
-    add_locked(NULL);
+    add_locked(nullptr);
     chan_send(out, box);
 }
 

@@ -28,11 +28,11 @@ static Gate gate;
 static MockServer server = {.latency = MILLISECOND};
 
 #ifdef THROUGH_SELECT
-#define SEND(channel) chan_select(on_recv(chan_make(int, 0), NULL), on_send(channel, 1))
-#define RECEIVE(channel) chan_select(on_send(chan_make(int, 0), 1), on_recv(channel, NULL))
+#define SEND(channel) chan_select(on_recv(chan_make(int, 0), nullptr), on_send(channel, 1))
+#define RECEIVE(channel) chan_select(on_send(chan_make(int, 0), 1), on_recv(channel, nullptr))
 #else
 #define SEND(channel) chan_send(channel, 1)
-#define RECEIVE(channel) chan_recv(channel, NULL)
+#define RECEIVE(channel) chan_recv(channel, nullptr)
 #endif
 
 static void perform(const char *script);
@@ -59,8 +59,8 @@ static void perform_word(const char *word, size_t length) {
     WORD("retain", chan_retain(c))
     WORD("release", chan_release(c))
     WORD("fail_to_send", expect_eq(chan_select(on_send(c, 1), on_default), 1, "the case"))
-    WORD("fail_to_receive", expect_eq(chan_select(on_recv(c, NULL), on_default), 1, "the case"))
-    WORD("timer_or_receive", chan_select(on_recv(timer->c, NULL), on_recv(c, NULL)))
+    WORD("fail_to_receive", expect_eq(chan_select(on_recv(c, nullptr), on_default), 1, "the case"))
+    WORD("timer_or_receive", chan_select(on_recv(timer->c, nullptr), on_recv(c, nullptr)))
 
     WORD("lock", mutex_lock(&mu))
     WORD("unlock", mutex_unlock(&mu))
@@ -79,10 +79,8 @@ static void perform_word(const char *word, size_t length) {
     WORD("once_write", once_do(&once, perform, "maybe_sleep write"))
     WORD("once", once_do(&once, perform, ""))
 
-    WORD(
-        "new_timer", Timer *made = timer_new(2 * SECOND); atomically { timer = made; })
-    WORD(
-        "its_value", Timer *made = NULL; atomically { made = timer; } RECEIVE(made->c))
+    WORD("new_timer", Timer *made = timer_new(2 * SECOND); atomically { timer = made; })
+    WORD("its_value", Timer *made = nullptr; atomically { made = timer; } RECEIVE(made->c))
     WORD("reset", timer_reset(timer, 2 * SECOND))
     WORD("stop", timer_stop(timer))
     WORD("fired", RECEIVE(timer->c))
@@ -94,8 +92,7 @@ static void perform_word(const char *word, size_t length) {
     WORD("dump", go_dump())
     WORD("allocate", free(malloc(8)), chan_release(chan_make(int, 1)))
     WORD("rand", srand(rand()))
-    WORD(
-        "atomically", atomically { mocked++; })
+    WORD("atomically", atomically { mocked++; })
     WORD("gauge", gauge_enter(&gauge), gauge_leave(&gauge))
     WORD("log", log_add(&events, 1, 1), log_count(&events, 1, 1), log_find(&events, 1, 1))
     WORD("pass_gate", gate_pass(&gate))
@@ -121,4 +118,4 @@ static void start_all(int capacity, const char *const *scripts) {
         go(perform, *scripts);
 }
 
-#define play(capacity, ...) start_all(capacity, (const char *const[]){__VA_ARGS__, NULL})
+#define play(capacity, ...) start_all(capacity, (const char *const[]){__VA_ARGS__, nullptr})

@@ -5,7 +5,7 @@
 
 static int steps;
 
-static void step_then_sleep(void *unused) {
+static void step_then_sleep(void *) {
     for (int i = 0; i < 3; i++) {
         go_yield();
         atomically {
@@ -18,8 +18,8 @@ static void step_then_sleep(void *unused) {
 TEST(wait_blocked_waits_for_all_and_no_time_passes, "pass") {
     int64_t start = time_now();
     wait_blocked();
-    go(step_then_sleep, NULL);
-    go(step_then_sleep, NULL);
+    go(step_then_sleep, nullptr);
+    go(step_then_sleep, nullptr);
     wait_blocked();
     atomically {
         expect_eq(steps, 6, "both ran until they blocked");
@@ -28,7 +28,7 @@ TEST(wait_blocked_waits_for_all_and_no_time_passes, "pass") {
 }
 
 static void poll_until_closed(chan(int) c) {
-    while (chan_select(on_recv(c, NULL), on_default) == 1) {
+    while (chan_select(on_recv(c, nullptr), on_default) == 1) {
     }
 }
 
@@ -60,14 +60,14 @@ TEST(an_empty_range, "panic: the test chooses among 0 values") {
     choose(1, 0);
 }
 
-static void nap(void *unused) {
+static void nap(void *) {
     time_sleep(SECOND);
 }
 
 TEST(counts_leave_out_tasks, "pass") {
-    Task *task = task_start(nap, NULL);
-    go(nap, NULL);
-    go(nap, NULL);
+    Task *task = task_start(nap, nullptr);
+    go(nap, nullptr);
+    go(nap, nullptr);
     expect_eq(goroutines_alive(), 2, "alive");
     expect(!task_done(task), "the task sleeps");
     time_sleep(MINUTE);
@@ -75,38 +75,38 @@ TEST(counts_leave_out_tasks, "pass") {
     task_wait(task);
     task_wait(task);
     expect_eq(goroutines_alive(), 0, "alive after they end");
-    go(nap, NULL);
+    go(nap, nullptr);
     expect_eq(goroutines_started(), 3, "started");
     expect_eq(goroutines_peak(), 2, "peak");
 }
 
 TEST(timers_running_counts_those_to_come, "pass") {
-    go(nap, NULL);
+    go(nap, nullptr);
     Timer *timer = timer_new(SECOND);
     Ticker *ticker = ticker_new(SECOND);
     timer_free(timer_new(SECOND));
     expect_eq(timers_running(), 2, "a timer and a ticker; a sleep is neither");
-    chan_recv(timer->c, NULL);
+    chan_recv(timer->c, nullptr);
     expect_eq(timers_running(), 1, "the ticker");
     ticker_stop(ticker);
     expect_eq(timers_running(), 0, "none");
 }
 
-static void block(void *unused) {
-    chan_recv(chan_make(int, 0), NULL);
+static void block(void *) {
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 TEST(a_stuck_task_is_a_deadlock, "deadlock: goroutine 1 [join]:") {
-    task_wait(task_start(block, NULL));
+    task_wait(task_start(block, nullptr));
 }
 
 TEST(a_forgotten_task_leaks, "leak: 1 goroutine is still there") {
-    task_start(block, NULL);
+    task_start(block, nullptr);
 }
 
 static Gauge gauge;
 
-static void enter_and_leave(void *unused) {
+static void enter_and_leave(void *) {
     atomically {
         expect_eq(gauge_enter(&gauge), 1, "nobody else is inside");
         atomically {
@@ -117,11 +117,11 @@ static void enter_and_leave(void *unused) {
 }
 
 TEST(atomically_is_one_step, "pass") {
-    go(enter_and_leave, NULL);
-    enter_and_leave(NULL);
+    go(enter_and_leave, nullptr);
+    enter_and_leave(nullptr);
 }
 
-static void look_then_add(void *unused) {
+static void look_then_add(void *) {
     int before = 0;
     atomically {
         before = steps;
@@ -132,8 +132,8 @@ static void look_then_add(void *unused) {
 }
 
 TEST(two_atomicallys_are_two_steps, "wrong: expected: 2") {
-    Task *task = task_start(look_then_add, NULL);
-    look_then_add(NULL);
+    Task *task = task_start(look_then_add, nullptr);
+    look_then_add(nullptr);
     task_wait(task);
     expect_eq(steps, 2, "updates");
 }
@@ -163,14 +163,14 @@ TEST(the_log_keeps_order_and_times, "pass") {
 static Gate gate;
 static MockServer server = {.latency = SECOND, .failures = 2, .gate = &gate};
 
-static void call(void *unused) {
+static void call(void *) {
     log_add(&events, mock_serve(&server), 0);
 }
 
 TEST(a_server_holds_delays_and_fails, "pass", .must_free = true) {
     int64_t start = time_now();
     for (int i = 0; i < 3; i++)
-        go(call, NULL);
+        go(call, nullptr);
     time_sleep(MINUTE);
     wait_blocked();
     expect(gate.waiting == 3 && server.calls.now == 3, "all are held at the gate");
@@ -188,13 +188,13 @@ TEST(a_server_holds_delays_and_fails, "pass", .must_free = true) {
 
 static MockServer instant;
 
-static void call_instant(void *unused) {
+static void call_instant(void *) {
     mock_serve(&instant);
 }
 
 TEST(calls_with_no_latency_can_overlap, "wrong: actual: 2") {
-    go(call_instant, NULL);
-    call_instant(NULL);
+    go(call_instant, nullptr);
+    call_instant(nullptr);
     wait_blocked();
     expect_le(instant.calls.peak, 1, "calls at once");
 }

@@ -15,9 +15,9 @@ TEST(true_expectations_pass, "pass") {
     expect_time_le(SECOND, SECOND, "time_le");
     expect_time_ge(SECOND, SECOND, "time_ge");
     expect_str("a", "a", "str");
-    expect_str(NULL, NULL, "no str");
+    expect_str(nullptr, nullptr, "no str");
     expect_ints((int[]){1, 2}, 2, (int[]){1, 2}, 2, "ints");
-    expect_ints(NULL, 0, NULL, 0, "no ints");
+    expect_ints(nullptr, 0, nullptr, 0, "no ints");
     expect_eq(calls, 5, "each argument is evaluated once");
 }
 
@@ -62,7 +62,7 @@ TEST(str, "wrong: expected: \"ab\"\n    actual: \"a\"") {
 }
 
 TEST(null_str, "wrong: expected: \"\"\n    actual: NULL") {
-    expect_str(NULL, "", "name");
+    expect_str(nullptr, "", "name");
 }
 
 TEST(long_strs_show_where_they_differ, "wrong: 007\" | 008\"") {
@@ -86,7 +86,7 @@ TEST(long_ints_show_where_they_differ, "wrong: 0 7 0 | (100 values, shown from i
 TEST(doing_is_the_latest, "deadlock: waiting for reply 2") {
     doing("starting");
     doing("waiting for reply %d", 2);
-    chan_recv(chan_make(int, 0), NULL);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 TEST(todo_says_what_to_write, "wrong: todo: the loop") {

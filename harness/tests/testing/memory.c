@@ -8,7 +8,7 @@ static void *kept[2000];
 static void nothing(void *unused) {}
 
 TEST(memory_in_use_counts_what_is_not_freed, "pass") {
-    task_wait(task_start(nothing, NULL));
+    task_wait(task_start(nothing, nullptr));
     expect_eq(memory_in_use(), 0, "at first, in every schedule; a task is the harness's");
     kept[0] = malloc(100);
     expect_eq(memory_in_use(), 100, "after malloc");

@@ -7,13 +7,13 @@ from statistics import mean, median
 
 import jinja2
 
-from chanlab.classroom import feedback
-from chanlab.classroom.assignment import Assignment
-from chanlab.classroom.gradebook import Grade
-from chanlab.classroom.lateness import Penalty
-from chanlab.classroom.marks import Marks, number
-from chanlab.classroom.similarity import Group
-from chanlab.classroom.students import Student
+from chanlab.classroom.assign.assignment import Assignment
+from chanlab.classroom.assign.lateness import Penalty
+from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.grading import feedback
+from chanlab.classroom.grading.marks import Marks, number
+from chanlab.classroom.grading.similarity import Group
+from chanlab.classroom.intake.students import Student
 from chanlab.report.text import clip, count, harmless
 
 _COMMONEST = 12

@@ -15,14 +15,14 @@ from pathlib import Path
 from string import Template
 from xml.etree.ElementTree import tostring
 
-from chanlab.errors import ChanlabError
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import Failure, Place, TestResult
 from chanlab.report import failure as report
 from chanlab.report import story, text
 from chanlab.report.picture import summary
 from chanlab.report.picture.diagram import diagram_of
 from chanlab.report.picture.timeline import Timeline
-from chanlab.report.withholding import without_source
-from chanlab.result import Failure, Place, TestResult
+from chanlab.report.redaction import without_source
 
 _SIGNATURE = "<!doctype html><!-- a chanlab picture -->"
 

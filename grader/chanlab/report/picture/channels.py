@@ -8,11 +8,11 @@ woken side's comes later and moves nothing.
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
+from chanlab.model.result import Event, Object
 from chanlab.report import text
-from chanlab.report.beats import Beat
+from chanlab.report.actions import Beat
+from chanlab.report.picture.layout import Sheet
 from chanlab.report.picture.model import CLOCK, Arrow, State
-from chanlab.report.picture.sheet import Sheet
-from chanlab.result import Event, Object
 
 _CELLS = 12
 _EMPTY_CELLS = 4  # a larger buffer's free slots are not drawn

@@ -1,11 +1,11 @@
 """From a timeline to the diagram: what matters, what is minor, and the source to go with it."""
 
+from chanlab.model.result import Failure, Place
 from chanlab.report import story, text, waits
-from chanlab.report.beats import TELLING, Beat
+from chanlab.report.actions import TELLING, Beat
+from chanlab.report.picture.layout import Subject
 from chanlab.report.picture.model import CLOCK, Diagram, File, Group, Lane, Row, Thing, Tone
-from chanlab.report.picture.sheet import Subject
 from chanlab.report.picture.timeline import ACROSS, Timeline
-from chanlab.result import Failure, Place
 
 _FEW = 7  # lanes, which are all shown
 _CHOSEN = 4  # of more than that, unless the failure involves more

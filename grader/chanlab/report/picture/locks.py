@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import count
 
-from chanlab.report.beats import DEFERRED, Beat
+from chanlab.model.result import Event, Failure, Object
+from chanlab.report.actions import DEFERRED, Beat
+from chanlab.report.picture.layout import Sheet
 from chanlab.report.picture.model import Bar, State
-from chanlab.report.picture.sheet import Sheet
-from chanlab.result import Event, Failure, Object
 
 
 @dataclass(frozen=True)

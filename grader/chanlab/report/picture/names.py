@@ -2,8 +2,8 @@
 
 import re
 
+from chanlab.model.result import Event, Failure, Object
 from chanlab.report.text import Names
-from chanlab.result import Event, Failure, Object
 
 _NAMED_BY = ("locked", "rlocked", "unlocked", "count", "park")  # kinds of event
 _CALLS = {

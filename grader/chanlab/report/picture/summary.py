@@ -3,12 +3,12 @@
 import math
 from xml.etree.ElementTree import Element, SubElement
 
+from chanlab.model.result import Failure, TestResult
 from chanlab.report import failure as report
 from chanlab.report import race, story, text, waits
 from chanlab.report.advice import ADVICE
-from chanlab.report.picture.cards import cards_of, row_of, unshown
+from chanlab.report.picture.excerpts import cards_of, row_of, unshown
 from chanlab.report.picture.timeline import SHORT_CYCLE, Timeline
-from chanlab.result import Failure, TestResult
 
 _LONGEST_RING = 6  # goroutines; the words tell of a longer one
 

@@ -5,15 +5,15 @@ A row is a beat of the story, but none is folded or left out, and the end of a w
 
 from itertools import zip_longest
 
-from chanlab.report import beats, race, story, text, waits
-from chanlab.report.beats import ESSENTIAL, Beat
+from chanlab.model.result import Event, Failure, Object, blame
+from chanlab.report import actions, race, story, text, waits
+from chanlab.report.actions import ESSENTIAL, Beat
 from chanlab.report.picture.channels import Channels
-from chanlab.report.picture.lives import Lives
+from chanlab.report.picture.layout import Sheet
+from chanlab.report.picture.lifetimes import Lives
 from chanlab.report.picture.locks import Locks
 from chanlab.report.picture.model import CLOCK, MIDDLE, Arrow, State
 from chanlab.report.picture.names import names_in
-from chanlab.report.picture.sheet import Sheet
-from chanlab.result import Event, Failure, Object, blame
 
 ACROSS = ("clock", "verdict")  # kinds of beat that belong to no lane
 SHORT_CYCLE = 3  # goroutines; a longer one leaves no room for words on its arrows
@@ -30,7 +30,7 @@ class Timeline:
         self.failing: list[int] = []  # rows; the page opens on the last
         self._lives = Lives(self.sheet, failure)
         self._channels = Channels(self.sheet)
-        self._contended = beats.contended_in(failure.events)
+        self._contended = actions.contended_in(failure.events)
         self._latest: dict[int, Beat] = {}  # by goroutine
         self._time = failure.events[0].time if failure.events_lost else 0
 
@@ -40,7 +40,7 @@ class Timeline:
                 self._follow(event, beat)
             switches = following and following.goroutine != event.goroutine
             if switches and event.goroutine and event.kind not in ("park", "end"):
-                beats.interrupt(self._latest.get(event.goroutine) or beats.begin(event))
+                actions.interrupt(self._latest.get(event.goroutine) or actions.begin(event))
         if failure.events or failure.goroutines:
             self._finish()
 
@@ -64,18 +64,18 @@ class Timeline:
         last = self._latest.get(event.goroutine)
         goes_on = last if last and last is self.sheet.beats[-1] and not last.parked else None
         if event.kind == "main-returned":
-            return self._add(beats.ending(self.failure, event))
+            return self._add(actions.ending(self.failure, event))
         if event.kind == "end":
             return goes_on or self._add(Beat(event.goroutine, None, "(ends)", "end", event.time))
-        if event.kind in beats.OUTCOMES:
+        if event.kind in actions.OUTCOMES:
             if goes_on:
                 return goes_on
-            resumed = beats.begin(event)
+            resumed = actions.begin(event)
             resumed.kind = last.kind if last else event.kind
             return self._add(resumed)
-        if not beats.is_told(event, self._contended):
+        if not actions.is_told(event, self._contended):
             return None
-        beat = beats.begin(event)
+        beat = actions.begin(event)
         if event.racing and goes_on and goes_on.place == beat.place:
             goes_on.note(beat.notes[0], ESSENTIAL)
             return goes_on
@@ -87,7 +87,7 @@ class Timeline:
         if subject and on_channel:
             self._channels.follow(event, subject, beat)
         if not (on_channel and event.kind in ("wake", "sent", "received")):
-            beats.add_outcome(beat, event)
+            actions.add_outcome(beat, event)
         if event.racing:
             self.failing.append(sheet.row)
         elif event.kind == "go":

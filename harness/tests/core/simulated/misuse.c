@@ -19,7 +19,7 @@ TEST(send_after_release, "memory: after its last release | made at | was release
 }
 
 TEST(select_after_release, "memory: after its last release") {
-    chan_select(on_recv(released(), NULL), on_default);
+    chan_select(on_recv(released(), nullptr), on_default);
 }
 
 TEST(release_twice, "memory: after its last release") {
@@ -27,7 +27,7 @@ TEST(release_twice, "memory: after its last release") {
 }
 
 static void receive(Ints c) {
-    chan_recv(c, NULL);
+    chan_recv(c, nullptr);
 }
 
 TEST(release_under_a_waiter, "memory: a goroutine still waits on") {
@@ -68,11 +68,11 @@ TEST(unset_waitgroup, "memory: this WaitGroup was never initialised") {
 }
 
 TEST(null_cond, "memory: the pointer to this Cond is NULL") {
-    cond_signal(NULL);
+    cond_signal(nullptr);
 }
 
 TEST(null_timer, "memory: this timer was never made") {
-    timer_stop(NULL);
+    timer_stop(nullptr);
 }
 
 TEST(timer_after_free, "memory: a timer after it was freed") {
@@ -111,7 +111,7 @@ TEST(a_blocked_goroutine_leaks, "leak: 2 goroutines are still there | goroutine 
         go(receive, c);
 }
 
-static void nap(void *unused) {
+static void nap(void *) {
     time_sleep(SECOND);
 }
 
@@ -119,10 +119,10 @@ TEST(go_dump_shows_each_state,
      "pass: goroutine 1 [running]: | goroutine 2 [sleep]: | "
      "goroutine 3 [runnable]: | in goroutine 1\n\t",
      .schedules = 4) {
-    go(nap, NULL);
+    go(nap, nullptr);
     wait_blocked();
     atomically {
-        go(nap, NULL);
+        go(nap, nullptr);
         go_dump();
     }
 }

@@ -69,12 +69,13 @@ TEST(receivers_are_served_in_order, "pass") {
 TEST(a_blocked_sender_makes_a_receive_ready, "pass") {
     c = chan_make(int, 0);
     queue_up(send_own, 1);
-    expect_eq(chan_select(on_recv(c, NULL), on_default), 0, "the sender is there");
-    expect_eq(chan_select(on_recv(c, NULL), on_default), 1, "and is served once");
+    expect_eq(chan_select(on_recv(c, nullptr), on_default), 0, "the sender is there");
+    expect_eq(chan_select(on_recv(c, nullptr), on_default), 1, "and is served once");
 }
 
 static void wait_on_both(Ints other) {
-    expect_eq(chan_select(on_recv(c, NULL), on_recv(other, NULL)), 1, "the case that was served");
+    expect_eq(chan_select(on_recv(c, nullptr), on_recv(other, nullptr)), 1,
+              "the case that was served");
 }
 
 TEST(a_decided_select_is_no_partner, "pass") {
@@ -155,7 +156,8 @@ TEST(select_reaches_every_pick, "wrong: reached") {
     chan_close(c);
     int picks = 0;
     for (int i = 0; i < 3; i++)
-        picks = 10 * picks + chan_select(on_recv(c, NULL), on_recv(c, NULL), on_recv(c, NULL));
+        picks =
+            10 * picks + chan_select(on_recv(c, nullptr), on_recv(c, nullptr), on_recv(c, nullptr));
     expect(picks != 201, "reached");
 }
 
@@ -175,7 +177,7 @@ TEST(sleepers_that_tie_wake_in_any_order, "wrong: reached") {
 TEST(timers_that_tie_fire_in_any_order, "wrong: reached") {
     Timer *first = timer_new(SECOND);
     Timer *second = timer_new(SECOND);
-    expect(chan_select(on_recv(first->c, NULL), on_recv(second->c, NULL)) == 0, "reached");
+    expect(chan_select(on_recv(first->c, nullptr), on_recv(second->c, nullptr)) == 0, "reached");
     timer_free(first);
     timer_free(second);
 }

@@ -2,7 +2,7 @@
 #include "gotest.h"
 
 static bool has_value(chan(int64_t) c) {
-    return chan_select(on_recv(c, NULL), on_default) == 0;
+    return chan_select(on_recv(c, nullptr), on_default) == 0;
 }
 
 static int64_t next_value(chan(int64_t) c) {
@@ -42,7 +42,7 @@ TEST(timers_fire_in_order_of_time, "pass") {
     Timer *timers[N];
     for (int i = 0; i < N; i++) {
         timers[i] = timer_new((i * 5 % N + 1) * SECOND);
-        cases[i] = on_recv(timers[i]->c, NULL);
+        cases[i] = on_recv(timers[i]->c, nullptr);
     }
     int stopped = choose(0, N - 1);
     timer_stop(timers[stopped]);
@@ -75,7 +75,7 @@ TEST(stop_and_receive_never_both_win, "pass") {
     Timer *t = timer_new(SECOND);
     Timer *later = timer_new(MINUTE);
     Task *stopper = task_start(stop_at_the_instant, t);
-    bool received = chan_select(on_recv(t->c, NULL), on_recv(later->c, NULL)) == 0;
+    bool received = chan_select(on_recv(t->c, nullptr), on_recv(later->c, nullptr)) == 0;
     task_wait(stopper);
     expect(received != stopped_in_time, "exactly one of them has the value");
     timer_free(later);
@@ -130,7 +130,7 @@ TEST(each_tick_goes_to_one_receiver, "pass") {
 
 TEST(an_ignored_ticker_hides_no_deadlock, "deadlock: all goroutines are asleep") {
     ticker_new(MILLISECOND);
-    chan_recv(chan_make(int, 0), NULL);
+    chan_recv(chan_make(int, 0), nullptr);
 }
 
 TEST(a_running_timer_leaks, "leak: a timer is still running | it was started at") {

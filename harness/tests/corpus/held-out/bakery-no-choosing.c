@@ -37,14 +37,14 @@ static void *shop(void *id) {
     assert(others == 0);
     atomic_fetch_sub(&inside, 1);
     atomic_store(&number[me], 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     int ids[THREADS] = {0, 1};
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, shop, &ids[i]);
+        pthread_create(&threads[i], nullptr, shop, &ids[i]);
     for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

@@ -18,8 +18,8 @@ int main(void) {
     }
     int buffered = 0;
     for (int taken = 0; taken < LINES; taken++) {
-        int input = chan_select(on_recv(inputs[0], NULL), on_recv(inputs[1], NULL),
-                                on_recv(inputs[2], NULL));
+        int input = chan_select(on_recv(inputs[0], nullptr), on_recv(inputs[1], nullptr),
+                                on_recv(inputs[2], nullptr));
 #ifdef FIXED
         if (buffered == LONGEST_RUN)
             buffered = 0;

@@ -11,12 +11,12 @@ enum { SERVICES = 5, MODULES = 12 };
 
 static atomic_int up, modules;
 
-static void *start_resolver(void *unused) {
+static void *start_resolver(void *) {
     atomic_fetch_add(&up, 1);
-    return NULL;
+    return nullptr;
 }
 
-static void *start_front_end(void *unused) {
+static void *start_front_end(void *) {
     for (int i = 0; i < MODULES; i++)
         atomic_fetch_add(&modules, 1);
 #ifdef FIXED
@@ -24,14 +24,14 @@ static void *start_front_end(void *unused) {
         sched_yield();
 #endif
     assert(atomic_load(&up) > 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t threads[SERVICES];
     for (int i = 0; i < SERVICES; i++)
-        pthread_create(&threads[i], NULL, i < SERVICES - 1 ? start_resolver : start_front_end,
-                       NULL);
+        pthread_create(&threads[i], nullptr, i < SERVICES - 1 ? start_resolver : start_front_end,
+                       nullptr);
     for (int i = 0; i < SERVICES; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

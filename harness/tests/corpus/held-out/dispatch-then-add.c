@@ -12,8 +12,8 @@ static chan(int) jobs;
 static WaitGroup pending;
 static atomic_int stages_done;
 
-static void work(void *unused) {
-    while (chan_recv(jobs, NULL)) {
+static void work(void *) {
+    while (chan_recv(jobs, nullptr)) {
         for (int i = 0; i < STAGES; i++)
             atomic_fetch_add(&stages_done, 1);
         wg_done(&pending);
@@ -23,7 +23,7 @@ static void work(void *unused) {
 int main(void) {
     jobs = chan_make(int, ORDINARY + 1);
     for (int i = 0; i < WORKERS; i++)
-        go(work, NULL);
+        go(work, nullptr);
     wg_add(&pending, ORDINARY);
     for (int i = 0; i < ORDINARY; i++)
         chan_send(jobs, i);

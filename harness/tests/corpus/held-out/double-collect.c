@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { MOVES = 5, NOTES = 5 };
 
@@ -32,7 +31,7 @@ static bool same(Reading a, Reading b) {
 #endif
 }
 
-static void *move(void *unused) {
+static void *move(void *) {
     for (int i = 0; i < MOVES; i++) {
         for (int note = 0; note < NOTES; note++)
             atomic_fetch_add(&notes, 1);
@@ -41,17 +40,17 @@ static void *move(void *unused) {
         units[++moves % 2]++;
         pthread_mutex_unlock(&mu);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t mover;
-    pthread_create(&mover, NULL, move, NULL);
+    pthread_create(&mover, nullptr, move, nullptr);
     for (bool agreed = false; !agreed;) {
         Reading left = read_gauge(0);
         Reading right = read_gauge(1);
         agreed = same(left, read_gauge(0)) && same(right, read_gauge(1));
         assert(!agreed || left.value + right.value == 1);
     }
-    pthread_join(mover, NULL);
+    pthread_join(mover, nullptr);
 }

@@ -10,8 +10,8 @@ static chan(Token) closed;
 static atomic_int frames;
 static WaitGroup wg;
 
-static void close_connection(void *unused) {
-    if (chan_select(on_recv(closed, NULL), on_default) == 1)
+static void close_connection(void *) {
+    if (chan_select(on_recv(closed, nullptr), on_default) == 1)
         chan_close(closed);
 }
 
@@ -20,9 +20,9 @@ static void pump(int *count) {
         atomic_fetch_add(&frames, 1);
 #ifdef FIXED
     static Once once;
-    once_do(&once, close_connection, NULL);
+    once_do(&once, close_connection, nullptr);
 #else
-    close_connection(NULL);
+    close_connection(nullptr);
 #endif
     wg_done(&wg);
 }

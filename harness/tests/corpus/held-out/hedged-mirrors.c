@@ -27,6 +27,6 @@ int main(void) {
 #endif
     for (int i = 0; i < MIRRORS; i++)
         go_copy(fetch, i);
-    chan_recv(answers, NULL);
+    chan_recv(answers, nullptr);
     atomic_store(&answered, true);
 }

@@ -22,7 +22,7 @@ static void *probe(void *argument) {
     if (latency > seen)
         atomic_store(&highest, latency);
 #endif
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
@@ -30,9 +30,9 @@ int main(void) {
     pthread_t threads[PROBES];
     for (int i = 0; i < PROBES; i++) {
         latencies[i] = i < PROBES - 10 ? i % TOP : TOP;
-        pthread_create(&threads[i], NULL, probe, &latencies[i]);
+        pthread_create(&threads[i], nullptr, probe, &latencies[i]);
     }
     for (int i = 0; i < PROBES; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     assert(atomic_load(&highest) == TOP);
 }

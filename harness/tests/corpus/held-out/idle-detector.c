@@ -12,7 +12,7 @@ enum { WORKERS = 3, CHAIN = 6, EFFORT = 4 };
 static chan(int) tasks;
 static atomic_int busy, unfinished = 1, finished, effort;
 
-static void work(void *unused) {
+static void work(void *) {
     for (int task; chan_recv(tasks, &task);) {
         atomic_fetch_add(&busy, 1);
         for (int i = 0; i < EFFORT; i++)
@@ -40,7 +40,7 @@ int main(void) {
     tasks = chan_make(int, CHAIN);
     chan_send(tasks, 1);
     for (int i = 0; i < WORKERS; i++)
-        go(work, NULL);
+        go(work, nullptr);
     while (!pool_is_finished())
         go_yield();
     assert(atomic_load(&finished) == CHAIN);

@@ -29,14 +29,14 @@ static void observe(int reading) {
         chan_send(alarms, (Token){});
 }
 
-static void reset_alarms(void *unused) {
-    while (chan_recv(alarms, NULL))
+static void reset_alarms(void *) {
+    while (chan_recv(alarms, nullptr))
         atomic_store(&alarmed, false);
 }
 
 int main(void) {
     alarms = chan_make(Token, 1);
-    go(reset_alarms, NULL);
+    go(reset_alarms, nullptr);
     for (int reading = 1; reading <= READINGS; reading++) {
         mutex_lock(&mu);
         temperature = reading;

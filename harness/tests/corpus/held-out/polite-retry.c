@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { TRIES = 8 };
 
@@ -28,15 +27,15 @@ static void *swap(void *side) {
         if (both)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     int sides[2] = {0, 1};
     pthread_t threads[2];
     for (int i = 0; i < 2; i++)
-        pthread_create(&threads[i], NULL, swap, &sides[i]);
+        pthread_create(&threads[i], nullptr, swap, &sides[i]);
     for (int i = 0; i < 2; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     assert(atomic_load(&swaps) > 0);
 }

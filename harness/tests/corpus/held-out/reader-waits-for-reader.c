@@ -15,14 +15,14 @@ static atomic_int scanned;
 static chan(int) counts;
 static WaitGroup wg;
 
-static void count_rows(void *unused) {
+static void count_rows(void *) {
     rwmutex_rlock(&rw);
     int count = rows;
     rwmutex_runlock(&rw);
     chan_send(counts, count);
 }
 
-static void compact(void *unused) {
+static void compact(void *) {
     for (int i = 0; i < SCANNED; i++)
         atomic_fetch_add(&scanned, 1);
     rwmutex_lock(&rw);
@@ -34,10 +34,10 @@ static void compact(void *unused) {
 int main(void) {
     counts = chan_make(int, 0);
     wg_add(&wg, 1);
-    go(compact, NULL);
+    go(compact, nullptr);
     rwmutex_rlock(&rw);
     int most = rows;
-    go(count_rows, NULL);
+    go(count_rows, nullptr);
     int count = 0;
 #ifdef FIXED
     rwmutex_runlock(&rw);

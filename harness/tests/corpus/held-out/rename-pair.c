@@ -29,19 +29,19 @@ static void *move_file(void *argument) {
     files[move->to]++;
     pthread_mutex_unlock(&directories[second]);
     pthread_mutex_unlock(&directories[first]);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     Move moves[MOVES];
     pthread_t threads[MOVES];
     for (int i = 0; i < 2 * MOVES; i++)
-        pthread_mutex_init(&directories[i], NULL);
+        pthread_mutex_init(&directories[i], nullptr);
     for (int i = 0; i < MOVES; i++)
         moves[i] = (Move){2 * i, 2 * i + 1};
     moves[31] = (Move){moves[4].to, moves[4].from};
     for (int i = 0; i < MOVES; i++)
-        pthread_create(&threads[i], NULL, move_file, &moves[i]);
+        pthread_create(&threads[i], nullptr, move_file, &moves[i]);
     for (int i = 0; i < MOVES; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

@@ -16,7 +16,7 @@ enum { WINDOW = 48 };
 static chan(int) blocks;
 static chan(int) compressed;
 
-static void compress(void *unused) {
+static void compress(void *) {
     for (int block; chan_recv(blocks, &block);)
         chan_send(compressed, block);
 }
@@ -28,7 +28,7 @@ int main(void) {
         chan_send(blocks, i);
     chan_close(blocks);
     for (int i = 0; i < WORKERS; i++)
-        go(compress, NULL);
+        go(compress, nullptr);
 
     bool has_index = false;
     for (int i = 0, block = 0; i < BLOCKS; i++) {

@@ -32,19 +32,19 @@ static void grow(void) {
     pthread_rwlock_unlock(&growing);
 }
 
-static void *insert_one(void *unused) {
+static void *insert_one(void *) {
     insert(LATE_KEY);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t other;
-    pthread_create(&other, NULL, insert_one, NULL);
+    pthread_create(&other, nullptr, insert_one, nullptr);
     for (int key = 0; key < KEYS; key++) {
         if (key == GROW_AT)
             grow();
         insert(key);
     }
-    pthread_join(other, NULL);
+    pthread_join(other, nullptr);
     assert(atomic_load(&tables[1][LATE_KEY]));
 }

@@ -21,21 +21,21 @@ static void release(Session *session) {
 #ifdef FIXED
     pthread_mutex_lock(&mu);
     if (atomic_fetch_sub(&session->references, 1) == 1) {
-        registered = NULL;
+        registered = nullptr;
         free(session);
     }
     pthread_mutex_unlock(&mu);
 #else
     if (atomic_fetch_sub(&session->references, 1) == 1) {
         pthread_mutex_lock(&mu);
-        registered = NULL;
+        registered = nullptr;
         free(session);
         pthread_mutex_unlock(&mu);
     }
 #endif
 }
 
-static void *handle(void *unused) {
+static void *handle(void *) {
     for (int i = 0; i < HEADERS; i++)
         atomic_fetch_add(&headers, 1);
     pthread_mutex_lock(&mu);
@@ -47,7 +47,7 @@ static void *handle(void *unused) {
         atomic_fetch_add(&session->requests, 1);
         release(session);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
@@ -55,7 +55,7 @@ int main(void) {
     assert(session);
     atomic_store(&session->references, 1);
     pthread_t handler;
-    pthread_create(&handler, NULL, handle, NULL);
+    pthread_create(&handler, nullptr, handle, nullptr);
     release(session);
-    pthread_join(handler, NULL);
+    pthread_join(handler, nullptr);
 }

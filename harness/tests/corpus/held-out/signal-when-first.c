@@ -13,7 +13,7 @@ static pthread_barrier_t exchange;
 static atomic_int warmed;
 static int jobs;
 
-static void *work(void *unused) {
+static void *work(void *) {
     for (int i = 0; i < WARM_UP; i++)
         atomic_fetch_add(&warmed, 1);
     pthread_mutex_lock(&mu);
@@ -22,7 +22,7 @@ static void *work(void *unused) {
     jobs--;
     pthread_mutex_unlock(&mu);
     pthread_barrier_wait(&exchange);
-    return NULL;
+    return nullptr;
 }
 
 static void submit(void) {
@@ -39,11 +39,11 @@ static void submit(void) {
 
 int main(void) {
     pthread_t workers[WORKERS];
-    pthread_barrier_init(&exchange, NULL, WORKERS);
+    pthread_barrier_init(&exchange, nullptr, WORKERS);
     for (int i = 0; i < WORKERS; i++)
-        pthread_create(&workers[i], NULL, work, NULL);
+        pthread_create(&workers[i], nullptr, work, nullptr);
     for (int i = 0; i < WORKERS; i++)
         submit();
     for (int i = 0; i < WORKERS; i++)
-        pthread_join(workers[i], NULL);
+        pthread_join(workers[i], nullptr);
 }

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { ITEMS = 300 };
 
@@ -13,7 +12,7 @@ static atomic_int produced;
 static atomic_bool asleep;
 static sem_t wake;
 
-static void *consume(void *unused) {
+static void *consume(void *) {
     for (int consumed = 0; consumed < ITEMS;) {
         int available = atomic_load(&produced);
         if (available > consumed) {
@@ -27,17 +26,17 @@ static void *consume(void *unused) {
 #endif
         sem_wait(&wake);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t consumer;
     sem_init(&wake, 0, 0);
-    pthread_create(&consumer, NULL, consume, NULL);
+    pthread_create(&consumer, nullptr, consume, nullptr);
     for (int i = 0; i < ITEMS; i++) {
         atomic_fetch_add(&produced, 1);
         if (atomic_exchange(&asleep, false))
             sem_post(&wake);
     }
-    pthread_join(consumer, NULL);
+    pthread_join(consumer, nullptr);
 }

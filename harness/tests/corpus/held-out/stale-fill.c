@@ -27,7 +27,7 @@ static void set(int *cell, int value) {
     pthread_mutex_unlock(&mu);
 }
 
-static void *look_up(void *unused) {
+static void *look_up(void *) {
     for (int i = 0; i < LOOKUPS; i++) {
         if (get(&cached) != MISSING)
             continue;
@@ -42,7 +42,7 @@ static void *look_up(void *unused) {
         set(&cached, get(&database));
 #endif
     }
-    return NULL;
+    return nullptr;
 }
 
 static void write_log(void) {
@@ -52,12 +52,12 @@ static void write_log(void) {
 
 int main(void) {
     pthread_t reader;
-    pthread_create(&reader, NULL, look_up, NULL);
+    pthread_create(&reader, nullptr, look_up, nullptr);
     write_log();
     set(&cached, MISSING);
     set(&database, 2);
     write_log();
     set(&cached, MISSING);
-    pthread_join(reader, NULL);
+    pthread_join(reader, nullptr);
     assert(cached == MISSING || cached == database);
 }

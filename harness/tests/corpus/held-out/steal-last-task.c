@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { TASKS = 24, STEALS = 3 };
 
@@ -29,19 +28,19 @@ static bool pop(void) {
     return true;
 }
 
-static void *steal(void *unused) {
+static void *steal(void *) {
     for (int i = 0; i < STEALS; i++) {
         int first = atomic_load(&top);
         if (first < atomic_load(&bottom) && atomic_compare_exchange_strong(&top, &first, first + 1))
             run(first);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t thief;
-    pthread_create(&thief, NULL, steal, NULL);
+    pthread_create(&thief, nullptr, steal, nullptr);
     while (pop()) {
     }
-    pthread_join(thief, NULL);
+    pthread_join(thief, nullptr);
 }

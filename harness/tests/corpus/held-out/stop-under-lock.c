@@ -11,9 +11,10 @@ static int flushes;
 static bool running = true;
 static chan(Token) stop;
 
-static void loop(void *unused) {
+static void loop(void *) {
     Ticker *ticker = ticker_new(MILLISECOND);
-    for (int tick = 1; chan_select(on_recv(ticker->c, NULL), on_recv(stop, NULL)) == 0; tick++) {
+    for (int tick = 1; chan_select(on_recv(ticker->c, nullptr), on_recv(stop, nullptr)) == 0;
+         tick++) {
         if (tick % FLUSH_EVERY == 0) {
             mutex_lock(&mu);
             flushes += running;
@@ -25,7 +26,7 @@ static void loop(void *unused) {
 
 int main(void) {
     stop = chan_make(Token, 0);
-    go(loop, NULL);
+    go(loop, nullptr);
     time_sleep(TICKS * MILLISECOND);
     mutex_lock(&mu);
     running = false;

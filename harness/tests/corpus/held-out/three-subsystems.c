@@ -3,7 +3,6 @@
 // Kind: lock order
 // Verdict: deadlock
 #include <pthread.h>
-#include <stdbool.h>
 
 enum { SUBSYSTEMS = 3, REQUESTS = 12 };
 
@@ -34,13 +33,13 @@ static void *run(void *subsystem) {
     Subsystem *s = subsystem;
     for (int i = 0; i < REQUESTS; i++)
         serve(s, i == s->slow_request);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t threads[SUBSYSTEMS];
     for (int i = 0; i < SUBSYSTEMS; i++)
-        pthread_create(&threads[i], NULL, run, &all[i]);
+        pthread_create(&threads[i], nullptr, run, &all[i]);
     for (int i = 0; i < SUBSYSTEMS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

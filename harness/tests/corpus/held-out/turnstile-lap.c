@@ -24,7 +24,7 @@ static void barrier(int round) {
     sem_wait(gate);
 }
 
-static void *compute(void *unused) {
+static void *compute(void *) {
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < round * CELLS; i++)
             atomic_fetch_add(&cells, 1);
@@ -32,7 +32,7 @@ static void *compute(void *unused) {
         barrier(round);
         assert(atomic_load(&finished[round]) == THREADS);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
@@ -40,7 +40,7 @@ int main(void) {
     sem_init(&gates[0], 0, 0);
     sem_init(&gates[1], 0, 0);
     for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, compute, NULL);
+        pthread_create(&threads[i], nullptr, compute, nullptr);
     for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

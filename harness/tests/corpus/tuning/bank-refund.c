@@ -26,27 +26,27 @@ static void transfer(Account *from, Account *to, int amount) {
     pthread_mutex_unlock(&first->mu);
 }
 
-static void *pay(void *unused) {
+static void *pay(void *) {
     for (int i = 0; i < 3; i++)
         transfer(&customer, &shop, 10);
-    return NULL;
+    return nullptr;
 }
 
-static void *refund(void *unused) {
+static void *refund(void *) {
     for (int i = 0; i < 20; i++) {
         pthread_mutex_lock(&shop.mu);
         assert(shop.balance >= 0);
         pthread_mutex_unlock(&shop.mu);
     }
     transfer(&shop, &customer, 5);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t payer, clerk;
-    pthread_create(&payer, NULL, pay, NULL);
-    pthread_create(&clerk, NULL, refund, NULL);
-    pthread_join(payer, NULL);
-    pthread_join(clerk, NULL);
+    pthread_create(&payer, nullptr, pay, nullptr);
+    pthread_create(&clerk, nullptr, refund, nullptr);
+    pthread_join(payer, nullptr);
+    pthread_join(clerk, nullptr);
     assert(customer.balance == 75 && shop.balance == 25);
 }

@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { FIELDS = 8, CHORES = 25 };
 
@@ -16,19 +15,19 @@ static void do_chores(int count) {
         atomic_fetch_add(&chores_done, 1);
 }
 
-static void *update(void *unused) {
+static void *update(void *) {
     do_chores(2 * CHORES);
     atomic_fetch_add(&version, 1);
     for (int i = 0; i < FIELDS; i++)
         atomic_store(&fields[i], 1);
     atomic_fetch_add(&version, 1);
     do_chores(CHORES);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t writer;
-    pthread_create(&writer, NULL, update, NULL);
+    pthread_create(&writer, nullptr, update, nullptr);
     do_chores(CHORES / 2);
     int before = atomic_load(&version);
     int first = atomic_load(&fields[0]);
@@ -40,5 +39,5 @@ int main(void) {
     bool valid = before % 2 == 0 && after % 2 == 0;
 #endif
     assert(!valid || first == last);
-    pthread_join(writer, NULL);
+    pthread_join(writer, nullptr);
 }

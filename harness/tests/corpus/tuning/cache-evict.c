@@ -32,16 +32,16 @@ static void put(void) {
     pthread_mutex_unlock(&mu);
 }
 
-static void *cleaner(void *unused) {
+static void *cleaner(void *) {
     for (int i = 0; i < PUTS; i++)
         evict();
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t thread;
-    pthread_create(&thread, NULL, cleaner, NULL);
+    pthread_create(&thread, nullptr, cleaner, nullptr);
     for (int i = 0; i < PUTS; i++)
         put();
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }

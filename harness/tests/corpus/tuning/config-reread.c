@@ -28,14 +28,14 @@ static void describe(void) {
     rwmutex_runlock(&rw);
 }
 
-static void serve(void *unused) {
+static void serve(void *) {
     for (int i = 0; i < 15; i++)
         get_version();
     describe();
     wg_done(&wg);
 }
 
-static void reload(void *unused) {
+static void reload(void *) {
     rwmutex_lock(&rw);
     version++;
     rwmutex_unlock(&rw);
@@ -44,8 +44,8 @@ static void reload(void *unused) {
 
 int main(void) {
     wg_add(&wg, 3);
-    go(serve, NULL);
-    go(serve, NULL);
-    go(reload, NULL);
+    go(serve, nullptr);
+    go(serve, nullptr);
+    go(reload, nullptr);
     wg_wait(&wg);
 }

@@ -12,7 +12,7 @@ enum { BASE = 512, LOOK_AT = 490, EVENTS = 600 };
 static atomic_int low, high;
 static sem_t look;
 
-static void *monitor(void *unused) {
+static void *monitor(void *) {
     sem_wait(&look);
 #ifdef FIXED
     int highs = atomic_load(&high);
@@ -22,13 +22,13 @@ static void *monitor(void *unused) {
     int highs = atomic_load(&high);
 #endif
     assert(highs * BASE + lows <= EVENTS); // it may lag, but never runs ahead
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t thread;
     sem_init(&look, 0, 0);
-    pthread_create(&thread, NULL, monitor, NULL);
+    pthread_create(&thread, nullptr, monitor, nullptr);
     for (int count = 1; count <= EVENTS; count++) {
         atomic_store(&low, count % BASE);
         if (count % BASE == 0)
@@ -36,5 +36,5 @@ int main(void) {
         if (count == LOOK_AT)
             sem_post(&look);
     }
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }

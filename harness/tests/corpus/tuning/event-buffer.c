@@ -12,7 +12,7 @@ static Mutex mu;
 static int emitted;
 static chan(int) events;
 
-static void produce(void *unused) {
+static void produce(void *) {
     for (int i = 0; i < EVENTS; i++) {
         mutex_lock(&mu);
         int number = emitted++;
@@ -29,7 +29,7 @@ static void produce(void *unused) {
 
 int main(void) {
     events = chan_make(int, BUFFER);
-    go(produce, NULL);
+    go(produce, nullptr);
     for (int number; chan_recv(events, &number);) {
         if (number == REPORT_AT) {
             mutex_lock(&mu);

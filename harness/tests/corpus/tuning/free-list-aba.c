@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { BLOCKS = 8, INDEX = 0xFF };
 #ifdef FIXED
@@ -40,19 +39,19 @@ static void give_back(int block) {
     } while (!swap_head(seen, block));
 }
 
-static void *shrink_to_one(void *unused) {
+static void *shrink_to_one(void *) {
     int first = take();
     take();
     give_back(first);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     for (int i = 0; i < BLOCKS; i++)
         atomic_store(&next[i], (i + 1) % BLOCKS);
     pthread_t other;
-    pthread_create(&other, NULL, shrink_to_one, NULL);
+    pthread_create(&other, nullptr, shrink_to_one, nullptr);
     take();
     take();
-    pthread_join(other, NULL);
+    pthread_join(other, nullptr);
 }

@@ -29,7 +29,7 @@ int main(void) {
     for (int i = 0; i < WORKERS; i++)
         go_copy(work, i);
     int count = 0;
-    while (chan_recv(results, NULL))
+    while (chan_recv(results, nullptr))
         count++;
     assert(count == WORKERS);
 }

@@ -4,14 +4,13 @@
 // Verdict: wrong
 #include <assert.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 enum { AGENTS = 3, REQUESTS = 10 };
 
 static pthread_mutex_t mu = PTHREAD_MUTEX_INITIALIZER;
 static int seats = AGENTS * REQUESTS - 1;
 
-static void *book(void *unused) {
+static void *book(void *) {
     for (int i = 0; i < REQUESTS; i++) {
         pthread_mutex_lock(&mu);
         bool available = seats > 0;
@@ -22,14 +21,14 @@ static void *book(void *unused) {
         seats -= available;
         pthread_mutex_unlock(&mu);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t agents[AGENTS];
     for (int i = 0; i < AGENTS; i++)
-        pthread_create(&agents[i], NULL, book, NULL);
+        pthread_create(&agents[i], nullptr, book, nullptr);
     for (int i = 0; i < AGENTS; i++)
-        pthread_join(agents[i], NULL);
+        pthread_join(agents[i], nullptr);
     assert(seats == 0);
 }

@@ -8,11 +8,11 @@
 
 static atomic_int output = -1, parsed;
 
-static void *work(void *unused) {
+static void *work(void *) {
     for (int line = 0; line < 30; line++)
         atomic_fetch_add(&parsed, 1);
     assert(atomic_load(&output) >= 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
@@ -20,7 +20,7 @@ int main(void) {
 #ifdef FIXED
     atomic_store(&output, 1);
 #endif
-    pthread_create(&worker, NULL, work, NULL);
+    pthread_create(&worker, nullptr, work, nullptr);
     atomic_store(&output, 1);
-    pthread_join(worker, NULL);
+    pthread_join(worker, nullptr);
 }

@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { IDLE, BUSY, TAKEN };
 
@@ -16,22 +15,22 @@ static void keep_records(int count) {
         atomic_fetch_add(&records, 1);
 }
 
-static void *hold(void *unused) {
+static void *hold(void *) {
     for (int round = 0; round < 2; round++) {
         keep_records(12);
         int idle = IDLE;
         if (!atomic_compare_exchange_strong(&lease, &idle, BUSY))
-            return NULL;
+            return nullptr;
         atomic_fetch_add(&renewals, 1);
         int state = atomic_exchange(&lease, IDLE);
         assert(state == BUSY);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t holder;
-    pthread_create(&holder, NULL, hold, NULL);
+    pthread_create(&holder, nullptr, hold, nullptr);
     int first_look = atomic_load(&renewals);
     keep_records(4);
     bool has_renewed = atomic_load(&renewals) > first_look;
@@ -43,5 +42,5 @@ int main(void) {
         atomic_store(&lease, TAKEN);
 #endif
     }
-    pthread_join(holder, NULL);
+    pthread_join(holder, nullptr);
 }

@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { LINES = 200, ROTATE_AT = 150, CLOSE_AT = 190 };
 
@@ -17,15 +16,15 @@ static void append(void) {
     assert(!atomic_load(&closed[file]));
 }
 
-static void *log_lines(void *unused) {
+static void *log_lines(void *) {
     for (int line = 0; line < LINES; line++)
         append();
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t other;
-    pthread_create(&other, NULL, log_lines, NULL);
+    pthread_create(&other, nullptr, log_lines, nullptr);
     for (int line = 0; line < LINES; line++) {
         append();
         if (line == ROTATE_AT)
@@ -35,6 +34,6 @@ int main(void) {
             atomic_store(&closed[0], true);
 #endif
     }
-    pthread_join(other, NULL);
+    pthread_join(other, nullptr);
     atomic_store(&closed[0], true);
 }

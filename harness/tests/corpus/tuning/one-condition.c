@@ -24,14 +24,14 @@ static void *move(void *direction) {
 #endif
         pthread_mutex_unlock(&mu);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     static int directions[] = {+1, -1};
     pthread_t threads[2 * PAIRS];
     for (int i = 0; i < 2 * PAIRS; i++)
-        pthread_create(&threads[i], NULL, move, &directions[i % 2]);
+        pthread_create(&threads[i], nullptr, move, &directions[i % 2]);
     for (int i = 0; i < 2 * PAIRS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

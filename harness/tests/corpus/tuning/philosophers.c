@@ -20,15 +20,15 @@ static void *dine(void *seat) {
     pthread_mutex_lock(second);
     pthread_mutex_unlock(second);
     pthread_mutex_unlock(first);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t threads[SEATS];
     for (int i = 0; i < SEATS; i++)
-        pthread_mutex_init(&forks[i], NULL);
+        pthread_mutex_init(&forks[i], nullptr);
     for (int i = 0; i < SEATS; i++)
-        pthread_create(&threads[i], NULL, dine, &forks[i]);
+        pthread_create(&threads[i], nullptr, dine, &forks[i]);
     for (int i = 0; i < SEATS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

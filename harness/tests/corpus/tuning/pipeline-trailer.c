@@ -13,9 +13,9 @@ static chan(int) records;
 static chan(Token) done;
 static atomic_int trailer, tidied;
 
-static void write_out(void *unused) {
+static void write_out(void *) {
     int count = 0;
-    while (chan_recv(records, NULL))
+    while (chan_recv(records, nullptr))
         count++;
 #ifdef FIXED
     atomic_store(&trailer, count);
@@ -29,11 +29,11 @@ static void write_out(void *unused) {
 int main(void) {
     records = chan_make(int, 4);
     done = chan_make(Token, 0);
-    go(write_out, NULL);
+    go(write_out, nullptr);
     for (int i = 0; i < RECORDS; i++)
         chan_send(records, i);
     chan_close(records);
-    chan_recv(done, NULL);
+    chan_recv(done, nullptr);
     for (int i = 0; i < 10; i++)
         atomic_fetch_add(&tidied, 1);
     assert(atomic_load(&trailer) == RECORDS);

@@ -6,7 +6,7 @@
 
 static chan(int) answer;
 
-static void query(void *unused) {
+static void query(void *) {
     time_sleep(10 * MILLISECOND);
     chan_send(answer, 42);
 }
@@ -17,9 +17,9 @@ int main(void) {
 #else
     answer = chan_make(int, 0);
 #endif
-    go(query, NULL);
+    go(query, nullptr);
     Timer *timeout = timer_new(10 * MILLISECOND);
-    if (chan_select(on_recv(answer, NULL), on_recv(timeout->c, NULL)) == 1)
-        chan_select(on_recv(answer, NULL), on_default);
+    if (chan_select(on_recv(answer, nullptr), on_recv(timeout->c, nullptr)) == 1)
+        chan_select(on_recv(answer, nullptr), on_default);
     timer_free(timeout);
 }

@@ -10,7 +10,7 @@ enum { VOTERS = 21, QUORUM = 11, SEATS = 3, BALLOT_CHECKS = 3 };
 
 static atomic_int tally, leaders, checks;
 
-static void *vote(void *unused) {
+static void *vote(void *) {
     for (int i = 0; i < BALLOT_CHECKS; i++)
         atomic_fetch_add(&checks, 1);
 #ifdef FIXED
@@ -23,13 +23,13 @@ static void *vote(void *unused) {
         int seat = atomic_fetch_add(&leaders, 1);
         assert(seat < SEATS);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t voters[VOTERS];
     for (int i = 0; i < VOTERS; i++)
-        pthread_create(&voters[i], NULL, vote, NULL);
+        pthread_create(&voters[i], nullptr, vote, nullptr);
     for (int i = 0; i < VOTERS; i++)
-        pthread_join(voters[i], NULL);
+        pthread_join(voters[i], nullptr);
 }

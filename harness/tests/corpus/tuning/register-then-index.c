@@ -23,7 +23,7 @@ static int value(pthread_mutex_t *mu, const int *count) {
     return seen;
 }
 
-static void *enrol(void *unused) {
+static void *enrol(void *) {
 #ifdef FIXED
     increment(&index_mu, &indexed);
     increment(&names_mu, &names);
@@ -31,19 +31,19 @@ static void *enrol(void *unused) {
     increment(&names_mu, &names);
     increment(&index_mu, &indexed);
 #endif
-    return NULL;
+    return nullptr;
 }
 
-static void *audit(void *unused) {
+static void *audit(void *) {
     if (value(&names_mu, &names) > 0)
         assert(value(&index_mu, &indexed) > 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t threads[CLIENTS + 1];
     for (int i = 0; i <= CLIENTS; i++)
-        pthread_create(&threads[i], NULL, i < CLIENTS ? enrol : audit, NULL);
+        pthread_create(&threads[i], nullptr, i < CLIENTS ? enrol : audit, nullptr);
     for (int i = 0; i <= CLIENTS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
 }

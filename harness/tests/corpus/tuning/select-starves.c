@@ -11,14 +11,14 @@ enum { REQUESTS = 24, PATIENCE = 20 };
 static chan(int) requests;
 static chan(Token) heartbeats;
 
-static void serve(void *unused) {
+static void serve(void *) {
     for (int served = 0;; served++) {
         assert(served < PATIENCE);
 #ifdef FIXED
-        if (chan_select(on_recv(heartbeats, NULL), on_default) == 0)
+        if (chan_select(on_recv(heartbeats, nullptr), on_default) == 0)
             return;
 #endif
-        if (chan_select(on_recv(requests, NULL), on_recv(heartbeats, NULL)) == 1)
+        if (chan_select(on_recv(requests, nullptr), on_recv(heartbeats, nullptr)) == 1)
             return;
     }
 }
@@ -27,7 +27,7 @@ int main(void) {
     requests = chan_make(int, REQUESTS);
     heartbeats = chan_make(Token, 1);
     chan_send(heartbeats, (Token){});
-    go(serve, NULL);
+    go(serve, nullptr);
     for (int i = 0; i < REQUESTS; i++)
         chan_send(requests, i);
 }

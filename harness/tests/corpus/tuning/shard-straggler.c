@@ -27,6 +27,6 @@ int main(void) {
     int awaited = SHARDS - 1;
 #endif
     for (int i = 0; i < awaited; i++)
-        chan_recv(reports, NULL);
+        chan_recv(reports, nullptr);
     assert(atomic_load(&matches) == 1);
 }

@@ -3,7 +3,6 @@
 // Verdict: race
 #include <assert.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 enum { THREADS = 2, SAMPLES = 4, TRIES = 3 };
 
@@ -23,17 +22,17 @@ static void add(int sample) {
         pthread_mutex_unlock(&mu);
 }
 
-static void *measure(void *unused) {
+static void *measure(void *) {
     for (int i = 0; i < SAMPLES; i++)
         add(1);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, measure, NULL);
+        pthread_create(&threads[i], nullptr, measure, nullptr);
     for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     assert(total == THREADS * SAMPLES);
 }

@@ -4,14 +4,13 @@
 // Verdict: deadlock
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 static pthread_mutex_t mu = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static atomic_bool stopping;
 static int jobs;
 
-static void *work(void *unused) {
+static void *work(void *) {
     pthread_mutex_lock(&mu);
     while (!atomic_load(&stopping)) {
         if (jobs > 0)
@@ -20,12 +19,12 @@ static void *work(void *unused) {
             pthread_cond_wait(&changed, &mu);
     }
     pthread_mutex_unlock(&mu);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t worker;
-    pthread_create(&worker, NULL, work, NULL);
+    pthread_create(&worker, nullptr, work, nullptr);
     for (int i = 0; i < 10; i++) {
         pthread_mutex_lock(&mu);
         jobs++;
@@ -40,5 +39,5 @@ int main(void) {
     atomic_store(&stopping, true);
 #endif
     pthread_cond_signal(&changed);
-    pthread_join(worker, NULL);
+    pthread_join(worker, nullptr);
 }

@@ -18,7 +18,7 @@ static void wait_for_readers(void) {
         sched_yield();
 }
 
-static void *update(void *unused) {
+static void *update(void *) {
     for (int next = 1; next <= UPDATES; next++) {
         int old = atomic_exchange(&current, next);
         wait_for_readers();
@@ -27,10 +27,10 @@ static void *update(void *unused) {
 #endif
         atomic_store(&buffers[old], RETIRED);
     }
-    return NULL;
+    return nullptr;
 }
 
-static void *serve(void *unused) {
+static void *serve(void *) {
     for (int i = 0; i < REQUESTS; i++)
         atomic_fetch_add(&served, 1);
     int side = atomic_load(&epoch);
@@ -38,13 +38,13 @@ static void *serve(void *unused) {
     int buffer = atomic_load(&current);
     assert(atomic_load(&buffers[buffer]) != RETIRED);
     atomic_fetch_sub(&readers[side], 1);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
     pthread_t writer, reader;
-    pthread_create(&reader, NULL, serve, NULL);
-    pthread_create(&writer, NULL, update, NULL);
-    pthread_join(writer, NULL);
-    pthread_join(reader, NULL);
+    pthread_create(&reader, nullptr, serve, nullptr);
+    pthread_create(&writer, nullptr, update, nullptr);
+    pthread_join(writer, nullptr);
+    pthread_join(reader, nullptr);
 }

@@ -21,7 +21,7 @@ static void subscriber(int *id) {
     if (*id == LEAVER) {
         mutex_lock(&mu);
         unread_on_leaving = chan_len(inboxes[*id]);
-        inboxes[*id] = NULL;
+        inboxes[*id] = nullptr;
         mutex_unlock(&mu);
     }
     wg_done(&wg);

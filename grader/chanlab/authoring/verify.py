@@ -1,0 +1,185 @@
+"""Proving that a lab tells right from wrong. docs/instructors/writing-labs.md has the layout."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from chanlab.build import toolchain
+from chanlab.build.program import Rejected, read_solution
+from chanlab.course.lab import PLAIN, SKELETONS, Lab, Step
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import VERDICTS, StepResult
+from chanlab.report import text
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
+from chanlab.system import processes
+
+HINTS = 3
+MISTAKES = 3
+
+Solution = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    patch: Path
+    step: int
+    verdict: str
+    base: str  # the alternative that the patch applies to, or "" for the reference
+
+
+@dataclass(frozen=True)
+class StepReport:
+    step: Step
+    right: int
+    mistakes: int
+    faults: tuple[str, ...]
+
+
+def reference(step: Step, alternative: str = "") -> Solution:
+    """The reference's files, with those of an alternative laid over them."""
+    try:
+        files = read_solution(step, step.lab.solutions)
+    except Rejected as rejected:
+        raise ChanlabError(f"{step.id} has no reference: {rejected.failure.message}") from rejected
+    if alternative:
+        folder = step.lab.solutions / "alternatives" / alternative
+        own = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+        if not own:
+            raise ChanlabError(f"{folder} must hold {' or '.join(files)}, for {step.id}.")
+        files |= own
+    return files
+
+
+def alternatives(step: Step) -> list[str]:
+    return sorted(path.name for path in step.lab.solutions.glob(f"alternatives/{step.number}-*"))
+
+
+def read_mistakes(lab: Lab) -> list[Mistake]:
+    mistakes = []
+    for patch in sorted(lab.solutions.glob("mistakes/*.patch")):
+        header = patch.read_text(encoding="utf-8-sig").partition("\n--- ")[0].lower()
+        fields = dict(re.findall(r"^(step|verdict|base):\s*(\S+)", header, re.MULTILINE))
+        steps = [str(step.number) for step in lab.steps]
+        if fields.get("step") not in steps or fields.get("verdict") not in VERDICTS[1:]:
+            raise ChanlabError(
+                f"{patch} must begin with `Step: N` and `Verdict: V`, where N is one of "
+                f"{', '.join(steps)} and V is one of {', '.join(VERDICTS[1:])}."
+            )
+        mistakes.append(
+            Mistake(patch, int(fields["step"]), fields["verdict"], fields.get("base", ""))
+        )
+    return mistakes
+
+
+def patched(step: Step, mistake: Mistake) -> Solution:
+    files = reference(step, mistake.base)
+    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
+        for name, content in files.items():
+            Path(scratch, name).write_bytes(content)
+        options = ["--batch", "--forward", "--fuzz=0", f"--input={mistake.patch}"]
+        command = [toolchain.tool("patch"), *options]
+        done = processes.run(command, cwd=Path(scratch))
+        if done.returncode != 0:
+            raise ChanlabError(f"{mistake.patch} does not apply:\n{done.stdout}{done.stderr}")
+        return {name: Path(scratch, name).read_bytes() for name in files}
+
+
+def _described(result: StepResult) -> str:
+    test = result.first_failure
+    if not test or not test.failure:
+        return "passes"
+    failure = test.failure
+    place = failure.diagnostics[0].place if failure.diagnostics else failure.place
+    at = f" at {text.where(place)}" if place else ""
+    return f"gets `{test.verdict}` in {test.name}{at}: {failure.message}"
+
+
+def _expect(
+    step: Step, name: str, solution: Solution, verdict: str, budgets: Sequence[Budget]
+) -> list[str]:
+    results = step_grader.grade(step, step.lab.solutions, budgets, solution)
+    faults = [
+        f"{name} must get `{verdict}`, but with seed {budget.seed} it {_described(result)}"
+        for budget, result in zip(budgets, results, strict=True)
+        if result.verdict != verdict
+    ]
+    if verdict == "pass":
+        faults += [f"{name} has a warning: {w.message}" for w in results[0].tests[0].warnings]
+    return faults[:1]
+
+
+def _check_skeleton(step: Step) -> list[str]:
+    folder = step.lab.folder / SKELETONS
+    (result,) = step_grader.grade(step, folder, [Budget()])
+    if result.verdict == "compile-error":
+        return [f"the skeleton in {SKELETONS}/ {_described(result)}"]
+    faults = [f"the skeleton has a warning: {w.message}" for w in result.tests[0].warnings]
+    if result.score > 0 or result.passed:
+        passing = ", ".join(test.name for test in result.tests if test.passed and test.weight)
+        faults.append(f"the skeleton must score 0, but it passes {passing}")
+    if not any(b"TODO" in (folder / name).read_bytes() for name in step.files):
+        faults.append("the skeleton has no TODO")
+    return faults
+
+
+def _check_is_new(step: Step) -> list[str]:
+    """The plain solution of the step before must not pass this one."""
+    before = next((one for one in reversed(step.lab.steps) if one.number < step.number), None)
+    if not before:
+        return []
+    plain = f"{before.number}-{PLAIN}"
+    shared = set(before.files) & set(step.files)
+    if shared and plain not in alternatives(before):
+        return [f"it shares a file with step {before.number}, so it needs alternatives/{plain}"]
+    earlier = reference(before, plain if plain in alternatives(before) else "")
+    if shared:
+        solution = reference(step) | {name: earlier[name] for name in shared}
+    elif len(earlier) == len(step.files):
+        solution = dict(zip(step.files, earlier.values(), strict=True))
+    else:
+        return []
+    (result,) = step_grader.grade(step, step.lab.solutions, [Budget(quick=True)], solution)
+    return [f"the plain solution of step {before.number} passes it"] if result.passed else []
+
+
+def _check_parts(step: Step, mistakes: Sequence[Mistake]) -> list[str]:
+    others = [name for name in alternatives(step) if not name.endswith(f"-{PLAIN}")]
+    lacking = {
+        f"{HINTS} hints": len(step.hints) < HINTS,
+        "a hidden test": not any(test.hidden for test in step.tests),
+        f"an alternative, in alternatives/{step.number}-NAME/ (NAME is not `{PLAIN}`)": not others,
+        f"{MISTAKES} mistakes": len(mistakes) < MISTAKES,
+    }
+    unlisted = step.lab.unlisted_tests if step is step.lab.steps[0] else {}  # once a lab
+    return [f"it needs {part}" for part, lacks in lacking.items() if lacks] + [
+        f"`{name}` of {path.parent.name}/{path.name} never runs: list it under a step in lab.toml"
+        for name, path in unlisted.items()
+    ]
+
+
+def _verify_step(step: Step, seeds: int, schedules: int | None) -> StepReport:
+    budgets = [Budget(seed, quick=True) for seed in range(seeds)]
+    # A larger budget is a harder test of right solutions only, and one seed of it is enough.
+    thorough = [replace(budgets[0], schedules=schedules), *budgets[1:]]
+    mistakes = [mistake for mistake in read_mistakes(step.lab) if mistake.step == step.number]
+    right = {"the reference": reference(step)}
+    right |= {f"alternatives/{name}": reference(step, name) for name in alternatives(step)}
+
+    checks: list[Callable[[], list[str]]]
+    checks = [partial(_check_skeleton, step), partial(_check_is_new, step)]
+    checks += [partial(_expect, step, name, one, "pass", thorough) for name, one in right.items()]
+    checks += [
+        partial(_expect, step, f"mistakes/{m.patch.name}", patched(step, m), m.verdict, budgets)
+        for m in mistakes
+    ]
+    found = processes.each(lambda check: check(), checks, at_once=2 * processes.PROCESSORS)
+    faults = _check_parts(step, mistakes) + [fault for faults in found for fault in faults]
+    return StepReport(step, len(right), len(mistakes), tuple(faults))
+
+
+def verify(steps: Sequence[Step], seeds: int, schedules: int | None) -> Iterator[StepReport]:
+    return processes.each(lambda step: _verify_step(step, seeds, schedules), steps, at_once=2)

@@ -1,0 +1,1 @@
+"""Setting work: the assignment file, its late policy, and the handout."""

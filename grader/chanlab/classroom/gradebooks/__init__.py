@@ -1,0 +1,1 @@
+"""Class lists and gradebooks: grades.csv, Canvas, Moodle and JUnit."""

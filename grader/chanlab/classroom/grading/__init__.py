@@ -1,0 +1,1 @@
+"""Grading submissions: jobs, workers, stored results, marks and feedback."""

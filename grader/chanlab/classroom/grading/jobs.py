@@ -1,0 +1,148 @@
+"""One step of one submission, with all that any machine needs to grade it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache as once
+from pathlib import Path
+
+from chanlab.build import confine, toolchain
+from chanlab.classroom.grading.outcome import Outcome, TestOutcome
+from chanlab.course.course import Course
+from chanlab.course.lab import Step
+from chanlab.learner import guidance
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import Failure, TestResult
+from chanlab.report import failure, picture, redaction
+from chanlab.search import step_grader
+from chanlab.search.search import Budget
+from chanlab.system import cache, files
+from chanlab.system.kit import HARNESS
+
+_EVENTS = 300  # of a failure, that feedback tells; replaying its token tells them all
+
+
+@dataclass(frozen=True)
+class Exam:
+    """A step as the instructor set it. It holds no solution."""
+
+    step: str
+    course: Mapping[str, bytes]  # the lab's files, by their paths in a course
+    tests: tuple[str, ...]
+    verdict_hints: dict[str, str]
+    seed: int
+    digest: str  # of all that can change an outcome, which points and deadlines cannot
+
+    @staticmethod
+    def of(step: Step, seed: int) -> Exam:
+        lab = step.lab
+
+        def name(path: Path) -> str:
+            if path.is_relative_to(lab.folder):
+                return f"labs/{lab.name}/{path.relative_to(lab.folder)}"
+            return f"solutions/{lab.name}/{path.relative_to(lab.solutions)}"
+
+        used = [*lab.headers, *lab.support, *(test.source for test in step.tests)]
+        tests = [*lab.folder.glob("tests/*.c"), *lab.solutions.glob("hidden/*.c")]
+        course = {name(p): p.read_bytes() for p in sorted({lab.manifest_path, *used, *tests})}
+        names = tuple(test.name for test in step.tests)
+        bans = [(ban.calls, ban.why) for ban in step.bans]
+        settings = ascii((step.id, step.files, names, bans, step.verdict_hints, seed))
+        contents = (part for path in sorted(set(map(name, used))) for part in (path, course[path]))
+        digest = cache.digest([settings, *contents])
+        return Exam(step.id, course, names, step.verdict_hints, seed, digest)
+
+
+@dataclass(frozen=True)
+class Job:
+    exam: Exam
+    solution: Mapping[str, bytes]
+
+    @property
+    def key(self) -> str:
+        return cache.digest([self.exam.digest, *self.solution.values()])
+
+
+@once
+def grader() -> str:
+    """The same on any two machines whose compilers and harnesses are."""
+    said = toolchain.tool_output([toolchain.clang(), "--version"])
+    version = re.findall(r"version (\S+)", said)[0]
+    harness = cache.digest(path.read_bytes() for path in toolchain.harness_files())
+    return f"clang {version}, harness {harness[:12]}"
+
+
+@once
+def _course_at(root: Path) -> Course:
+    return Course(root)
+
+
+def _laid_out(exam: Exam) -> Course:
+    """Grading uses a copy, so that it is the same everywhere and an edit cannot change it."""
+
+    def make(into: Path) -> None:
+        for name, content in exam.course.items():
+            files.write_whole(into / name, content, durable=False)
+
+    key = cache.digest(part for item in exam.course.items() for part in item)
+    return _course_at(cache.made_once("exams", key, make).resolve())
+
+
+def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
+    """With the paths of the student's own copy, and no source that is not in that copy."""
+
+    def is_shown(file: str) -> bool:
+        is_of_lab = file.startswith("labs/") and file in exam.course
+        return is_of_lab or file.startswith("harness/include/")
+
+    def shortened(text: str) -> str:
+        return text.replace(f"{root}/", "").replace(f"{HARNESS}/", "harness/")
+
+    safe = redaction.without_source(result, is_shown, shortened)
+    return replace(safe, replay=None if safe.hidden else safe.replay)
+
+
+def _shortened(found: Failure) -> Failure:
+    """Telling all of a test at scale takes longer than running it, and a megabyte."""
+    early = found.events[:-_EVENTS]
+    if any(event.racing for event in early):
+        return found
+    return replace(
+        found, events=found.events[-_EVENTS:], events_lost=found.events_lost + len(early)
+    )
+
+
+def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOutcome:
+    plain = TestOutcome(result.name, result.verdict, result.about, result.hidden, result.schedules)
+    if not result.failure:
+        return plain
+    safe = _for_the_student(replace(result, failure=_shortened(result.failure)), root, exam)
+    assert safe.failure
+    hint = guidance.advice(step, safe.verdict, safe.failure.kind)
+    has_run = not safe.failure.diagnostics and safe.failure.kind != "todo"
+    return replace(
+        plain,
+        kind=safe.failure.kind,
+        message=failure.headline(safe.failure),
+        replay=result.replay or "",
+        report="\n".join(line.safe for line in failure.explain(safe, hint)).rstrip(),
+        picture=picture.page(safe, hint) if has_run else "",
+    )
+
+
+def run(job: Job) -> Outcome:
+    """Every submission is graded here, on any worker or platform."""
+    confine.require()
+    exam, course = job.exam, _laid_out(job.exam)
+    (step,) = course.select([exam.step])
+    tests = tuple(test for test in step.tests if test.name in exam.tests)
+    step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
+    for _ in range(2):  # the machine may have had a hand in "stuck", so it takes two to count
+        try:
+            (result,) = step_grader.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
+        except ChanlabError as error:
+            raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
+        if not any(test.failure and test.failure.kind == "stuck" for test in result.tests):
+            break
+    outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)
+    return Outcome(step.id, grader(), outcomes)

@@ -1,0 +1,95 @@
+"""One submission's points, before any penalty for lateness."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from chanlab.classroom.assign.assignment import Assignment
+from chanlab.classroom.grading import jobs
+from chanlab.classroom.grading.outcome import Outcome, TestOutcome
+from chanlab.classroom.intake.submission import Found, Status
+from chanlab.course.lab import Step
+from chanlab.model.errors import ChanlabError
+from chanlab.model.result import StepResult, TestResult
+from chanlab.report.text import listed
+
+
+@dataclass(frozen=True)
+class StepMarks:
+    step: Step
+    score: float | None  # None if it could not be graded, which is not a zero
+    tests: tuple[TestOutcome, ...] = ()  # as step.tests, or none if nothing ran
+    why: str = ""  # nothing ran; for the student
+    error: str = ""  # the grader's own failure; for the instructor
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.tests) and all(test.passed for test in self.tests)
+
+    @property
+    def verdict(self) -> str:
+        if not self.tests:
+            return "not graded" if self.score is None else "no file"
+        return next((test.verdict for test in self.tests if not test.passed), "pass")
+
+
+@dataclass(frozen=True)
+class Marks:
+    found: Found
+    steps: tuple[StepMarks, ...]
+
+    @property
+    def status(self) -> Status:
+        return "error" if any(step.error for step in self.steps) else self.found.status
+
+    @property
+    def score(self) -> float | None:
+        scores = [step.score for step in self.steps if step.score is not None]
+        return round(sum(scores), 2) if len(scores) == len(self.steps) else None
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(one.step.points for one in self.steps), 2)
+
+
+def number(points: float | None) -> str:
+    return "" if points is None else f"{points:.2f}".rstrip("0").removesuffix(".")
+
+
+def scored(step: Step, outcome: Outcome) -> StepMarks:
+    tests = tuple(
+        TestResult(test.name, found.verdict, weight=test.weight)
+        for test, found in zip(step.tests, outcome.tests, strict=True)
+    )
+    return StepMarks(step, StepResult(step.id, step.title, step.points, tests).score, outcome.tests)
+
+
+def without_files(step: Step, found: Found) -> StepMarks:
+    lacking = [name for name in step.files if (step.lab.name, name) not in found.files]
+    if any((step.lab.name, name) in found.undecided for name in lacking):
+        return StepMarks(
+            step, None, why=f"{listed(lacking)} could not be taken from the submission."
+        )
+    return StepMarks(step, 0, why=f"The submission has no {listed(lacking, 'or')}.")
+
+
+def failed(step: Step, error: BaseException) -> StepMarks:
+    said = str(error) if isinstance(error, ChanlabError) else f"{type(error).__name__}: {error}"
+    return StepMarks(step, None, why="The grader failed. This is not a zero.", error=said)
+
+
+def each_step(assignment: Assignment, found: Found) -> Iterator[StepMarks]:
+    """Grades one step at a time in this process."""
+    for step in assignment.steps:
+        solution = found.solution(step)
+        if solution is None:
+            yield without_files(step, found)
+            continue
+        try:
+            marks = scored(step, jobs.run(jobs.Job(jobs.Exam.of(step, assignment.seed), solution)))
+        except (ChanlabError, OSError) as error:
+            marks = failed(step, error)
+        yield marks
+
+
+def mark(assignment: Assignment, found: Found) -> Marks:
+    return Marks(found, tuple(each_step(assignment, found)))

@@ -1,0 +1,1 @@
+"""Taking work in: downloads, archives, rosters, and whose each file is."""

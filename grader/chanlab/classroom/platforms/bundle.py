@@ -1,0 +1,114 @@
+"""The two parts of every bundle: the kit, which holds nothing secret, and the course."""
+
+import importlib
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Protocol, cast
+
+import tomli_w
+
+from chanlab.classroom.assign import handout
+from chanlab.classroom.assign.assignment import FORMAT, Assignment
+from chanlab.classroom.assign.lateness import LatePolicy
+from chanlab.course.lab import Lab
+from chanlab.course.schema import Table
+from chanlab.learner import scaffold
+from chanlab.system import cache
+
+ASSIGNMENT = "assignment.toml"
+_SCRIPTS = Path(__file__).with_name("scripts")
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The platform's, for one submission."""
+
+    seconds: int
+    megabytes: int = 2048  # at which only chanlab's own limits are ever met
+
+    @property
+    def arguments(self) -> str:
+        return f"{self.seconds} {self.megabytes}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    limits: Limits
+    image: str  # where the platform grades in an image that the instructor builds
+
+
+class Platform(Protocol):
+    LIMITS: Limits  # by default
+
+    def contents(self, assignment: Assignment, settings: Settings) -> Files:
+        """Every file of the bundle, by its path."""
+
+    def directions(self, assignment: Assignment, settings: Settings, out: Path) -> Iterator[str]:
+        """What the instructor does with it."""
+
+    def grade(self, assignment: Assignment, root: Path, limits: Limits) -> None:
+        """Runs on the platform, whose folders are under `root`."""
+
+
+def platform(name: str) -> Platform:
+    return cast(Platform, importlib.import_module(f"chanlab.classroom.platforms.{name}"))
+
+
+def script(name: str, **values: object) -> bytes:
+    """A file of scripts/, with each @NAME@ filled in."""
+    text = (_SCRIPTS / name).read_text(encoding="utf-8")
+    for key, value in values.items():
+        text = text.replace(f"@{key.upper()}@", str(value))
+    return text.encode()
+
+
+def under(folder: str, contents: Mapping[str, bytes]) -> Files:
+    return {f"{folder}/{name}": content for name, content in contents.items()}
+
+
+def kit() -> Files:
+    return scaffold.standalone_kit() | {name: script(name) for name in ("install.sh", "run.sh")}
+
+
+def image_name() -> str:
+    """The tag changes with chanlab, so that an image is never taken for a newer one."""
+    parts = (part for item in sorted(kit().items()) for part in item)
+    return f"chanlab-grader:{cache.digest(parts)[:12]}"
+
+
+def course(assignment: Assignment) -> Files:
+    """The assigned steps with their tests. assignment.load reads it back."""
+    contents = {ASSIGNMENT: tomli_w.dumps(_terms(assignment)).encode()}
+    for lab in assignment.labs:
+        public = handout.lab_files(assignment, lab)
+        code = {name: text for name, text in public.items() if name.endswith((".c", ".h"))}
+        hidden = _hidden_files(assignment, lab)
+        code["lab.toml"] = handout.manifest(assignment, lab, with_hidden=bool(hidden))
+        contents |= under(f"labs/{lab.name}", code) | under(f"solutions/{lab.name}/hidden", hidden)
+    return contents
+
+
+def _hidden_files(assignment: Assignment, lab: Lab) -> Files:
+    steps = [step for step in assignment.steps if step.lab is lab]
+    sources = [test.source for step in steps for test in step.tests if test.hidden]
+    used = [*sources, *lab.support, *lab.headers] if sources else []
+    return {path.name: path.read_bytes() for path in used if path.is_relative_to(lab.solutions)}
+
+
+def _terms(assignment: Assignment) -> Table:
+    """Points and hints are in each lab.toml."""
+    steps = [step.id for step in assignment.steps]
+    terms = {"format": FORMAT, "title": assignment.title, "steps": steps, "seed": assignment.seed}
+    return terms | _late_terms(assignment.late)
+
+
+def _late_terms(late: LatePolicy) -> Table:
+    if late.due is None:
+        return {}
+    costs = {key: value for key, value in asdict(late).items() if value is not None}
+    terms = {"due": costs.pop("due"), "extensions": costs.pop("extensions"), "late": costs}
+    zone = getattr(late.due.tzinfo, "key", None)  # which a bare offset lacks
+    return terms | ({"time_zone": zone} if zone else {})

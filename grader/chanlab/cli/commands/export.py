@@ -1,0 +1,67 @@
+"""chanlab export"""
+
+from pathlib import Path
+
+import click
+
+from chanlab.classroom.assign import assignment as assignments
+from chanlab.classroom.platforms import NAMES, bundle
+from chanlab.cli.commands import options
+from chanlab.model.errors import ChanlabError
+from chanlab.report.terminal import show
+from chanlab.report.text import Line, count
+from chanlab.system import packing
+
+
+@click.command()
+@click.argument("name", metavar="PLATFORM", type=click.Choice(NAMES, case_sensitive=False))
+@options.assignment
+@options.labs
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A new folder. For Gradescope, it may be a name that ends in .zip.",
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.IntRange(10, 86400),
+    help="The platform's limit, if you set another. Grading stops short of it.",
+)
+@click.option("--memory", metavar="MB", type=click.IntRange(min=512), help="The same, for memory.")
+@click.option("--image", metavar="NAME", help="For PrairieLearn and Autolab: your Docker image.")
+def export(
+    name: str,
+    file: Path | None,
+    labs: tuple[str, ...],
+    out: Path,
+    timeout: int | None,
+    memory: int | None,
+    image: str | None,
+) -> None:
+    """Write an autograder for a course platform.
+
+    PLATFORM is gradescope, prairielearn, autolab or classroom50. See docs/instructors/platforms.md.
+
+    \b
+    Examples:
+      chanlab export gradescope --assignment hw4.toml --out autograder.zip
+      chanlab export autolab --lab pubsub --out pubsub-autolab
+    """
+    assignment = assignments.chosen(file, labs, "export")
+    if image and name not in ("prairielearn", "autolab"):
+        raise ChanlabError(f"The {name} bundle sets itself up, so it takes no --image.")
+    is_zip = out.suffix.lower() == ".zip"
+    if is_zip and name != "gradescope":
+        raise ChanlabError(f"The {name} bundle is a folder. Give --out a name without .zip.")
+    if name == "gradescope" and not is_zip:
+        out /= "autograder.zip"
+    platform = bundle.platform(name)
+    limits = bundle.Limits(timeout or platform.LIMITS.seconds, memory or platform.LIMITS.megabytes)
+    settings = bundle.Settings(limits, image or bundle.image_name())
+    packing.pack(out, platform.contents(assignment, settings), wrapped=False)
+    terms = f"{count(len(assignment.steps), 'step')}, {assignment.max_score:g} points"
+    show([Line(f"Wrote {out}: {assignment.title} ({terms}).", "good"), Line()])
+    show(Line(f"- {direction}") for direction in platform.directions(assignment, settings, out))

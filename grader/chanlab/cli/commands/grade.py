@@ -1,0 +1,139 @@
+"""chanlab grade"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import mean
+
+import click
+
+from chanlab.classroom.assign import assignment as assignments
+from chanlab.classroom.assign.assignment import Assignment
+from chanlab.classroom.grade_class import GRADES, PAGE, SIMILAR, Graded, grade_class
+from chanlab.classroom.gradebooks import enrolment
+from chanlab.classroom.grading import jobs, outputs, workers
+from chanlab.classroom.grading.dispatch import Dispatcher
+from chanlab.classroom.grading.marks import number
+from chanlab.classroom.intake import downloads
+from chanlab.cli.commands import options
+from chanlab.model.errors import ChanlabError
+from chanlab.report.terminal import show
+from chanlab.report.text import Line, count
+from chanlab.system import processes
+
+_LISTED = 10
+
+
+def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> Iterator[Line]:
+    statuses = Counter(grade.status for grade in graded.grades)
+    tally = ", ".join(f"{many} {status}" for status, many in statuses.most_common())
+    yield Line(f"{assignment.title}: {count(len(graded.grades), 'student')} ({tally}).", "heading")
+    if scores := [grade.score for grade in graded.grades if grade.score is not None]:
+        yield Line(f"The mean score is {number(mean(scores))}/{number(assignment.max_score)}.")
+    ran, reused = len(dispatcher.ran), len(dispatcher.reused)
+    yield Line(f"Ran {count(ran, 'step')}, and reused {count(reused, 'stored result')}.", "quiet")
+    if older := sum(grader != jobs.grader() for grader in dispatcher.reused.values()):
+        said = f"Another compiler or harness made {older} of those. --afresh runs them again."
+        yield Line(said, "advice", prose=True)
+    if not ran and not reused:
+        yield Line("No submission holds a step's files. Is this the right lab?", "problem")
+    if graded.groups:
+        groups = count(len(graded.groups), "group")
+        yield Line(f"{groups} of near-identical files: see {SIMILAR}.", "advice")
+    unscored = [grade for grade in graded.grades if grade.needs_a_person]
+    for grade in unscored[:_LISTED]:
+        yield Line(f"No score for {grade.student.label}. {grade.note}", "problem", prose=True)
+    if unscored[_LISTED:]:
+        yield Line(f"...and {len(unscored) - _LISTED} more: see {GRADES}.", "problem")
+    if statuses["error"]:
+        yield Line("Grade again to retry only what the grader failed on.", "advice")
+
+
+@click.command()
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@options.assignment
+@options.labs
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="For grades, feedback and stored results.",
+)
+@click.option(
+    "--roster", metavar="CSV", type=options.FILE, help="Who is enrolled, and when they sent it."
+)
+@click.option("--canvas", metavar="CSV", type=options.FILE, help="Canvas's exported gradebook.")
+@click.option("--column", metavar="TITLE", help="The Canvas assignment, if its title differs.")
+@click.option("--moodle", metavar="CSV", type=options.FILE, help="Moodle's grading worksheet.")
+@click.option(
+    "--jobs",
+    "at_once",
+    metavar="N",
+    type=click.IntRange(1, 1024),
+    help="Steps to grade at once. One a core by default.",
+)
+@click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
+@click.option("--afresh", is_flag=True, help="Run the tests even if the result is stored.")
+def grade(
+    submissions: Path,
+    file: Path | None,
+    labs: tuple[str, ...],
+    out: Path,
+    roster: Path | None,
+    canvas: Path | None,
+    column: str | None,
+    moodle: Path | None,
+    at_once: int | None,
+    cluster: str | None,
+    afresh: bool,
+) -> None:
+    """Grade a whole class.
+
+    SUBMISSIONS holds a folder or an archive for each student, or is a Canvas or Moodle download.
+    Run it again to resume, or to grade what has changed.
+
+    \b
+    Examples:
+      chanlab grade submissions --lab pubsub --out graded
+      chanlab grade submissions.zip --assignment hw4.toml --canvas export.csv --out graded
+    """
+    assignment = assignments.chosen(file, labs, "grade")
+    if cluster and at_once:
+        raise ChanlabError("--jobs is for this machine. A cluster's workers set their own number.")
+    if out.resolve().is_relative_to(submissions.resolve()):
+        raise ChanlabError(f"{out} would be taken for a student. Put --out outside {submissions}.")
+
+    with ExitStack() as stack:
+        students, remarks = stack.enter_context(downloads.opened(submissions, assignment))
+        lists = enrolment.Lists(roster, canvas, moodle, column)
+        everybody = enrolment.enrol(assignment, students, lists, remarks)
+        show((Line(remark, "advice", prose=True) for remark in everybody.remarks), err=True)
+        team = stack.enter_context(
+            workers.cluster(cluster) if cluster else workers.local(at_once or processes.PROCESSORS)
+        )
+        if not team.count():
+            show([Line("The cluster has no workers yet. Waiting for some.", "advice")], err=True)
+        folder = stack.enter_context(outputs.opened(out))
+        folder.claim([GRADES, PAGE, SIMILAR, *everybody.imports])
+        dispatcher = Dispatcher(assignment, folder, team, afresh)
+        with click.progressbar(
+            length=len(students),
+            label="Grading",
+            show_pos=True,
+            file=sys.stderr,
+            hidden=not sys.stderr.isatty(),
+        ) as bar:
+            graded = grade_class(assignment, everybody, dispatcher, folder, lambda: bar.update(1))
+
+    show(_summary(assignment, graded, dispatcher))
+    written = ", ".join([GRADES, *everybody.imports])
+    show([Line(f"Wrote {written} and feedback/ in {out}. Open {out / PAGE}.", prose=True)])
+    if folder.kept:
+        raise folder.refusal(folder.kept)
+    if any(one.status == "error" for one in graded.grades):
+        sys.exit(2)
+    is_idle = not dispatcher.ran and not dispatcher.reused
+    sys.exit(1 if is_idle or any(one.needs_a_person for one in graded.grades) else 0)

@@ -1,0 +1,1 @@
+"""Reading a course: its labs, their steps and their lab.toml files."""

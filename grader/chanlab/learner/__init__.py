@@ -1,0 +1,1 @@
+"""Working through a course: making one, progress, hints and `watch`."""

@@ -1,0 +1,130 @@
+"""Searching a built program under both sanitizers, and making one verdict of the two."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from chanlab.build.program import Program
+from chanlab.build.toolchain import Sanitizer
+from chanlab.model.result import TestResult
+from chanlab.search import runner, tokens
+from chanlab.system import processes
+
+# Most memory errors show in any schedule, and those that need a rare one are races as well.
+_MEMORY_SHARE = 4
+
+# Counts end a search first. This is for a step whose time goes into library calls, which they miss.
+CPU_SECONDS = 60  # a test, with the default number of schedules
+
+
+@dataclass(frozen=True)
+class Budget:
+    seed: int = 0
+    schedules: int | None = None  # None for the subject's default
+    quick: bool = False  # find the verdict only: stop at the first failure, and tell no story
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A built program, and how its runner is to be started."""
+
+    program: Program
+    target: str  # for tokens
+    schedules: int  # by default
+    work: int  # the default budget ends here too, so that slow schedules do not take minutes
+    options: tuple[str, ...] = ()
+    argv: tuple[str, ...] = ()  # if it has a main
+    cwd: Path | None = None
+    _files: threading.Lock = field(default_factory=threading.Lock)
+
+    def options_for(self, sanitizer: Sanitizer, budget: Budget) -> list[str]:
+        share = _MEMORY_SHARE if sanitizer == "asan" and not self.argv else 1
+        schedules = -(-(budget.schedules or self.schedules) // share)
+        options = [f"--seed={budget.seed}", f"--schedules={schedules}", f"--scale-divisor={share}"]
+        if budget.schedules is None:
+            options.append(f"--work={self.work // share}")
+        if self.program.confinement is not None:
+            options.append(f"--total-cpu={CPU_SECONDS * max(1, schedules // self.schedules)}")
+        return [*self.options, *options]
+
+    def run(
+        self, sanitizer: Sanitizer, options: Sequence[str], names: Sequence[str]
+    ) -> list[TestResult]:
+        # Two runs of a program that uses files would trip over each other's.
+        with self._files if self.program.uses_files else nullcontext():
+            return runner.run(self.program, sanitizer, options, self.argv or names, self.cwd)
+
+
+def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:
+    """Bad memory is the cause of whatever else it leads to, so it comes first. But a loop
+    variable that goroutines share is a race long before its scope ends."""
+    if not memory_build.failure:
+        return False
+    if race_build.passed:
+        return True
+    if race_build.verdict == "race" and memory_build.failure.kind == "use-after-scope":
+        return False
+    if race_build.failure and race_build.failure.kind == memory_build.failure.kind:
+        return False  # the race build names variables better
+    return memory_build.verdict == "memory"
+
+
+def _with_token(subject: Subject, result: TestResult, budget: Budget) -> TestResult:
+    if not result.failure:
+        return result
+    token = tokens.Token(
+        target=subject.target,
+        test=result.name,
+        fingerprint=subject.program.fingerprint[: tokens.FINGERPRINT_DIGITS],
+        sanitizer="asan" if result.sanitizer == "asan" else "tsan",
+        plan=tokens.short_plan(result.failure.plan),
+        search=(budget.seed, budget.schedules or 0),
+    )
+    return replace(result, replay=str(token))
+
+
+def _run_both(
+    subject: Subject, names: Sequence[str], budget: Budget
+) -> dict[tuple[str, str], TestResult]:
+    def run(sanitizer: Sanitizer, some: Sequence[str], *extra: str) -> list[TestResult]:
+        return subject.run(sanitizer, [*subject.options_for(sanitizer, budget), *extra], some)
+
+    if budget.quick:
+        found = run("tsan", names, "--quick", "--stop")
+        found += run("asan", names[: len(found)], "--quick", "--stop")
+    else:
+        # Each test runs in its own fork, so how they are shared out changes no result.
+        shares = min(processes.PROCESSORS, len(names))
+        jobs: list[tuple[Sanitizer, Sequence[str], tuple[str, ...]]]
+        jobs = [("tsan", names[first::shares], ()) for first in range(shares)]
+        jobs += [("asan", names[first::shares], ("--quick",)) for first in range(shares)]
+        batches = processes.each(lambda job: run(job[0], job[1], *job[2]), jobs)
+        found = [result for batch in batches for result in batch]
+    return {(result.sanitizer, result.name): result for result in found}
+
+
+def search(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestResult]:
+    """One result for each test; with a quick budget, none after the first failure."""
+    found = _run_both(subject, names, budget)
+
+    def settle(name: str) -> TestResult:
+        result = found["tsan", name]
+        if _prefers_memory(result, found["asan", name]):
+            result = found["asan", name]
+            if not budget.quick:  # only now is its story worth the time
+                result = subject.run("asan", subject.options_for("asan", budget), [name])[0]
+        return _with_token(subject, result, budget)
+
+    return list(processes.each(settle, [name for name in names if ("asan", name) in found]))
+
+
+def repeat(subject: Subject, token: tokens.Token) -> TestResult:
+    """Runs the schedule that a token stands for."""
+    if token.plan:
+        options = [*subject.options, f"--plan={','.join(map(str, token.plan))}"]
+    else:
+        seed, schedules = token.search
+        options = subject.options_for(token.sanitizer, Budget(seed, schedules or None))
+    return replace(subject.run(token.sanitizer, options, [token.test])[0], replay=str(token))
