@@ -4,6 +4,8 @@ import gzip
 import os
 import stat
 import struct
+import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -147,6 +149,21 @@ def test_a_link_or_a_pipe_in_a_folder_is_not_opened(find, make, tmp_path):
     make(tmp_path / "ada/twice.c")
     found = find({})
     assert (found.status, found.files) == ("unreadable", {})
+
+
+@pytest.mark.parametrize(("compression", "module"), [("bz2", "bz2"), ("xz", "lzma")])
+def test_a_python_without_a_compressor_says_so(find, compression, module, monkeypatch):
+    archive = tarred({"twice.c": "mine"}, compression)
+    monkeypatch.setitem(sys.modules, module, None)
+    found = find({f"a.tar.{compression}": archive})
+    assert (found.status, found.undecided) == ("unreadable", {FILE})
+    assert f"needs the `{module}` module" in found.notes[0]
+
+
+def test_grade_starts_on_a_python_without_compressors():
+    code = "import sys; sys.modules.update(_bz2=None, _lzma=None)\n"
+    code += "import chanlab.cli.commands.grade"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)

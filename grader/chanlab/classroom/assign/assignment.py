@@ -1,6 +1,6 @@
 """What is set, what it is worth and when it is due. See docs/instructors/assignments.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
@@ -25,14 +25,19 @@ class Assignment:
     hints: bool = True
     seed: int = 0  # for grading; a student's own check uses 0
     late: LatePolicy = field(default_factory=LatePolicy)
+    rubric: Mapping[str, float] = field(default_factory=dict)  # what is marked by hand: its points
 
     @property
     def due(self) -> datetime | None:
         return self.late.due
 
     @property
-    def max_score(self) -> float:
+    def test_points(self) -> float:
         return round(sum(step.points for step in self.steps), 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(self.test_points + sum(self.rubric.values()), 2)
 
     @property
     def labs(self) -> tuple[Lab, ...]:

@@ -15,6 +15,9 @@ class Penalty:
     percent: float = 0  # of the score that was earned
     days: int = 0
     why: str = ""  # a sentence for the student; empty if there is nothing to say
+    doubt: str = ""  # for the instructor: why lateness is not known, which leaves no score
+    slip_days: int = 0  # those of `days` that slip days paid for
+    slip_days_left: int | None = None  # afterwards
 
     def applied_to(self, score: float) -> float:
         return round(score * (100 - self.percent) / 100, 2)
@@ -36,6 +39,8 @@ class LatePolicy:
     max_percent: float = 100
     max_days: int | None = None  # later work scores 0
     extensions: Mapping[str, datetime] = field(default_factory=dict)  # student: their deadline
+    slip_days: int | None = None  # each student's, for the whole term
+    max_slip_days: int | None = None  # of those, for this assignment
 
     def deadline(self, student: Student) -> datetime | None:
         """An extension never brings it forward, even if `due` has since moved past it."""

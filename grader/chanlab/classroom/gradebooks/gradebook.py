@@ -22,6 +22,7 @@ class Grade:
     penalty: Penalty
     note: str
     summary: str  # for the student
+    change: str = ""  # for the instructor: what the latest regrade to change this score did
 
     @staticmethod
     def of(student: Student, marks: Marks, penalty: Penalty) -> Grade:
@@ -35,7 +36,7 @@ class Grade:
         return Grade(
             student,
             marks.status,
-            None if marks.score is None else penalty.applied_to(marks.score),
+            marks.final(penalty),
             tuple(one.score for one in marks.steps),
             penalty,
             " ".join([*map(harmless, errors[:1]), *remarks]),

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from chanlab.classroom.assign.lateness import Penalty
-from chanlab.classroom.grading.marks import Marks, StepMarks, number
+from chanlab.classroom.grading.marks import HandMark, Marks, StepMarks, number
 from chanlab.classroom.grading.outcome import TestOutcome
-from chanlab.report.text import harmless
+from chanlab.report.text import harmless, listed
 
 ON_TIME = Penalty()
 
@@ -29,10 +29,36 @@ def stories(step: StepMarks) -> list[Story]:
 
 
 def score_line(marks: Marks, penalty: Penalty = ON_TIME) -> str:
-    if marks.score is None:
+    score = marks.final(penalty)
+    if score is None:
         return "No score yet: your instructor needs to look at this submission."
-    earned = f" ({number(marks.score)} before the late penalty)" * bool(penalty.percent)
-    return f"Score: {number(penalty.applied_to(marks.score))}/{number(marks.max_score)}{earned}."
+    causes = ["the late penalty"] * bool(penalty.percent)
+    causes += ["the adjustment"] * bool(marks.given("adjust"))
+    earned = f" ({number(marks.score)} before {listed(causes)})"
+    is_changed = bool(causes) and not marks.given("score")
+    return f"Score: {number(score)}/{number(marks.max_score)}{earned * is_changed}."
+
+
+def _hand_line(mark: HandMark) -> str:
+    points = number(mark.points)
+    share = f"{points}/{number(mark.most)}" if points else "not marked yet"
+    said = {
+        "rubric": f"{mark.item}: {share}.",
+        "adjust": f"Adjustment: {'+' * (not points.startswith('-'))}{points}.",
+        "score": f"Your instructor set the score to {points}.",
+        "comment": "Comment:",
+    }
+    return f"{said[mark.kind]} {mark.comment}".strip()
+
+
+def by_hand(marks: Marks) -> list[str]:
+    """A sentence for each thing that the instructor decided."""
+    waivers = [
+        f"Waived in {one.step.id}: {listed(sorted(one.waived), most=len(one.waived))}."
+        for one in marks.steps
+        if one.waived
+    ]
+    return [*waivers, *map(_hand_line, marks.by_hand)]
 
 
 def step_score(step: StepMarks) -> str:
@@ -53,7 +79,8 @@ def step_text(step: StepMarks) -> str:
 
 
 def remarks(marks: Marks, penalty: Penalty = ON_TIME) -> list[str]:
-    return [harmless(note) for note in (*marks.found.notes, penalty.why) if note]
+    notes = (*marks.found.notes, penalty.why, *by_hand(marks))
+    return [harmless(note) for note in notes if note]
 
 
 def text(marks: Marks, penalty: Penalty = ON_TIME) -> str:

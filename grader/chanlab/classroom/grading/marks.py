@@ -1,9 +1,11 @@
-"""One submission's points, before any penalty for lateness."""
+"""One submission's points: those of its tests, and those given by hand."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from chanlab.classroom.assign.assignment import Assignment
+from chanlab.classroom.assign.lateness import Penalty
 from chanlab.classroom.grading import jobs
 from chanlab.classroom.grading.outcome import Outcome, TestOutcome
 from chanlab.classroom.intake.submission import Found, Status
@@ -20,22 +22,40 @@ class StepMarks:
     tests: tuple[TestOutcome, ...] = ()  # as step.tests, or none if nothing ran
     why: str = ""  # nothing ran; for the student
     error: str = ""  # the grader's own failure; for the instructor
+    waived: frozenset[str] = frozenset()  # the names of tests that do not count
+
+    @property
+    def failures(self) -> list[TestOutcome]:
+        """Those that count."""
+        return [test for test in self.tests if not test.passed and test.name not in self.waived]
 
     @property
     def passed(self) -> bool:
-        return bool(self.tests) and all(test.passed for test in self.tests)
+        return bool(self.tests) and not self.failures
 
     @property
     def verdict(self) -> str:
         if not self.tests:
             return "not graded" if self.score is None else "no file"
-        return next((test.verdict for test in self.tests if not test.passed), "pass")
+        return next((test.verdict for test in self.failures), "pass")
+
+
+@dataclass(frozen=True)
+class HandMark:
+    """An item of the rubric, an adjustment, a score that replaces all else, or only a comment."""
+
+    kind: Literal["rubric", "adjust", "score", "comment"]
+    points: float | None = None  # None for a comment, and for an item that is not marked yet
+    comment: str = ""  # for the student
+    item: str = ""  # of the rubric
+    most: float = 0  # that the item is worth
 
 
 @dataclass(frozen=True)
 class Marks:
     found: Found
     steps: tuple[StepMarks, ...]
+    by_hand: tuple[HandMark, ...] = ()
 
     @property
     def status(self) -> Status:
@@ -43,12 +63,26 @@ class Marks:
 
     @property
     def score(self) -> float | None:
-        scores = [step.score for step in self.steps if step.score is not None]
-        return round(sum(scores), 2) if len(scores) == len(self.steps) else None
+        """Of the tests and the rubric, before lateness and adjustments."""
+        parts = [*(step.score for step in self.steps), *self.given("rubric")]
+        return None if None in parts else round(sum(filter(None, parts)), 2)
 
     @property
     def max_score(self) -> float:
-        return round(sum(one.step.points for one in self.steps), 2)
+        rubric = sum(mark.most for mark in self.by_hand)
+        return round(sum(one.step.points for one in self.steps) + rubric, 2)
+
+    def given(self, kind: str) -> list[float | None]:
+        return [mark.points for mark in self.by_hand if mark.kind == kind]
+
+    def final(self, penalty: Penalty) -> float | None:
+        """What goes into the gradebook."""
+        if decided := self.given("score"):
+            return decided[0]
+        if self.score is None or penalty.doubt:
+            return None
+        adjustment = sum(filter(None, self.given("adjust")))
+        return max(0, round(penalty.applied_to(self.score) + adjustment, 2))
 
 
 def number(points: float | None) -> str:

@@ -1,9 +1,7 @@
 """Listing what a student sent. Nothing is ever unpacked onto the disk."""
 
-import bz2
-import gzip
+import importlib
 import io
-import lzma
 import os
 import re
 import stat
@@ -14,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 LARGEST = 64 << 20  # all of one submission's archives, unpacked
 MOST_ENTRIES = 10_000
@@ -22,11 +20,8 @@ DEEPEST = 3  # archives within archives
 
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(-\d+| ?\(\d+\))?(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 FOREIGN_ARCHIVE = re.compile(r"\.(rar|7z|zst|gz|bz2|xz)$", re.IGNORECASE)
-_COMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
+# The module for each, which is imported only when it is needed: Python can be built without it.
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _IS_UTF8 = 1 << 11  # among a zip entry's flags
 _LINK = "is a link"
 _SPECIAL = "is not an ordinary file"
@@ -133,6 +128,16 @@ def _in_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
         yield _member(info.name, info.size, partial(archive.extractfile, info), fault, info.isdir())
 
 
+def _decompressed(data: bytes, module: str, path: str) -> bytes:
+    try:
+        library = importlib.import_module(module)
+    except ImportError as error:
+        raise Refused(
+            f"{path} needs the `{module}` module, and the grader's Python was built without it"
+        ) from error
+    return bytes(library.open(io.BytesIO(data)).read(LARGEST + 1))
+
+
 class _Unpacking:
     """One allowance for all of a submission's archives, however they are nested."""
 
@@ -166,9 +171,9 @@ class _Unpacking:
         data = entry.read(LARGEST)
         self._spend(len(data), entry)
         with _reading(entry.path):
-            for magic, opener in _COMPRESSORS.items():
+            for magic, module in _COMPRESSORS.items():
                 if data.startswith(magic):
-                    data = opener(io.BytesIO(data)).read(LARGEST + 1)
+                    data = _decompressed(data, module, entry.path)
                     self._spend(len(data), entry)
                     break
             if data.startswith(b"PK"):

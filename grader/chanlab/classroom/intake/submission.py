@@ -16,7 +16,9 @@ from chanlab.report.text import listed
 LARGEST_FILE = 256 << 10
 
 File = tuple[str, str]  # a lab's name, and the name of one of its editable files
-Status = Literal["graded", "empty", "missing", "ambiguous", "unreadable", "error"]
+Status = Literal[
+    "graded", "empty", "missing", "ambiguous", "unreadable", "undated", "unmarked", "error"
+]
 
 # What platforms, browsers and editors add to a name.
 _ADDITIONS = r"(-\d+| ?\(\d+\)|( -)? copy( \d+)?)*\.c(\.txt)?"
