@@ -12,8 +12,10 @@ from chanlab.classroom.assign.lateness import Penalty
 from chanlab.classroom.gradebooks.gradebook import Grade
 from chanlab.classroom.grading import feedback
 from chanlab.classroom.grading.marks import Marks, number
-from chanlab.classroom.grading.similarity import Group
 from chanlab.classroom.intake.students import Student
+from chanlab.classroom.pages import listing
+from chanlab.classroom.similarity import alignment
+from chanlab.classroom.similarity.index import Group
 from chanlab.report.text import clip, count, harmless
 
 _COMMONEST = 12
@@ -45,6 +47,16 @@ def for_student(
                 yield f"{step.step.id}-{test.name}.html", test.picture.encode()
     for (lab, name), content in marks.found.files.items():
         yield f"{lab}/{name}", content
+
+
+def comparisons(groups: Sequence[Group]) -> Iterator[tuple[str, bytes]]:
+    """A page for each match, by its path."""
+    for group in groups:
+        for match in group.matches:
+            sides = [(one, listing.highlighted(one.content)) for one in (match.work, group.work)]
+            rows = alignment.rows(match.work.content, group.work.content)
+            page = _render("comparison.html", group=group, match=match, sides=sides, rows=rows)
+            yield group.page(match), page
 
 
 @dataclass(frozen=True)
@@ -108,6 +120,5 @@ def for_class(
         ],
         failures=failures.commonest(),
         groups=groups,
-        folders={grade.student.label: grade.student.folder for grade in grades},
         remarks=remarks,
     )

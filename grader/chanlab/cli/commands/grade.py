@@ -17,6 +17,7 @@ from chanlab.classroom.grading import jobs, outputs, workers
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import downloads
+from chanlab.classroom.similarity.index import Index
 from chanlab.cli.commands import options
 from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
@@ -41,7 +42,7 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
         yield Line("No submission holds a step's files. Is this the right lab?", "problem")
     if graded.groups:
         groups = count(len(graded.groups), "group")
-        yield Line(f"{groups} of near-identical files: see {SIMILAR}.", "advice")
+        yield Line(f"{groups} of similar files: see {PAGE} or {SIMILAR}.", "advice")
     unscored = [grade for grade in graded.grades if grade.needs_a_person]
     for grade in unscored[:_LISTED]:
         yield Line(f"No score for {grade.student.label}. {grade.note}", "problem", prose=True)
@@ -69,6 +70,13 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
 @click.option("--column", metavar="TITLE", help="The Canvas assignment, if its title differs.")
 @click.option("--moodle", metavar="CSV", type=options.FILE, help="Moodle's grading worksheet.")
 @click.option(
+    "--earlier",
+    metavar="PATH",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="An earlier term's submissions or --out, to look for copies. May be repeated.",
+)
+@click.option(
     "--jobs",
     "at_once",
     metavar="N",
@@ -86,6 +94,7 @@ def grade(
     canvas: Path | None,
     column: str | None,
     moodle: Path | None,
+    earlier: tuple[Path, ...],
     at_once: int | None,
     cluster: str | None,
     afresh: bool,
@@ -111,6 +120,7 @@ def grade(
         lists = enrolment.Lists(roster, canvas, moodle, column)
         everybody = enrolment.enrol(assignment, students, lists, remarks)
         show((Line(remark, "advice", prose=True) for remark in everybody.remarks), err=True)
+        index = Index(assignment, earlier)
         team = stack.enter_context(
             workers.cluster(cluster) if cluster else workers.local(at_once or processes.PROCESSORS)
         )
@@ -126,7 +136,9 @@ def grade(
             file=sys.stderr,
             hidden=not sys.stderr.isatty(),
         ) as bar:
-            graded = grade_class(assignment, everybody, dispatcher, folder, lambda: bar.update(1))
+            graded = grade_class(
+                assignment, everybody, dispatcher, index, folder, lambda: bar.update(1)
+            )
 
     show(_summary(assignment, graded, dispatcher))
     written = ", ".join([GRADES, *everybody.imports])
