@@ -2,7 +2,7 @@ include scripts/learner.mk
 
 export PREFIX ?= /usr/local
 
-.PHONY: test verify lint format bench corpus tools install soak
+.PHONY: test verify lint format docs bench corpus tools install soak
 
 test: tools ## run the kit's own tests
 	@scripts/install-packages
@@ -21,6 +21,9 @@ format: tools ## lay out all code as lint wants it
 	@scripts/toolchain install lint
 	git ls-files '*.c' '*.h' | xargs "$$(scripts/toolchain path lint)/bin/clang-format" -i
 	$(BIN)/ruff format
+
+docs: setup ## update the output that lessons and docs show (PAGES= for some), and the table of labs
+	$(BIN)/python grader/tests/update_docs.py $(PAGES)
 
 bench: setup ## measure speed beside Go and shuttle; it needs Go 1.27 and Rust 1.100
 	$(BIN)/python bench/loop.py

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from chanlab.authoring import verify
+from chanlab.build.references import alternatives_of, reference
 from chanlab.course.lab import Lab, Step
 
 # The files of each ten students, so that a sample is as hard as the class.
@@ -27,7 +28,7 @@ _FIRST_LINES = {
     "broken": ["    int unfinished = 0\n", "    undeclared = 1;\n", "    if (true) {\n"],
     "hanging": [
         "    for (int tries = 0; tries < 10;) {\n    }\n",
-        "    chan_recv(chan_make(int, 0), NULL);\n",
+        "    chan_recv(chan_make(int, 0), nullptr);\n",
         "    while (true)\n        time_sleep(SECOND);\n",
     ],
 }
@@ -48,7 +49,7 @@ def _in_own_style(source: str, kind: str, number: int, dice: random.Random) -> s
 def write(lab: Lab, folder: Path, size: int) -> dict[str, dict[Step, str]]:
     """Returns each student's kind of file for each step. A small class begins a large one."""
     mistakes = verify.read_mistakes(lab)
-    right = {s: [verify.reference(s, a) for a in ["", *verify.alternatives(s)]] for s in lab.steps}
+    right = {s: [reference(s, a) for a in ["", *alternatives_of(s)]] for s in lab.steps}
     wrong = {s: [verify.patched(s, m) for m in mistakes if m.step == s.number] for s in lab.steps}
     kinds: dict[str, dict[Step, str]] = {}
     deck: list[str] = []

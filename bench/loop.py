@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chanlab.authoring import verify
+from chanlab.build.references import Files, reference
 from chanlab.course.course import Course
 from chanlab.course.lab import Step
 from chanlab.learner import scaffold
@@ -38,19 +39,19 @@ def run(folder: Path, *command: str | Path, **settings: str) -> None:
     subprocess.run(command, cwd=folder, env=os.environ | settings, check=True, capture_output=True)
 
 
-def save(step: Step, solution: verify.Solution) -> None:
+def save(step: Step, solution: Files) -> None:
     for name, text in solution.items():
         edit = f"\nint edit_{secrets.token_hex(8)};\n"
         (step.lab.folder / name).write_bytes(text + edit.encode())
 
 
 def check(step: Step) -> None:
-    save(step, verify.reference(step))
+    save(step, reference(step))
     run(step.lab.folder, CHANLAB, "check", step.id)
 
 
 @contextmanager
-def watching(step: Step) -> Iterator[Callable[[verify.Solution, str], None]]:
+def watching(step: Step) -> Iterator[Callable[[Files, str], None]]:
     """Gives a function that saves a solution and returns when `watch` has printed its verdict."""
     command = [str(CHANLAB), "watch", step.id]
     with subprocess.Popen(command, cwd=step.lab.folder, stdout=subprocess.PIPE, text=True) as watch:
@@ -61,7 +62,7 @@ def watching(step: Step) -> Iterator[Callable[[verify.Solution, str], None]]:
                 words[0] for words in map(str.split, watch.stdout) if words[1:2] == [step.id]
             )
 
-        def save_and_wait(solution: verify.Solution, expected: str) -> None:
+        def save_and_wait(solution: Files, expected: str) -> None:
             save(step, solution)
             if (given := verdict()) != expected:
                 sys.exit(f"{step.id} got {given}, not {expected}")
@@ -84,7 +85,7 @@ def beside_go(course: Course, scratch: Path) -> None:
 
     (step,) = course.select([EXERCISE])
     (mistake,) = (one for one in verify.read_mistakes(step.lab) if one.patch.stem == MISTAKE)
-    right, wrong = verify.reference(step), verify.patched(step, mistake)
+    right, wrong = reference(step), verify.patched(step, mistake)
     quick_go = "`go test -race`, with its second of sleep at exit switched off"
     times: dict[str, list[float]] = {}
 

@@ -1,4 +1,4 @@
-"""Reading the manual's Markdown: its C code, its links and its headings.
+"""Reading the manual's Markdown: its C code, its links, its headings and its table of labs.
 
 These comments, which a reader does not see, say how code is to be checked:
 
@@ -13,10 +13,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from chanlab.course.course import Course
 from chanlab.system.kit import KIT
 
 MANUAL = [KIT / "README.md", *sorted(KIT.glob("docs/**/*.md"))]
 LESSONS = sorted(KIT.glob("labs/*/*.md"))
+LAB_MAP = KIT / "docs/learners/labs.md"
+LAB_TABLE = re.compile(r"^\| lab \|.*?^In all: .*?\n", re.MULTILINE | re.DOTALL)
 
 _FENCE = re.compile(r"^ *```(?P<language>\w*)\n(?P<code>.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _TABLE = re.compile(r"(?:^\|.*\n)+", re.MULTILINE)
@@ -105,3 +108,18 @@ def broken_links(page: Path) -> list[str]:
         ):
             broken.append(link)
     return broken
+
+
+def lab_table(course: Course) -> str:
+    """What LAB_MAP must show."""
+    rows = ["| lab | steps | minutes | do first |", "|---|---|---|---|"]
+    for lab in course.labs:
+        needs = lab.manifest.get("needs", [])
+        steps = "<br>".join(f"{step.number}. {step.title}" for step in lab.steps)
+        rows.append(
+            f"| [{lab.name}](../../labs/{lab.name}/README.md)<br>{lab.title} | {steps} "
+            f"| {sum(step.minutes for step in lab.steps)} | {', '.join(needs) or 'nothing'} |"
+        )
+    hours = round(sum(step.minutes for step in course.steps) / 60)
+    total = f"In all: {len(course.labs)} labs, {len(course.steps)} steps, about {hours} hours."
+    return "\n".join([*rows, "", total, ""])

@@ -1,12 +1,7 @@
 """The manual's C compiles and does what the page says, its links lead somewhere, and its lists are
 complete. pages.py describes the comments with which a page steers this.
-
-    CHANLAB_REWRITE=1 .venv/bin/pytest grader/tests/test_docs.py -k map
-
-brings docs/learners/labs.md up to date with the lab.toml files.
 """
 
-import os
 import re
 from dataclasses import replace
 
@@ -139,27 +134,10 @@ def test_each_rule_of_thumb_links_to_a_step_that_exists():
             assert step.lab.name == folder
 
 
-def lab_table(course):
-    rows = ["| lab | steps | minutes | do first |", "|---|---|---|---|"]
-    for lab in course.labs:
-        needs = read_toml(lab.folder / "lab.toml").get("needs", [])
-        steps = "<br>".join(f"{step.number}. {step.title}" for step in lab.steps)
-        rows.append(
-            f"| [{lab.name}](../../labs/{lab.name}/README.md)<br>{lab.title} | {steps} "
-            f"| {sum(step.minutes for step in lab.steps)} | {', '.join(needs) or 'nothing'} |"
-        )
-    hours = round(sum(step.minutes for step in course.steps) / 60)
-    total = f"In all: {len(course.labs)} labs, {len(course.steps)} steps, about {hours} hours."
-    return "\n".join([*rows, "", total, ""])
-
-
 def test_map_agrees_with_the_manifests():
-    page = DOCS / "learners/labs.md"
-    before, shown, after = re.split(r"(?ms)(^\| lab \|.*?^In all: .*?\n)", page.read_text())
-    if os.environ.get("CHANLAB_REWRITE"):
-        shown = lab_table(COURSE)
-        page.write_text(before + shown + after)
-    assert shown == lab_table(COURSE), "the top of this file says how to rewrite the page"
+    shown = pages.LAB_TABLE.search(pages.LAB_MAP.read_text())[0]
+    right = pages.lab_table(COURSE)
+    assert shown == right, f"`make docs` puts this in {pages.LAB_MAP}:\n{right}"
 
 
 def test_labs_need_only_earlier_labs():
@@ -177,7 +155,7 @@ def test_labs_need_only_earlier_labs():
     [
         ("```c\nchan_send(c, 1);\n```\n", "undeclared identifier 'c'"),
         ("<!-- given: chan(int) c; long v; -->\n```c\nchan_recv(c, &v);\n```\n", "element type"),
-        ("| Go | C |\n|---|---|\n| `mu.Lock()` | `mutex_grab(NULL);` |\n", "mutex_grab"),
+        ("| Go | C |\n|---|---|\n| `mu.Lock()` | `mutex_grab(nullptr);` |\n", "mutex_grab"),
         ('```c\n#include "go.h"\nint main(void) { puts(""); }\n```\n', "puts"),
     ],
 )

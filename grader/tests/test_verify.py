@@ -3,19 +3,23 @@
 import difflib
 
 import pytest
-from kit import REFERENCE, make_course, write
+from kit import REFERENCE, chanlab, make_course, write
 
 from chanlab.authoring import mutate, verify
+from chanlab.build import references
 from chanlab.course.course import Course
 from chanlab.model.errors import ChanlabError
 
 SOLUTIONS = "solutions/01-twice"
 
 
+def diff(old, new):
+    lines = old.splitlines(True), new.splitlines(True)
+    return "".join(difflib.unified_diff(*lines, "twice.c", "twice.c"))
+
+
 def patch(verdict, old, new):
-    lines = REFERENCE.splitlines(True), REFERENCE.replace(old, new).splitlines(True)
-    diff = "".join(difflib.unified_diff(*lines, "twice.c", "twice.c"))
-    return f"Step: 1\nVerdict: {verdict}\n\n{diff}"
+    return f"Step: 1\nVerdict: {verdict}\n\n{diff(REFERENCE, REFERENCE.replace(old, new))}"
 
 
 @pytest.fixture
@@ -69,6 +73,48 @@ def test_a_patch_that_no_longer_applies_is_an_error(course):
     write(course, {f"{SOLUTIONS}/twice.c": REFERENCE.replace("n + n", "2 * n")})
     with pytest.raises(ChanlabError, match="does not apply"):
         faults(course)
+
+
+def as_saved_on_windows(text):
+    return "\ufeff" + text.replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("save_file", [str, as_saved_on_windows])
+@pytest.mark.parametrize("save_patch", [str, as_saved_on_windows])
+def test_an_alternative_may_be_a_patch_on_another(course, save_file, save_patch):
+    doubled, shifted = (REFERENCE.replace("n + n", new) for new in ("2 * n", "n << 1"))
+    files = {
+        "twice.c": save_file(REFERENCE),
+        "alternatives/1-Doubles.patch": save_patch(diff(REFERENCE, doubled)),
+        "alternatives/1-shifts.patch": save_patch(f"Base: 1-Doubles\n\n{diff(doubled, shifted)}"),
+    }
+    write(course / SOLUTIONS, files)
+    (step,) = Course(course).steps
+    assert references.alternatives_of(step) == ["1-doubles", "1-shifts", "1-sum"]
+    assert references.reference(step, "1-shifts") == {"twice.c": shifted.encode()}
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "problem"),
+    [
+        ("1-a", "Base: 1-gone", "has no `1-gone`, which 1-a.patch has as its `Base`"),
+        ("1-a", "Base: 1-a", "is based on itself"),
+        ("1-a", "Base: 1-sum", "1-a.patch does not apply"),
+        ("1-sum", "", "have one name"),
+    ],
+)
+def test_a_bad_alternative_is_an_error(course, name, header, problem):
+    text = f"{header}\n\n{diff(REFERENCE, REFERENCE.replace('n + n', '2 * n'))}"
+    write(course / SOLUTIONS, {f"alternatives/{name}.patch": text})
+    with pytest.raises(ChanlabError, match=problem):
+        faults(course)
+
+
+def test_the_solution_shown_may_come_from_a_patch(course):
+    plain = REFERENCE.replace("n + n", "2 * n")
+    write(course / SOLUTIONS, {"alternatives/1-plain.patch": diff(REFERENCE, plain)})
+    chanlab(course, "solution", "twice/1")
+    assert "+    chan_send(c, 2 * n);" in chanlab(course, "solution", "twice/1").stdout
 
 
 def test_each_kind_of_mutant_is_made():

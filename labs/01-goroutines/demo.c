@@ -34,7 +34,7 @@ static void show_background(void) {
     require(v[0] == 1 && v[1] == 2 && v[2] == 3, "the list is not sorted");
 }
 
-enum { PAGES = 20 };
+constexpr int PAGES = 20;
 static int printed;
 
 Page scan_page(int number) {
@@ -82,7 +82,7 @@ static void show_readings(void) {
            (double)s.sum / s.count);
 }
 
-enum { SHOPS = 4 };
+constexpr int SHOPS = 4;
 
 typedef struct {
     int price, delay_ms;
@@ -98,7 +98,7 @@ static void ask(Shop *shop) {
 
 static void show_quotes(void) {
     chan(int) quotes = chan_make(int, SHOPS);
-    WaitGroup asking = {0};
+    WaitGroup asking = {};
     wg_add(&asking, SHOPS);
     for (int i = 0; i < SHOPS; i++)
         go_copy(ask, (Shop){50 - 3 * i, 20 + 60 * i, quotes, &asking});

@@ -3,7 +3,7 @@
 
 #include "races.h"
 
-enum { PHOTOS = 200, FANS = 40, TILLS = 4, ROUNDS = 500 };
+constexpr int PHOTOS = 200, FANS = 40, TILLS = 4, ROUNDS = 500;
 
 static void require(bool right, const char *what) {
     if (!right)
@@ -66,7 +66,7 @@ static void run_till(int *sold) {
 
 static void show_stock(void) {
     stock = stock_new(0);
-    int sold_at[TILLS] = {0}, sold = 0, delivered = 2 * TILLS * ROUNDS;
+    int sold_at[TILLS] = {}, sold = 0, delivered = 2 * TILLS * ROUNDS;
     wg_add(&running, TILLS);
     for (int till = 0; till < TILLS; till++)
         go(run_till, &sold_at[till]);

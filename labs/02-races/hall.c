@@ -4,7 +4,7 @@
 
 #include "races.h"
 
-enum { NOBODY = 0 };
+constexpr int NOBODY = 0;
 
 struct Hall {
     Mutex mu; // guards `holder`

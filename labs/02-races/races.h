@@ -19,7 +19,7 @@ int shrink_album(int count);
 // Any number of goroutines may use a hall at once, and each call takes effect at a single moment.
 // Seats are numbered from 0 to SEATS - 1, and customers from 1.
 
-enum { SEATS = 8 };
+constexpr int SEATS = 8;
 
 typedef struct Hall Hall;
 

@@ -25,12 +25,12 @@ static bool report(const Connection *c, Status status, int round) {
 }
 
 int main(void) {
-    enum { COUNT = 4 };
+    constexpr int COUNT = 4;
     Connection all[COUNT] = {
         {"\"she said \\\"go\\\"\"", "she said \"go\"", ACCEPTED},
         {"\"\\x47\\x6f!\"", "Go!", ACCEPTED},
-        {"\"bad \\xZZ escape\"", NULL, REJECTED},
-        {"\"never finis", NULL, NEED_MORE},
+        {"\"bad \\xZZ escape\"", nullptr, REJECTED},
+        {"\"never finis", nullptr, NEED_MORE},
     };
     for (Connection *c = all; c < all + COUNT; c++)
         c->parser = parser_new(read_quoted, &c->text);
@@ -44,7 +44,7 @@ int main(void) {
             if (status == NEED_MORE && c->input[at + 1])
                 continue;
             parser_free(c->parser);
-            c->parser = NULL;
+            c->parser = nullptr;
             open--;
             right &= report(c, status, at + 1);
         }

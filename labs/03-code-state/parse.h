@@ -5,7 +5,7 @@
 
 // ---- Given: where characters come from, and where the result goes ----
 
-enum { END = -1 };
+constexpr int END = -1;
 
 typedef struct {
     int (*next)(void *context);
@@ -18,7 +18,7 @@ static inline int read_char(Input *in) {
     return in->next(in->context);
 }
 
-enum { TEXT_ROOM = 64 };
+constexpr int TEXT_ROOM = 64;
 
 typedef struct {
     unsigned char bytes[TEXT_ROOM];

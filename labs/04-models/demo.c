@@ -6,7 +6,7 @@
 #include "csp.h"
 #include "locks.h"
 
-enum { CUSTOMERS = 6, OPENING = 500, ROUNDS = 10 };
+constexpr int CUSTOMERS = 6, OPENING = 500, ROUNDS = 10;
 
 typedef struct {
     int balances[CUSTOMERS];

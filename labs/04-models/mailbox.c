@@ -10,7 +10,7 @@ typedef struct Letter {
 } Letter;
 
 struct Actor {
-    Behaviour *behaviour; // NULL once stopped; this and the state are the actor's alone
+    Behaviour *behaviour; // nullptr once stopped; this and the state are the actor's alone
     void *state;
 
     Mutex mu; // guards the rest
@@ -25,7 +25,7 @@ Actor *inbox_new(void) {
 
 void actor_send(Actor *to, Message m) {
     if (!to)
-        panic("actor_send to NULL. Does this message have a reply_to?");
+        panic("actor_send to nullptr. Does this message have a reply_to?");
     Letter *letter = malloc(sizeof *letter);
     *letter = (Letter){m};
     mutex_lock(&to->mu);
@@ -94,5 +94,5 @@ void actor_become(Actor *self, Behaviour *next) {
 }
 
 void actor_stop(Actor *self) {
-    self->behaviour = NULL;
+    self->behaviour = nullptr;
 }

@@ -6,8 +6,8 @@
 #include "jobs.h"
 #include "limiter.h"
 
-enum { PICTURES = 120, LIMIT = 8, SIDE = 256, THUMB_SIDE = 8, KB = 1024 };
-#define DISK_TIME (10 * MILLISECOND)
+constexpr int PICTURES = 120, LIMIT = 8, SIDE = 256, THUMB_SIDE = 8, KB = 1024;
+constexpr int64_t DISK_TIME = 10 * MILLISECOND;
 
 typedef struct {
     int shade;
@@ -31,7 +31,7 @@ static void account(int bytes) {
 
 static void shrink(void *argument) {
     Picture *p = argument;
-    unsigned char(*pixels)[SIDE] = malloc(sizeof *pixels * SIDE);
+    unsigned char (*pixels)[SIDE] = malloc(sizeof *pixels * SIDE);
     account(SIDE * SIDE);
     time_sleep(DISK_TIME); // stands for reading the file
     memset(pixels, p->shade, sizeof *pixels * SIDE);

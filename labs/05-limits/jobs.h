@@ -5,7 +5,7 @@
 
 typedef struct {
     int id;     // any int
-    void *data; // belongs to whoever sent the job, and may be NULL
+    void *data; // belongs to whoever sent the job, and may be nullptr
 } Job;
 
 // Does one job. It may take a long time, and is safe to call from many goroutines at once.

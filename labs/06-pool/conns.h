@@ -12,7 +12,7 @@ typedef struct ConnPool ConnPool; // you define it
 // Both functions are slow, and may be called from several goroutines at once. While one caller is
 // in either, the others can still get, put, dial and hang up.
 typedef struct {
-    Conn *(*dial)(void *context); // NULL if it fails
+    Conn *(*dial)(void *context); // nullptr if it fails
     void (*hang_up)(void *context, Conn *conn);
     void *context;
 } Dialer;
@@ -22,7 +22,8 @@ typedef struct {
 ConnPool *conns_new(Dialer dialer, int limit);
 
 // Lends an idle connection. If there is none, it dials one. If there is no place for that either,
-// it waits until it can do one or the other. If its dial fails, it returns NULL and does not retry.
+// it waits until it can do one or the other. If its dial fails, it returns nullptr and does not
+// retry.
 Conn *conns_get(ConnPool *p);
 
 // Takes back a borrowed connection, without waiting, and keeps it open for the next borrower.

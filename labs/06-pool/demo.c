@@ -6,9 +6,9 @@
 #include "conns.h"
 #include "pool.h"
 
-enum { TINY_JOBS = 4000, QUERIES = 200, LIMIT = 8 };
-#define DIAL_TIME (10 * MILLISECOND)
-#define QUERY_TIME (2 * MILLISECOND)
+constexpr int TINY_JOBS = 4000, QUERIES = 200, LIMIT = 8;
+constexpr int64_t DIAL_TIME = 10 * MILLISECOND;
+constexpr int64_t QUERY_TIME = 2 * MILLISECOND;
 
 struct Conn {
     int queries;
@@ -16,7 +16,7 @@ struct Conn {
 
 // One row of the table.
 typedef struct {
-    ConnPool *conns; // NULL to dial for each query
+    ConnPool *conns; // nullptr to dial for each query
     WaitGroup unfinished;
     atomic_int finished, dials, queries;
     atomic_int in_flight; // jobs that have been handed over and have not finished
@@ -57,8 +57,8 @@ typedef enum { NO_POOL, GOROUTINE_POOL, CONNECTION_POOL } Reuse;
 // Prints a row. Returns whether every job ran once and the limit held.
 static bool measure(void (*job)(void *), int count, Reuse reuse) {
     static const char *const names[] = {"nothing", "goroutines", "connections"};
-    Trial t = {0};
-    Pool *pool = reuse == GOROUTINE_POOL ? pool_new(LIMIT, SECOND) : NULL;
+    Trial t = {};
+    Pool *pool = reuse == GOROUTINE_POOL ? pool_new(LIMIT, SECOND) : nullptr;
     if (reuse == CONNECTION_POOL)
         t.conns = conns_new((Dialer){dial, hang_up, &t}, LIMIT);
 

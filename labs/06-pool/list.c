@@ -34,5 +34,5 @@ bool list_remove(List *list, void *item) {
 
 void list_free(List *list) {
     free(list->items);
-    *list = (List){0};
+    *list = (List){};
 }

@@ -1,8 +1,6 @@
 // A list of pointers, ready for use when zeroed. It has no lock, and does not own what it lists.
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct {
     int count, room;
     void **items; // items[0] was pushed first

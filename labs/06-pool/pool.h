@@ -8,7 +8,7 @@
 
 typedef struct Pool Pool; // you define it
 
-// A worker calls run(arg). arg may be NULL, and whatever it points at stays the caller's.
+// A worker calls run(arg). arg may be nullptr, and whatever it points at stays the caller's.
 typedef struct {
     void (*run)(void *arg);
     void *arg;

@@ -4,8 +4,8 @@
 
 #include "rpc.h"
 
-enum { TELLERS = 4, DEPOSITS = 25, HANDLERS = 3 };
-#define TIMEOUT (30 * MILLISECOND)
+constexpr int TELLERS = 4, DEPOSITS = 25, HANDLERS = 3;
+constexpr int64_t TIMEOUT = 30 * MILLISECOND;
 
 static int balance; // only the goroutine in serve touches it
 static chan(Request) ledger;
@@ -26,7 +26,7 @@ static void teller(WaitGroup *finished) {
 }
 
 static bool share_ledger(void) {
-    WaitGroup keeper = {0}, tellers = {0};
+    WaitGroup keeper = {}, tellers = {};
     ledger = chan_make(Request, 0);
     wg_add(&keeper, 1);
     go(keep_ledger, &keeper);

@@ -3,7 +3,7 @@
 
 #include "pipeline.h"
 
-enum { RECORDS = 30, WORKERS = 4, WANTED = 5 };
+constexpr int RECORDS = 30, WORKERS = 4, WANTED = 5;
 
 // The three parts of the importer. Each sleep stands for a disk or a network.
 static int read_record(int number) {
@@ -93,7 +93,7 @@ static void import(const char *name, Part parts[], int count, int results[RECORD
 }
 
 static void counting(Part *p) {
-    for (int number = 0; chan_select(on_send(p->out, number), on_recv(p->done, NULL)) == 0;)
+    for (int number = 0; chan_select(on_send(p->out, number), on_recv(p->done, nullptr)) == 0;)
         number++;
 }
 
@@ -121,13 +121,10 @@ static void head(int results[WANTED]) {
 int main(void) {
     int looped[RECORDS], piped[RECORDS], fanned[RECORDS], first[WANTED];
     printf("%d records, each 2 ms to read, 8 ms to look up and 2 ms to write:\n", RECORDS);
-    import("one loop", (Part[]){{.run = as_loop }}, 1, looped);
-    import("a pipeline", (Part[]){{.run = as_pipeline }}, 1, piped);
+    import("one loop", (Part[]){{.run = as_loop}}, 1, looped);
+    import("a pipeline", (Part[]){{.run = as_pipeline}}, 1, piped);
     import("with the lookup fanned out",
-           (Part[]){{.run = reading},
-                    {.run = looking_up},
-                    {.run = writing }},
-           3, fanned);
+           (Part[]){{.run = reading}, {.run = looking_up}, {.run = writing}}, 3, fanned);
     head(first);
 
     bool same = true;

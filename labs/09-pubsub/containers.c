@@ -30,7 +30,7 @@ bool set_remove(ChannelSet *set, chan(Event) c) {
 
 void set_free(ChannelSet *set) {
     free(set->channels);
-    *set = (ChannelSet){0};
+    *set = (ChannelSet){};
 }
 
 Event *queue_at(EventQueue *q, int index) {
@@ -60,5 +60,5 @@ Event queue_pop(EventQueue *q) {
 
 void queue_free(EventQueue *q) {
     free(q->events);
-    *q = (EventQueue){0};
+    *q = (EventQueue){};
 }

@@ -3,7 +3,7 @@
 
 #include "pubsub.h"
 
-enum { SENSORS = 3, READINGS = 300, LIMIT = 10 };
+constexpr int SENSORS = 3, READINGS = 300, LIMIT = 10;
 
 typedef struct {
     enum { QUEUE, DROP, COALESCE } policy;

@@ -3,7 +3,7 @@
 
 #include "go.h"
 
-enum { TOPICS = 8 };
+constexpr int TOPICS = 8;
 
 typedef struct {
     int topic; // 0 to TOPICS - 1

@@ -7,7 +7,7 @@
 
 #include "scheduler.h"
 
-enum { SERVERS = 5, SAMPLES = 40, UNREADABLE = -1 };
+constexpr int SERVERS = 5, SAMPLES = 40, UNREADABLE = -1;
 
 typedef struct {
     const char *name;
@@ -18,7 +18,7 @@ typedef struct {
 
 // No locks: a server has one call at a time, and so has a task.
 typedef struct {
-    char **paths; // NULL for the samples
+    char **paths; // nullptr for the samples
     long *words;  // by task
     Server servers[SERVERS];
     chan(int) arrivals;
@@ -26,7 +26,7 @@ typedef struct {
 } Count;
 
 static FILE *open_sample(int number) {
-    FILE *file = fmemopen(NULL, 4096, "w+");
+    FILE *file = fmemopen(nullptr, 4096, "w+");
     if (file) {
         for (int line = 0; line <= number; line++)
             fprintf(file, "line %d of sample %d says nothing much\n", line, number);
@@ -93,7 +93,7 @@ static long count_in_turn(const Count *c, int tasks) {
 
 int main(int argc, char **argv) {
     int tasks = argc > 1 ? argc - 1 : SAMPLES;
-    Count c = {.paths = argc > 1 ? argv + 1 : NULL,
+    Count c = {.paths = argc > 1 ? argv + 1 : nullptr,
                .servers = {
                    {"steady", 0, 10 * MILLISECOND, 0},
                    {"slow", 0, 40 * MILLISECOND, 0},
@@ -112,7 +112,7 @@ int main(int argc, char **argv) {
     int64_t start = time_now();
     schedule(c.arrivals, (Job){tasks, call, &c});
     int64_t took = time_now() - start;
-    chan_recv(c.sent_all, NULL);
+    chan_recv(c.sent_all, nullptr);
 
     printf("server  joins at  a call takes  files counted  calls failed\n");
     for (Server *s = c.servers; s < c.servers + SERVERS; s++)

@@ -14,7 +14,7 @@ typedef struct {
 } Job;
 
 // Goroutines that a scheduler may have beyond one for each server. Most designs need two or fewer.
-enum { SPARE_GOROUTINES = 4 };
+constexpr int SPARE_GOROUTINES = 4;
 
 // A server is named by an int, which may be any number, and no two have the same. Every scheduler
 // below makes these promises:

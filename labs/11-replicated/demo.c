@@ -4,7 +4,7 @@
 
 #include "replicated.h"
 
-enum { SERVERS = 3, CALLERS = 10, CALLS_EACH = 10, CALLS = CALLERS * CALLS_EACH };
+constexpr int SERVERS = 3, CALLERS = 10, CALLS_EACH = 10, CALLS = CALLERS * CALLS_EACH;
 
 typedef struct {
     enum { ONE_SERVER, FAIL_OVER, REMEMBER } way;
@@ -63,7 +63,7 @@ static double percentile_ms(const Trial *t, int percent) {
 static int run(Trial *t) {
     t->replicas = (Replicas){SERVERS, 10 * MILLISECOND, square, t};
     t->client = client_new(&t->replicas);
-    WaitGroup callers = {0};
+    WaitGroup callers = {};
     wg_add(&callers, CALLERS);
     for (int i = 0; i < CALLERS; i++)
         go_copy(make_calls, (Caller){t, i * CALLS_EACH, &callers});

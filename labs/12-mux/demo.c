@@ -9,10 +9,10 @@
 #include "gonet.h"
 #include "mux.h"
 
-enum { CALLERS = 20, QUICK_CALLS = 100 };
+constexpr int CALLERS = 20, QUICK_CALLS = 100;
 
 // The first byte of a request says what the server is to do with the rest.
-enum { QUICKLY = 'q', SLOWLY = 's', IGNORE = 'i', HANG_UP = 'h' };
+constexpr char QUICKLY = 'q', SLOWLY = 's', IGNORE = 'i', HANG_UP = 'h';
 
 static void require(bool condition, const char *what) {
     if (!condition)
@@ -81,7 +81,7 @@ static void handle(Job *job) {
 
 static void serve(Socket *listener) {
     Socket *connection = opened(tcp_accept(listener));
-    WaitGroup handlers = {0};
+    WaitGroup handlers = {};
     Job job = {framer_on(connection), &handlers};
     while (framer_recv(job.framer, &job.message) && job.message.body[0] != HANG_UP) {
         if (job.message.body[0] != IGNORE) {

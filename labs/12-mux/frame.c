@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { TAG_BYTES = 4, LENGTH_BYTES = 2 };
+constexpr int TAG_BYTES = 4, LENGTH_BYTES = 2;
 
 static void put_number(char *to, int bytes, uint32_t number) {
     for (int i = bytes - 1; i >= 0; i--, number >>= 8)

@@ -5,7 +5,7 @@
 
 #include "link.h"
 
-enum { FRAME_HEADER = 6, FRAME_MAX = FRAME_HEADER + BODY_MAX };
+constexpr int FRAME_HEADER = 6, FRAME_MAX = FRAME_HEADER + BODY_MAX;
 
 // Fills in the message's frame, and returns its size in bytes.
 int frame_encode(const Message *message, char frame[FRAME_MAX]);

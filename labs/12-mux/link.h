@@ -3,7 +3,7 @@
 
 #include "go.h"
 
-enum { BODY_MAX = 56 };
+constexpr int BODY_MAX = 56;
 
 // A plain value: copy it freely, and free nothing.
 typedef struct {

@@ -37,13 +37,13 @@ bool table_add(TagTable *t, uint32_t tag, chan(Message) c) {
 
 chan(Message) table_get(const TagTable *t, uint32_t tag) {
     int i = place_of(t, tag);
-    return is_at(t, i, tag) ? t->entries[i].c : NULL;
+    return is_at(t, i, tag) ? t->entries[i].c : nullptr;
 }
 
 chan(Message) table_remove(TagTable *t, uint32_t tag) {
     int i = place_of(t, tag);
     if (!is_at(t, i, tag))
-        return NULL;
+        return nullptr;
     chan(Message) c = t->entries[i].c;
     t->count--;
     memmove(t->entries + i, t->entries + i + 1, (t->count - i) * sizeof *t->entries);
@@ -52,5 +52,5 @@ chan(Message) table_remove(TagTable *t, uint32_t tag) {
 
 void table_free(TagTable *t) {
     free(t->entries);
-    *t = (TagTable){0};
+    *t = (TagTable){};
 }

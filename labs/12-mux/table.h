@@ -16,6 +16,6 @@ typedef struct {
 } TagTable;
 
 bool table_add(TagTable *t, uint32_t tag, chan(Message) c); // false, and no change, if tag is there
-chan(Message) table_get(const TagTable *t, uint32_t tag);   // NULL if tag is not there
-chan(Message) table_remove(TagTable *t, uint32_t tag);      // what was there, or NULL
+chan(Message) table_get(const TagTable *t, uint32_t tag);   // nullptr if tag is not there
+chan(Message) table_remove(TagTable *t, uint32_t tag);      // what was there, or nullptr
 void table_free(TagTable *t);                               // leaves it empty

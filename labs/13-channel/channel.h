@@ -8,8 +8,6 @@
 // before another is called, its value comes out first.
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct Channel Channel; // you define it
 
 // ---- Step 1, where the capacity is at least 1 and no channel is closed ----
@@ -39,7 +37,7 @@ void channel_close(Channel *c);
 // Waits until channel_recv could return on a or on b, and does that on one of them. The other is
 // left as it was. Returns 0 for a or 1 for b, and stores in *ok what channel_recv would return.
 //
-// Either channel may be NULL, which is never ready, but not both. They may be the same channel,
+// Either channel may be nullptr, which is never ready, but not both. They may be the same channel,
 // and then either index will do.
 //
 // Neither is favoured: in a hundred selects in a row that find both ready, each is chosen at times.

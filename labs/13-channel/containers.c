@@ -34,7 +34,7 @@ int queue_pop(IntQueue *q) {
 
 void queue_free(IntQueue *q) {
     free(q->values);
-    *q = (IntQueue){0};
+    *q = (IntQueue){};
 }
 
 void list_add(PointerList *list, void *item) {
@@ -56,12 +56,12 @@ void list_remove(PointerList *list, void *item) {
 }
 
 void *list_pop(PointerList *list) {
-    void *first = list->count > 0 ? list->items[0] : NULL;
+    void *first = list->count > 0 ? list->items[0] : nullptr;
     list_remove(list, first);
     return first;
 }
 
 void list_free(PointerList *list) {
     free(list->items);
-    *list = (PointerList){0};
+    *list = (PointerList){};
 }

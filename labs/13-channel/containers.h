@@ -19,5 +19,5 @@ typedef struct {
 
 void list_add(PointerList *list, void *item);    // at the back, even if it is there already
 void list_remove(PointerList *list, void *item); // its first occurrence, if there is one
-void *list_pop(PointerList *list);               // from the front; NULL if the list is empty
+void *list_pop(PointerList *list);               // from the front; nullptr if the list is empty
 void list_free(PointerList *list);               // does not free the items

@@ -5,7 +5,7 @@
 
 #include "channel.h"
 
-enum { WORKERS = 4, LIMIT = 1000, PRIMES_TO_LIMIT = 168 };
+constexpr int WORKERS = 4, LIMIT = 1000, PRIMES_TO_LIMIT = 168;
 
 static Channel *numbers, *primes, *composites;
 
@@ -16,24 +16,24 @@ static bool is_prime(int n) {
     return true;
 }
 
-static void *sort_numbers(void *unused) {
+static void *sort_numbers(void *) {
     for (int n; channel_recv(numbers, &n);)
         channel_send(is_prime(n) ? primes : composites, n);
-    return NULL;
+    return nullptr;
 }
 
-static void *manage(void *unused) {
+static void *manage(void *) {
     pthread_t workers[WORKERS];
     for (int i = 0; i < WORKERS; i++)
-        pthread_create(&workers[i], NULL, sort_numbers, NULL);
+        pthread_create(&workers[i], nullptr, sort_numbers, nullptr);
     for (int n = 2; n <= LIMIT; n++)
         channel_send(numbers, n);
     channel_close(numbers);
     for (int i = 0; i < WORKERS; i++)
-        pthread_join(workers[i], NULL);
+        pthread_join(workers[i], nullptr);
     channel_close(primes);
     channel_close(composites);
-    return NULL;
+    return nullptr;
 }
 
 int main(void) {
@@ -41,23 +41,23 @@ int main(void) {
     primes = channel_new(0);
     composites = channel_new(0);
     pthread_t manager;
-    pthread_create(&manager, NULL, manage, NULL);
+    pthread_create(&manager, nullptr, manage, nullptr);
 
     Channel *open[] = {primes, composites};
-    int counts[2] = {0}, latest = 0, overtaken = 0;
+    int counts[2] = {}, latest = 0, overtaken = 0;
     while (open[0] || open[1]) {
         int n;
         bool ok;
         int which = channel_select(open[0], open[1], &n, &ok);
         if (!ok) {
-            open[which] = NULL;
+            open[which] = nullptr;
             continue;
         }
         counts[which]++;
         overtaken += n < latest;
         latest = n > latest ? n : latest;
     }
-    pthread_join(manager, NULL);
+    pthread_join(manager, nullptr);
     channel_free(numbers);
     channel_free(primes);
     channel_free(composites);

@@ -8,12 +8,14 @@
 
 // ---- Stealing ----
 
-enum { PROCS = 4, SLICES = 100, SLICE = 10000, PRIMES_TO_A_MILLION = 78498 };
+constexpr int PROCS = 4, SLICES = 100, SLICE = 10000, PRIMES_TO_A_MILLION = 78498;
 
 static G slices[SLICES];
 
 // One G at a time runs on a P, so what belongs to a P needs no lock.
-static struct { int turns, primes; } per_proc[PROCS];
+static struct {
+    int turns, primes;
+} per_proc[PROCS];
 
 static bool is_prime(int n) {
     for (int d = 2; d * d <= n; d++)
@@ -102,7 +104,7 @@ static bool has_input(void) {
 }
 
 static G *poll_pipe(void) {
-    return has_input() ? atomic_exchange(&waiting_for_input, NULL) : NULL;
+    return has_input() ? atomic_exchange(&waiting_for_input, nullptr) : nullptr;
 }
 
 static Want hog(G *g) {

@@ -7,11 +7,10 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "go.h"
 
-enum { MAX_PROCS = 8 };
+constexpr int MAX_PROCS = 8;
 
 // What a G wants when its turn is over.
 typedef enum {
@@ -79,9 +78,9 @@ void gmp_syscall(G *g);
 
 // ---- Step 5 ----
 
-#define TIME_SLICE (10 * MILLISECOND)
+constexpr int64_t TIME_SLICE = 10 * MILLISECOND;
 
-// Returns a G whose input has arrived, or NULL if there are no more. It never blocks.
+// Returns a G whose input has arrived, or nullptr if there are no more. It never blocks.
 typedef G *NetPoll(void);
 
 // Starts the monitor, a thread without a P. It is called at most once, just after gmp_start.

@@ -4,7 +4,7 @@ void gqueue_push(GQueue *q, G *g) {
     if (g->queued)
         panic("gqueue_push: this G is in a queue already");
     g->queued = true;
-    g->next = NULL;
+    g->next = nullptr;
     if (q->first)
         q->last->next = g;
     else
@@ -16,7 +16,7 @@ void gqueue_push(GQueue *q, G *g) {
 G *gqueue_pop(GQueue *q) {
     G *g = q->first;
     if (!g)
-        return NULL;
+        return nullptr;
     q->first = g->next;
     q->count--;
     g->queued = false;
@@ -26,7 +26,7 @@ G *gqueue_pop(GQueue *q) {
 GQueue gqueue_take(GQueue *q, int count) {
     if (count > q->count)
         panic("gqueue_take: %d Gs are wanted from a queue of %d", count, q->count);
-    GQueue taken = {0};
+    GQueue taken = {};
     while (taken.count < count)
         gqueue_push(&taken, gqueue_pop(q));
     return taken;

@@ -9,5 +9,5 @@ typedef struct {
 } GQueue;
 
 void gqueue_push(GQueue *q, G *g);        // panics if g is in a queue already
-G *gqueue_pop(GQueue *q);                 // the oldest, or NULL if there is none
+G *gqueue_pop(GQueue *q);                 // the oldest, or nullptr if there is none
 GQueue gqueue_take(GQueue *q, int count); // moves that many of the oldest to a new queue

@@ -28,7 +28,7 @@ static bool carry_on(int64_t pause) {
 
 // ---- hang: five readers and an editor ----
 
-enum { READERS = 5 };
+constexpr int READERS = 5;
 static Store *store;
 
 int render(int text) {
@@ -64,7 +64,7 @@ static void start_hang(void) {
 
 // ---- leak: a hundred clients who stay, and a stream of others who come and go ----
 
-enum { REGULARS = 100 };
+constexpr int REGULARS = 100;
 static chan(Token) closing_time;
 
 struct Conn {
@@ -74,7 +74,7 @@ struct Conn {
 
 bool conn_read(Conn *conn, int *request) {
     if (conn->stays)
-        chan_recv(closing_time, NULL);
+        chan_recv(closing_time, nullptr);
     *request = conn->requests--;
     return *request > 0;
 }
@@ -114,10 +114,12 @@ static void start_leak(void) {
 
 // ---- cpu: two people search for "the" and one other word ----
 
-enum { ARTICLES = 1000, LENGTH = 2000, THE = 0, SEARCHERS = 2 };
+constexpr int ARTICLES = 1000, LENGTH = 2000, THE = 0, SEARCHERS = 2;
 static Index *search_index;
 
-static struct Library { int words[ARTICLES][LENGTH]; } articles;
+static struct Library {
+    int words[ARTICLES][LENGTH];
+} articles;
 
 int count_word(Library *library, int page, int word) {
     int times = 0;
@@ -148,7 +150,7 @@ static void start_cpu(void) {
 
 // ---- heap: edits by members, guests and a robot ----
 
-enum { EDIT_SIZE = 64 * 1024 };
+constexpr int EDIT_SIZE = 64 * 1024;
 static History *history;
 
 static size_t bytes_in_use(void) {
@@ -206,7 +208,7 @@ typedef struct {
     void (*start)(void);
 } Scenario;
 
-enum { SCENARIOS = 4, MOST_SECONDS = 300 }; // it ends before a leak can fill the machine
+constexpr int SCENARIOS = 4, MOST_SECONDS = 300; // it ends before a leak can fill the machine
 static const Scenario scenarios[SCENARIOS] = {
     {"hang", "views", start_hang},
     {"leak", "connections", start_leak},
@@ -245,7 +247,7 @@ static int keep_running(const Scenario *scenario, const char *address) {
 }
 
 int main(int argc, char **argv) {
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     if (argc == 1) {
         for (int i = 0; i < SCENARIOS; i++)
             try_briefly(&scenarios[i]);

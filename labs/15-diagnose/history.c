@@ -5,7 +5,7 @@
 
 #include "wiki.h"
 
-enum { BUCKETS = 64 };
+constexpr int BUCKETS = 64;
 
 typedef struct Author {
     struct Author *next; // in its bucket
@@ -85,7 +85,7 @@ Text history_summary(History *h, int number) {
 Text history_body(History *h, int number) {
     mutex_lock(&h->mu);
     defer_unlock(&h->mu);
-    return number >= h->count - UNDO ? text_retain(h->bodies[number % UNDO]) : (Text){0};
+    return number >= h->count - UNDO ? text_retain(h->bodies[number % UNDO]) : (Text){};
 }
 
 void history_free(History *h) {

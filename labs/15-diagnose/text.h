@@ -1,11 +1,9 @@
 // Strings that share their bytes, as Go's do. This is provided, and has no fault.
 #pragma once
 
-#include <stdbool.h>
-
 // Some or all of the bytes of a buffer, with no '\0' after them. A buffer is freed when its last
 // reference is released. As with a channel, assigning a Text or passing it only lends it, and any
-// goroutine may retain and release. (Text){0} is empty, and has no buffer.
+// goroutine may retain and release. (Text){} is empty, and has no buffer.
 typedef struct {
     struct Buffer *buffer;
     char *bytes;

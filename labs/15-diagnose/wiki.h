@@ -11,7 +11,7 @@
 // A view calls render once, and views are rendered side by side: only a change can hold up a view,
 // or store_has. A change waits only for views of its store that began before it. No call polls.
 
-enum { PAGES = 8, LINKS = 4 }; // pages are numbered from 0 to PAGES - 1
+constexpr int PAGES = 8, LINKS = 4; // pages are numbered from 0 to PAGES - 1
 
 typedef struct {
     int text;
@@ -56,8 +56,8 @@ bool conn_write(Conn *conn, int reply);
 
 int answer(int request); // Given. Slow. Never returns PING. Any number of calls may run at once.
 
-enum { AT_ONCE = 3, BACKLOG = 16, PING = -1 };
-#define PING_PERIOD (30 * SECOND)
+constexpr int AT_ONCE = 3, BACKLOG = 16, PING = -1;
+constexpr int64_t PING_PERIOD = 30 * SECOND;
 
 // Serves one client. The server runs it in a goroutine for each connection, and none holds up
 // another.
@@ -73,7 +73,7 @@ void serve(Conn *conn);
 
 // ---- Step 3: search.c, the search box ----
 
-enum { WORDS = 1000 }; // words are numbered from 0 to WORDS - 1
+constexpr int WORDS = 1000; // words are numbered from 0 to WORDS - 1
 
 typedef struct Library Library; // pages of text, numbered from 0, which never change
 
@@ -108,7 +108,7 @@ void index_free(Index *index); // no other call may be under way
 // The memory that it holds is at most the sum of: the last UNDO edits, whole; for every edit, its
 // author, its summary and EDIT_OVERHEAD bytes; and HISTORY_OVERHEAD bytes.
 
-enum { UNDO = 4, EDIT_OVERHEAD = 256, HISTORY_OVERHEAD = 16384 };
+constexpr int UNDO = 4, EDIT_OVERHEAD = 256, HISTORY_OVERHEAD = 16384;
 
 typedef struct History History;
 

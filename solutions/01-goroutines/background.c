@@ -15,6 +15,6 @@ void sort_and_draw(List *list) {
     Job job = {.list = list, .done = chan_make(bool, 0)};
     go(sort_job, &job);
     draw_window();
-    chan_recv(job.done, NULL); // until then the goroutine uses `job`, a local of this function
+    chan_recv(job.done, nullptr); // until then the goroutine uses `job`, a local of this function
     chan_release(job.done);
 }

@@ -11,7 +11,7 @@ int collect(chan(int) quotes, int *prices, int wanted, int64_t timeout) {
     while (count < wanted) {
         int price;
         bool open;
-        int ran = chan_select(on_recv_ok(quotes, &price, &open), on_recv(deadline->c, NULL));
+        int ran = chan_select(on_recv_ok(quotes, &price, &open), on_recv(deadline->c, nullptr));
         if (ran == 1 || !open)
             break;
         prices[count++] = price;

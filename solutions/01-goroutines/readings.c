@@ -9,7 +9,7 @@ void send_readings(Sensor *sensor, chan(int) out) {
 }
 
 Summary summarize(chan(int) in) {
-    Summary summary = {0};
+    Summary summary = {};
     int reading;
     while (chan_recv(in, &reading)) {
         summary.count++;

@@ -33,7 +33,7 @@ Parser *parser_new(ParseFn parse, Text *text) {
     p->chars = chan_make(int, 0);
     p->statuses = chan_make(Status, 0);
     go(run, p);
-    chan_recv(p->statuses, NULL); // the first request answers no character
+    chan_recv(p->statuses, nullptr); // the first request answers no character
     return p;
 }
 

@@ -1,13 +1,13 @@
-// One select says all that the account is willing to do. A case on NULL is switched off.
+// One select says all that the account is willing to do. A case on nullptr is switched off.
 #include "csp.h"
 
 int account_process(Ports ports, int balance) {
-    Order order = {0}; // being paid while `to` is set
+    Order order = {}; // being paid while `to` is set
     for (;;) {
         int deposit;
         bool open;
         switch (chan_select(on_recv(ports.deposits, &deposit), on_send(ports.statements, balance),
-                            on_recv_ok(order.to ? NULL : ports.orders, &order, &open),
+                            on_recv_ok(order.to ? nullptr : ports.orders, &order, &open),
                             on_send(order.to, order.amount))) {
         case 0:
             balance += deposit;
@@ -17,13 +17,13 @@ int account_process(Ports ports, int balance) {
                 return balance;
             if (order.amount > balance || order.to == ports.deposits) {
                 chan_send(order.answer, false);
-                order.to = NULL;
+                order.to = nullptr;
             }
             break;
         case 3:
             balance -= order.amount;
             chan_send(order.answer, true);
-            order.to = NULL;
+            order.to = nullptr;
             break;
         }
     }

@@ -16,7 +16,7 @@ typedef struct {
 
 static void run(Call *call) {
     call->work(call->argument);
-    chan_recv(call->limiter->slots, NULL);
+    chan_recv(call->limiter->slots, nullptr);
     wg_done(&call->limiter->unfinished); // last, because the limiter may be freed at once
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 
 static void run(Assignment *a) {
     a->server->handle(a->job);
-    chan_recv(a->server->slots, NULL);
+    chan_recv(a->server->slots, nullptr);
     wg_done(&a->server->unfinished); // last, because serve may return at once
 }
 

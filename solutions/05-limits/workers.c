@@ -11,10 +11,10 @@ typedef struct {
 // Waits for a job. Returns false if the worker should stop.
 static bool next_job(Server *s, Job *job) {
     // A select with both cases ready picks either, so quit is first looked at alone.
-    if (chan_select(on_recv(s->quit, NULL), on_default) == 0)
+    if (chan_select(on_recv(s->quit, nullptr), on_default) == 0)
         return false;
     bool open = false;
-    chan_select(on_recv_ok(s->jobs, job, &open), on_recv(s->quit, NULL));
+    chan_select(on_recv_ok(s->jobs, job, &open), on_recv(s->quit, nullptr));
     return open;
 }
 

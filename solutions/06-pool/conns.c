@@ -28,18 +28,18 @@ Conn *conns_get(ConnPool *p) {
         return conn;
     conn = p->dialer.dial(p->dialer.context);
     if (!conn)
-        chan_recv(p->tickets, NULL);
+        chan_recv(p->tickets, nullptr);
     return conn;
 }
 
 void conns_put(ConnPool *p, Conn *conn) {
     chan_send(p->idle, conn); // first, so that the ticket's next holder finds it
-    chan_recv(p->tickets, NULL);
+    chan_recv(p->tickets, nullptr);
 }
 
 void conns_discard(ConnPool *p, Conn *conn) {
     p->dialer.hang_up(p->dialer.context, conn);
-    chan_recv(p->tickets, NULL);
+    chan_recv(p->tickets, nullptr);
 }
 
 void conns_free(ConnPool *p) {

@@ -49,7 +49,7 @@ static bool await_job(Pool *p, chan(Job) inbox, Job *job) {
     Timer *timer = timer_new(p->idle_limit);
     defer(timer_free, timer);
     bool open;
-    if (chan_select(on_recv_ok(inbox, job, &open), on_recv(timer->c, NULL)) == 0)
+    if (chan_select(on_recv_ok(inbox, job, &open), on_recv(timer->c, nullptr)) == 0)
         return open;
     return !retire(p, inbox) && chan_recv(inbox, job);
 }

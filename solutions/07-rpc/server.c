@@ -13,7 +13,7 @@ struct Server {
 };
 
 static void handle(Server *s) {
-    for (Request r; chan_select(on_recv(s->requests, &r), on_recv(s->quit, NULL)) == 0;) {
+    for (Request r; chan_select(on_recv(s->requests, &r), on_recv(s->quit, nullptr)) == 0;) {
         chan_send(r.reply, r.f(r.args));
         chan_release(r.reply);
     }
@@ -36,20 +36,20 @@ static RpcStatus ask(Server *s, Function *f, Args args, chan(int64_t) expired, i
     chan(int) reply = chan_make(int, 1);
     chan_retain(reply); // before the send, after which the handler may release at any moment
     RpcStatus status = RPC_TIMED_OUT;
-    int first = chan_select(on_send(s->requests, (Request){f, args, reply}), on_recv(s->quit, NULL),
-                            on_recv(expired, NULL));
+    int first = chan_select(on_send(s->requests, (Request){f, args, reply}),
+                            on_recv(s->quit, nullptr), on_recv(expired, nullptr));
     if (first != SENT)
         chan_release(reply); // no handler will
     if (first == STOPPED)
         status = RPC_STOPPED;
-    if (first == SENT && chan_select(on_recv(reply, result), on_recv(expired, NULL)) == 0)
+    if (first == SENT && chan_select(on_recv(reply, result), on_recv(expired, nullptr)) == 0)
         status = RPC_OK;
     chan_release(reply);
     return status;
 }
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
-    return ask(s, f, args, NULL, result);
+    return ask(s, f, args, nullptr, result);
 }
 
 void server_stop(Server *s) {

@@ -12,12 +12,12 @@ typedef struct {
 // A stage blocks in these two places only. Each returns false if the stage should end.
 static bool take(Stage *s, int *value) {
     bool open = false;
-    chan_select(on_recv_ok(s->in, value, &open), on_recv(s->done, NULL));
+    chan_select(on_recv_ok(s->in, value, &open), on_recv(s->done, nullptr));
     return open;
 }
 
 static bool give(Stage *s, int value) {
-    return chan_select(on_send(s->out, value), on_recv(s->done, NULL)) == 0;
+    return chan_select(on_send(s->out, value), on_recv(s->done, nullptr)) == 0;
 }
 
 static void run_stage(Stage *s) {
@@ -29,7 +29,7 @@ static void run_stage(Stage *s) {
 }
 
 void pipeline(chan(int) in, chan(int) out, Handler *const handlers[], int count) {
-    pipeline_until(in, out, handlers, count, NULL); // the nil channel is never ready
+    pipeline_until(in, out, handlers, count, nullptr); // the nil channel is never ready
 }
 
 void pipeline_until(chan(int) in, chan(int) out, Handler *const handlers[], int count,
@@ -40,7 +40,7 @@ void pipeline_until(chan(int) in, chan(int) out, Handler *const handlers[], int 
         links[i] = chan_make(int, 0);
     links[count] = out;
 
-    WaitGroup running = {0};
+    WaitGroup running = {};
     wg_add(&running, count);
     for (int i = 0; i < count; i++)
         go_copy(run_stage, (Stage){links[i], links[i + 1], handlers[i], done, &running});

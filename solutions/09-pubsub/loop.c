@@ -20,12 +20,12 @@ struct Server {
 
 static void loop(void *arg) {
     Server *s = arg;
-    ChannelSet subscribers = {0};
+    ChannelSet subscribers = {};
     for (;;) {
         Event e;
         Request r;
         switch (chan_select(on_recv(s->publish, &e), on_recv(s->subscribe, &r),
-                            on_recv(s->cancel, &r), on_recv(s->quit, NULL))) {
+                            on_recv(s->cancel, &r), on_recv(s->quit, nullptr))) {
         case 0:
             for (int i = 0; i < subscribers.count; i++)
                 chan_send(subscribers.channels[i], e);
@@ -84,7 +84,7 @@ PubSubResult cancel(Server *s, chan(Event) c) {
 
 void server_free(Server *s) {
     chan_close(s->quit);
-    chan_recv(s->done, NULL); // until then the loop may still use s and its channels
+    chan_recv(s->done, nullptr); // until then the loop may still use s and its channels
     chan_release(s->publish);
     chan_release(s->subscribe);
     chan_release(s->cancel);

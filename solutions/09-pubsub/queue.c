@@ -3,11 +3,11 @@
 #include "pubsub.h"
 
 void queue_events(chan(Event) in, chan(Event) out) {
-    EventQueue q = {0};
+    EventQueue q = {};
     while (in || q.count > 0) {
         // With nothing to offer, the send is on a nil channel and is never chosen.
-        chan(Event) offer = q.count > 0 ? out : NULL;
-        Event next = q.count > 0 ? *queue_at(&q, 0) : (Event){0};
+        chan(Event) offer = q.count > 0 ? out : nullptr;
+        Event next = q.count > 0 ? *queue_at(&q, 0) : (Event){};
         Event e;
         bool ok;
         switch (chan_select(on_recv_ok(in, &e, &ok), on_send(offer, next))) {
@@ -15,7 +15,7 @@ void queue_events(chan(Event) in, chan(Event) out) {
             if (ok)
                 queue_push(&q, e);
             else
-                in = NULL; // a closed channel is always ready; a nil one never is
+                in = nullptr; // a closed channel is always ready; a nil one never is
             break;
         case 1:
             queue_pop(&q);

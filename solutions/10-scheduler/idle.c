@@ -25,6 +25,6 @@ void schedule_idle(const int *servers, int count, Job job) {
 
     // Once every server has come back, no call is under way.
     for (int i = 0; i < count; i++)
-        chan_recv(idle, NULL);
+        chan_recv(idle, nullptr);
     chan_release(idle);
 }

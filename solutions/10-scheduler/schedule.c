@@ -29,7 +29,7 @@ static void serve(Worker *w) {
 static void listen_for_servers(Run *r) {
     int server;
     bool open;
-    while (chan_select(on_recv_ok(r->servers, &server, &open), on_recv(r->quit, NULL)) == 0 &&
+    while (chan_select(on_recv_ok(r->servers, &server, &open), on_recv(r->quit, nullptr)) == 0 &&
            open) {
         wg_add(&r->running, 1); // the listener's own count keeps it above zero meanwhile
         go_copy(serve, (Worker){r, server});
@@ -48,7 +48,7 @@ void schedule(chan(int) servers, Job job) {
     for (int task = 0; task < job.tasks; task++)
         chan_send(r.work, task);
     for (int i = 0; i < job.tasks; i++)
-        chan_recv(r.done, NULL);
+        chan_recv(r.done, nullptr);
 
     chan_close(r.work); // only now is it certain that no task will be sent back
     chan_close(r.quit);

@@ -16,7 +16,7 @@ static void serve(Worker *w) {
 
 void schedule_workers(const int *servers, int count, Job job) {
     chan(int) work = chan_make(int, 0);
-    WaitGroup running = {0};
+    WaitGroup running = {};
     for (int i = 0; i < count; i++) {
         wg_add(&running, 1);
         go_copy(serve, (Worker){job, work, &running, servers[i]});

@@ -30,7 +30,7 @@ static Answer first_answer(const Replicas *replicas, int first, Args args) {
     for (int i = 0; i < replicas->count; i++) {
         chan_retain(answers);
         go_copy(attempt, (Attempt){*replicas, (first + i) % replicas->count, args, answers});
-        if (chan_select(on_recv(answers, &answer), on_recv(timer->c, NULL)) == 0)
+        if (chan_select(on_recv(answers, &answer), on_recv(timer->c, nullptr)) == 0)
             goto answered;
         timer_reset(timer, replicas->timeout);
     }

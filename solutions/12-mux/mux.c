@@ -27,7 +27,7 @@ void mux_shutdown(Mux *m) {
 
 static void send_loop(Mux *m) {
     Message request;
-    while (chan_select(on_recv(m->outbox, &request), on_recv(m->down, NULL)) == 0)
+    while (chan_select(on_recv(m->outbox, &request), on_recv(m->down, nullptr)) == 0)
         if (!m->link.send(m->link.self, &request))
             mux_shutdown(m);
     wg_done(&m->loops);
@@ -67,9 +67,9 @@ static MuxResult exchange(Mux *m, const Message *request, chan(Message) answer, 
     chan(Message) outbox = m->outbox;
     for (;;) {
         switch (chan_select(on_send(outbox, *request), on_recv(answer, reply),
-                            on_recv(timer->c, NULL), on_recv(m->down, NULL))) {
+                            on_recv(timer->c, nullptr), on_recv(m->down, nullptr))) {
         case 0:
-            outbox = NULL;
+            outbox = nullptr;
             break;
         case 1:
             return MUX_OK;

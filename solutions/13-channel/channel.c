@@ -29,10 +29,10 @@ typedef struct {
 Channel *channel_new(int capacity) {
     Channel *c = calloc(1, sizeof *c);
     c->capacity = capacity;
-    pthread_mutex_init(&c->mu, NULL);
-    pthread_cond_init(&c->has_room, NULL);
-    pthread_cond_init(&c->has_value, NULL);
-    pthread_cond_init(&c->taken, NULL);
+    pthread_mutex_init(&c->mu, nullptr);
+    pthread_cond_init(&c->has_room, nullptr);
+    pthread_cond_init(&c->has_value, nullptr);
+    pthread_cond_init(&c->taken, nullptr);
     return c;
 }
 

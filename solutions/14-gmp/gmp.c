@@ -6,10 +6,10 @@
 
 #include "gqueue.h"
 
-enum { GLOBAL_EVERY = 61 };
+constexpr int GLOBAL_EVERY = 61;
 enum { AWAKE, PARKED, WOKEN_EARLY }; // g->state, under sched.mu
-enum { NO_PROC = -1 };
-#define MONITOR_PERIOD (TIME_SLICE / 2)
+constexpr int NO_PROC = -1;
+constexpr int64_t MONITOR_PERIOD = TIME_SLICE / 2;
 
 typedef struct {
     int id;
@@ -87,7 +87,7 @@ static G *steal(P *thief) {
         if (oldest)
             return oldest;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool any_local_work(void) {
@@ -112,7 +112,7 @@ static bool wait_for_work(void) {
 }
 
 static G *find_g(P *p) {
-    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : NULL;
+    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : nullptr;
     if (!g)
         g = get_local(p);
     while (!g) {
@@ -120,7 +120,7 @@ static G *find_g(P *p) {
         if (!g)
             g = steal(p);
         if (!g && !wait_for_work())
-            return NULL;
+            return nullptr;
     }
     return g;
 }
@@ -170,7 +170,7 @@ static bool run_turn(P *p, G *g) {
     Want want = g->run(g);
     bool kept = g->proc != NO_PROC; // look now: once g is queued, it is another M's
     if (kept)
-        set_running(p, NULL);
+        set_running(p, nullptr);
     if (want == WANT_EXIT)
         retire();
     else if (want == WANT_PARK)
@@ -197,7 +197,7 @@ static void start_m(P *p) {
 void gmp_syscall(G *g) {
     P *p = &sched.p[g->proc];
     g->proc = NO_PROC;
-    set_running(p, NULL);
+    set_running(p, nullptr);
     if (chan_select(on_send(sched.spare, p), on_default) == 1)
         start_m(p);
 }
@@ -221,7 +221,7 @@ static void flag_if_overdue(P *p) {
     mutex_unlock(&p->mu);
 }
 
-static void monitor(void *unused) {
+static void monitor(void *) {
     while (wait_for_gs()) {
         time_sleep(MONITOR_PERIOD);
         for (G *g; (g = sched.netpoll());)
@@ -235,7 +235,7 @@ static void monitor(void *unused) {
 void gmp_start_monitor(NetPoll *netpoll) {
     sched.netpoll = netpoll;
     wg_add(&sched.threads, 1);
-    go(monitor, NULL);
+    go(monitor, nullptr);
 }
 
 // ---- Starting and stopping ----

@@ -26,8 +26,8 @@ static void write_replies(Session *s) {
 
 static void keep_alive(Session *s) {
     Ticker *ticker = ticker_new(PING_PERIOD);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(s->all_read, NULL)) == 0)
-        chan_select(on_send(s->outbox, PING), on_recv(s->all_read, NULL));
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(s->all_read, nullptr)) == 0)
+        chan_select(on_send(s->outbox, PING), on_recv(s->all_read, nullptr));
     ticker_free(ticker);
     wg_done(&s->senders);
 }
@@ -36,7 +36,7 @@ static void handle(const Job *job) {
     Session *s = job->session;
     int reply = answer(job->request);
     chan_send(s->outbox, reply);
-    chan_recv(s->slots, NULL);
+    chan_recv(s->slots, nullptr);
     wg_done(&s->senders);
 }
 
@@ -64,7 +64,7 @@ void serve(Conn *conn) {
 
     wg_wait(&s.senders);
     chan_close(s.outbox);
-    chan_recv(s.finished, NULL);
+    chan_recv(s.finished, nullptr);
     chan_release(s.outbox);
     chan_release(s.slots);
     chan_release(s.all_read);

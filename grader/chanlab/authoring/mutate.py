@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from chanlab.authoring.verify import reference
+from chanlab.build.references import reference
 from chanlab.course.lab import Lab, Step
 from chanlab.course.schema import read_toml
 from chanlab.search import step_grader
@@ -23,7 +23,8 @@ _LOCK = re.compile(r"\b(?:pthread_mutex_lock|mutex_lock|rwmutex_r?lock)\((.+)\);
 _UNLOCKS = r"\b(?:pthread_mutex_unlock|mutex_unlock|rwmutex_r?unlock|defer_unlock)\({}\);"
 _DELETABLE = re.compile(
     r"^\s*((?:(?:chan_close|wg_wait|wg_done|pthread_join|timer_stop|timer_free|ticker_stop"
-    r"|ticker_free|(?:pthread_)?cond_(?:wait|signal|broadcast))\(.*|chan_recv\(.*, NULL)\);)",
+    r"|ticker_free|(?:pthread_)?cond_(?:wait|signal|broadcast))\(.*"
+    r"|chan_recv\(.*, (?:NULL|nullptr))\);)",
     re.MULTILINE,
 )
 _BUFFER = re.compile(r"\bchan_make\((.+?), (?!0\))((?:[^(),]|\([^()]*\))+)\)")

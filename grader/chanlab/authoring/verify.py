@@ -1,14 +1,11 @@
 """Proving that a lab tells right from wrong. docs/instructors/writing-labs.md has the layout."""
 
-import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from chanlab.build import toolchain
-from chanlab.build.program import Rejected, read_solution
+from chanlab.build.references import Files, alternatives_of, apply_patch, patch_header, reference
 from chanlab.course.lab import PLAIN, SKELETONS, Lab, Step
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import VERDICTS, StepResult
@@ -19,8 +16,6 @@ from chanlab.system import processes
 
 HINTS = 3
 MISTAKES = 3
-
-Solution = dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -39,30 +34,10 @@ class StepReport:
     faults: tuple[str, ...]
 
 
-def reference(step: Step, alternative: str = "") -> Solution:
-    """The reference's files, with those of an alternative laid over them."""
-    try:
-        files = read_solution(step, step.lab.solutions)
-    except Rejected as rejected:
-        raise ChanlabError(f"{step.id} has no reference: {rejected.failure.message}") from rejected
-    if alternative:
-        folder = step.lab.solutions / "alternatives" / alternative
-        own = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
-        if not own:
-            raise ChanlabError(f"{folder} must hold {' or '.join(files)}, for {step.id}.")
-        files |= own
-    return files
-
-
-def alternatives(step: Step) -> list[str]:
-    return sorted(path.name for path in step.lab.solutions.glob(f"alternatives/{step.number}-*"))
-
-
 def read_mistakes(lab: Lab) -> list[Mistake]:
     mistakes = []
     for patch in sorted(lab.solutions.glob("mistakes/*.patch")):
-        header = patch.read_text(encoding="utf-8-sig").partition("\n--- ")[0].lower()
-        fields = dict(re.findall(r"^(step|verdict|base):\s*(\S+)", header, re.MULTILINE))
+        fields = patch_header(patch)
         steps = [str(step.number) for step in lab.steps]
         if fields.get("step") not in steps or fields.get("verdict") not in VERDICTS[1:]:
             raise ChanlabError(
@@ -75,17 +50,8 @@ def read_mistakes(lab: Lab) -> list[Mistake]:
     return mistakes
 
 
-def patched(step: Step, mistake: Mistake) -> Solution:
-    files = reference(step, mistake.base)
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        for name, content in files.items():
-            Path(scratch, name).write_bytes(content)
-        options = ["--batch", "--forward", "--fuzz=0", f"--input={mistake.patch}"]
-        command = [toolchain.tool("patch"), *options]
-        done = processes.run(command, cwd=Path(scratch))
-        if done.returncode != 0:
-            raise ChanlabError(f"{mistake.patch} does not apply:\n{done.stdout}{done.stderr}")
-        return {name: Path(scratch, name).read_bytes() for name in files}
+def patched(step: Step, mistake: Mistake) -> Files:
+    return apply_patch(mistake.patch, reference(step, mistake.base))
 
 
 def _described(result: StepResult) -> str:
@@ -99,7 +65,7 @@ def _described(result: StepResult) -> str:
 
 
 def _expect(
-    step: Step, name: str, solution: Solution, verdict: str, budgets: Sequence[Budget]
+    step: Step, name: str, solution: Files, verdict: str, budgets: Sequence[Budget]
 ) -> list[str]:
     results = step_grader.grade(step, step.lab.solutions, budgets, solution)
     faults = [
@@ -133,9 +99,9 @@ def _check_is_new(step: Step) -> list[str]:
         return []
     plain = f"{before.number}-{PLAIN}"
     shared = set(before.files) & set(step.files)
-    if shared and plain not in alternatives(before):
+    if shared and plain not in alternatives_of(before):
         return [f"it shares a file with step {before.number}, so it needs alternatives/{plain}"]
-    earlier = reference(before, plain if plain in alternatives(before) else "")
+    earlier = reference(before, plain if plain in alternatives_of(before) else "")
     if shared:
         solution = reference(step) | {name: earlier[name] for name in shared}
     elif len(earlier) == len(step.files):
@@ -147,7 +113,7 @@ def _check_is_new(step: Step) -> list[str]:
 
 
 def _check_parts(step: Step, mistakes: Sequence[Mistake]) -> list[str]:
-    others = [name for name in alternatives(step) if not name.endswith(f"-{PLAIN}")]
+    others = [name for name in alternatives_of(step) if not name.endswith(f"-{PLAIN}")]
     lacking = {
         f"{HINTS} hints": len(step.hints) < HINTS,
         "a hidden test": not any(test.hidden for test in step.tests),
@@ -167,7 +133,7 @@ def _verify_step(step: Step, seeds: int, schedules: int | None) -> StepReport:
     thorough = [replace(budgets[0], schedules=schedules), *budgets[1:]]
     mistakes = [mistake for mistake in read_mistakes(step.lab) if mistake.step == step.number]
     right = {"the reference": reference(step)}
-    right |= {f"alternatives/{name}": reference(step, name) for name in alternatives(step)}
+    right |= {f"alternatives/{name}": reference(step, name) for name in alternatives_of(step)}
 
     checks: list[Callable[[], list[str]]]
     checks = [partial(_check_skeleton, step), partial(_check_is_new, step)]

@@ -4,7 +4,7 @@ import difflib
 import itertools
 from pathlib import Path
 
-from chanlab.build import sources
+from chanlab.build import references, sources
 from chanlab.course.course import Course
 from chanlab.course.lab import PLAIN, SKELETONS, Step
 from chanlab.learner import guidance
@@ -45,19 +45,23 @@ def hint(progress: Progress, step: Step) -> list[Line]:
     return [*lines, Line(), Line(f"There are no more hints.{more}", "quiet", prose=True)]
 
 
-def _text_of(path: Path) -> list[str]:
-    return list(sources.split_lines(path.read_bytes())) if path.is_file() else []
+def _shown_solution(step: Step, name: str) -> tuple[Path, bytes]:
+    """Where steps share a file, its final form would give the later ones away."""
+    lab, plain = step.lab, f"{step.number}-{PLAIN}"
+    path = references.alternatives(lab).get(plain)
+    if path and name in (own := references.alternative_files(lab, plain)):
+        return path / name if path.is_dir() else path, own[name]
+    if not (lab.solutions / name).is_file():
+        raise ChanlabError(f"This course has no solution for {step.id}.")
+    return lab.solutions / name, (lab.solutions / name).read_bytes()
 
 
 def _diff(step: Step, name: str) -> list[Line]:
-    # Where steps share a file, its final form would give the later ones away.
-    plain = step.lab.solutions / "alternatives" / f"{step.number}-{PLAIN}" / name
-    ours = plain if plain.is_file() else step.lab.solutions / name
+    ours, content = _shown_solution(step, name)
     theirs = step.lab.folder / name
-    if not ours.is_file():
-        raise ChanlabError(f"This course has no solution for {step.id}.")
+    work = sources.split_lines(theirs.read_bytes()) if theirs.is_file() else ()
     old, new = (text.short_paths(str(path)) for path in (theirs, ours))
-    diff = difflib.unified_diff(_text_of(theirs), _text_of(ours), old, new, lineterm="")
+    diff = difflib.unified_diff(work, sources.split_lines(content), old, new, lineterm="")
     return [Line(line, _DIFF_ROLES.get(line[0], "plain")) for line in diff]
 
 

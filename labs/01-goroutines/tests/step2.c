@@ -51,7 +51,7 @@ TEST(thick_book, "a buffer evens out the bursts in a thousand pages", .schedules
 }
 
 TEST(large_memory, "the scanner uses all the room there is, however much", .schedules = 4) {
-    static const int limit = 300;
+    constexpr int limit = 300;
     set_speeds(quick, jams_at_first);
     task_start(count_during_jam, &limit);
     check_copy(limit + 2, limit);

@@ -3,7 +3,7 @@
 
 #include "given.h"
 
-enum { MOST_PAGES = 1000 };
+constexpr int MOST_PAGES = 1000;
 
 static inline int64_t quick(int number) {
     return 10 * MILLISECOND;
@@ -19,7 +19,7 @@ static inline int64_t later(int64_t a, int64_t b) {
 
 // When the last page is printed, if neither device ever waits without need.
 static inline int64_t best_time(int count, int limit) {
-    int64_t printed_at[MOST_PAGES] = {0}, scanned = 0, printed = 0;
+    int64_t printed_at[MOST_PAGES] = {}, scanned = 0, printed = 0;
     for (int n = 0; n < count; n++) {
         scanned = later(scanned, n < limit ? 0 : printed_at[n - limit]) + mock_copier.scan_time(n);
         printed = printed_at[n] = later(printed, scanned) + mock_copier.print_time(n);

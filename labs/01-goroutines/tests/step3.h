@@ -42,7 +42,7 @@ static inline void check_together(Sensor sensor, int capacity, int receivers) {
     doing("sending %d readings to %d of summarize, and waiting for all to return", sensor.count,
           receivers);
     run_sender(&sender);
-    Summary total = {0};
+    Summary total = {};
     for (int i = 0; i < receivers; i++) {
         task_wait(tasks[i]);
         total.count += all[i].summary.count;

@@ -2,7 +2,7 @@
 #include "step4.h"
 
 // Not a round number, so that a loop that sleeps and looks again is late.
-#define INTERVAL (30 * MILLISECOND + NANOSECOND)
+constexpr int64_t INTERVAL = 30 * MILLISECOND + NANOSECOND;
 
 TEST(offer_until_full, "offer sends while the buffer has room, and then gives up at once") {
     int room = one_of(2, 0);

@@ -4,7 +4,7 @@
 #include "goroutines.h"
 #include "gotest.h"
 
-enum { MOST_PRICES = 8 };
+constexpr int MOST_PRICES = 8;
 
 // Sends `count` prices, one every `interval`, and then closes the channel if told to.
 typedef struct {

@@ -4,7 +4,7 @@
 #include "gomock.h"
 #include "races.h"
 
-enum { MOST_PHOTOS = 1000 };
+constexpr int MOST_PHOTOS = 1000;
 
 // Step 1. Photo n takes `time + n * extra`, and its thumbnail has thumbnail_size(n) bytes.
 extern struct MockAlbum {
@@ -18,5 +18,5 @@ static inline int thumbnail_size(int photo) {
 }
 
 // Step 2. `what` is the seat, and `who` the customer.
-#define TICKET_TIME (3 * SECOND)
+constexpr int64_t TICKET_TIME = 3 * SECOND;
 extern EventLog mock_tickets;

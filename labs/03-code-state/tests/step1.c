@@ -25,7 +25,7 @@ TEST(hex_escapes, "\\x and exactly two hexadecimal digits stand for one byte") {
 TEST(cut_short, "the input may end anywhere") {
     const char *whole = "\"a\\\"\\x41\"";
     for (int length = 0; length < (int)strlen(whole); length++)
-        check_read((Source){whole, length}, length, NULL, 0);
+        check_read((Source){whole, length}, length, nullptr, 0);
 }
 
 TEST(any_byte, "no byte is mistaken for the end of the input") {

@@ -36,10 +36,10 @@ static inline Shown shown(const void *bytes, int length) {
     return out;
 }
 
-// `meaning` is NULL if the input is to be rejected.
+// `meaning` is nullptr if the input is to be rejected.
 static inline void check_read(Source s, int taken, const char *meaning, int meaning_length) {
     doing("reading the input `%s`", shown(s.bytes, s.length).text);
-    Text text = {0};
+    Text text = {};
     bool accepted = read_quoted(&(Input){next_of, &s}, &text);
     expect(accepted || !meaning, "this is a good quoted string, but read_quoted returned false");
     expect(!accepted || meaning, "this is no good quoted string, but read_quoted returned true");
@@ -54,4 +54,4 @@ static inline void check_read(Source s, int taken, const char *meaning, int mean
 #define ACCEPTS(input, rest, meaning)                                                              \
     check_read((Source){input rest, SIZE(input rest)}, SIZE(input), meaning, SIZE(meaning))
 #define REJECTS(input, rest)                                                                       \
-    check_read((Source){input rest, SIZE(input rest)}, SIZE(input), NULL, 0)
+    check_read((Source){input rest, SIZE(input rest)}, SIZE(input), nullptr, 0)

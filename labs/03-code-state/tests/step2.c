@@ -44,7 +44,7 @@ TEST(slow_sides, "each side waits for the other, for just as long as it takes") 
 }
 
 TEST(many_parsers, "a thousand parsers can each be half-way through", .schedules = 2) {
-    enum { COUNT = 1000 };
+    constexpr int COUNT = 1000;
     static Text texts[COUNT];
     static Parser *parsers[COUNT];
     for (int i = 0; i < COUNT; i++) {

@@ -26,7 +26,7 @@ static inline int expect_answer(Actor *inbox, Kind expected, const char *what) {
 }
 
 static inline void expect_balance(Actor *account, int expected, const char *when) {
-    expect_eq(expect_answer(request(account, BALANCE, 0, NULL), DONE, "BALANCE"), expected,
+    expect_eq(expect_answer(request(account, BALANCE, 0, nullptr), DONE, "BALANCE"), expected,
               "the balance %s", when);
 }
 

@@ -4,7 +4,7 @@
 #include "gomock.h"
 #include "locks.h"
 
-enum { MOST_ACCOUNTS = 50 };
+constexpr int MOST_ACCOUNTS = 50;
 
 static struct {
     int balances[MOST_ACCOUNTS];

@@ -116,7 +116,7 @@ TEST(waits_quietly, "a transfer blocks until its account is free, and no longer"
 }
 
 TEST(rush_hour, "a thousand transfers at once lose no money", .schedules = 3) {
-    enum { TRANSFERS = 1000 };
+    constexpr int TRANSFERS = 1000;
     static Transfer all[TRANSFERS];
     Bank *bank = open_bank(MOST_ACCOUNTS, 20);
     doing("making %d transfers at once", TRANSFERS);

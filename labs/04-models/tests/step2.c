@@ -26,13 +26,14 @@ TEST(transfers, "a transfer moves money that is there, and is refused otherwise"
 TEST(freezes, "a frozen account moves no money until it is thawed") {
     Actor *account = account_spawn(10), *payee = inbox_new();
     for (int times = choose(1, 2); times > 0; times--)
-        expect_answer(request(account, FREEZE, 0, NULL), DONE, "FREEZE");
-    expect_answer(request(account, DEPOSIT, 1, NULL), REFUSED, "a DEPOSIT into a frozen account");
+        expect_answer(request(account, FREEZE, 0, nullptr), DONE, "FREEZE");
+    expect_answer(request(account, DEPOSIT, 1, nullptr), REFUSED,
+                  "a DEPOSIT into a frozen account");
     expect_answer(request(account, TRANSFER, 2, payee), REFUSED, "a frozen account's TRANSFER");
     expect_balance(account, 10, "of a frozen account");
     for (int times = choose(1, 2); times > 0; times--)
-        expect_answer(request(account, THAW, 0, NULL), DONE, "THAW");
-    expect_answer(request(account, DEPOSIT, 4, NULL), DONE, "a DEPOSIT after a THAW");
+        expect_answer(request(account, THAW, 0, nullptr), DONE, "THAW");
+    expect_answer(request(account, DEPOSIT, 4, nullptr), DONE, "a DEPOSIT after a THAW");
     stop(account);
     expect_no_mail(payee, "a transfer that the payer refuses must not reach the payee");
 }
@@ -58,7 +59,7 @@ TEST(refunds, "money that the payee refuses comes back, even to an account that 
     Actor *clerk = expect_deposit(payee, 6);
     bool frozen = choose(0, 1);
     if (frozen)
-        expect_answer(request(account, FREEZE, 0, NULL), DONE, "FREEZE");
+        expect_answer(request(account, FREEZE, 0, nullptr), DONE, "FREEZE");
     actor_send(clerk, (Message){REFUSED});
     expect_answer(customer, REFUSED, "a TRANSFER whose payee has answered REFUSED");
     expect_balance(account, 10,
@@ -72,7 +73,7 @@ TEST(refund_meets_deposit, "a refund and a deposit may reach an account at the s
     Actor *account = account_spawn(10), *payee = inbox_new();
     Actor *customer = request(account, TRANSFER, 6, payee);
     actor_send(expect_deposit(payee, 6), (Message){REFUSED});
-    expect_answer(request(account, DEPOSIT, 1, NULL), DONE, "a DEPOSIT during a refund");
+    expect_answer(request(account, DEPOSIT, 1, nullptr), DONE, "a DEPOSIT during a refund");
     expect_answer(customer, REFUSED, "a TRANSFER whose payee has answered REFUSED");
     expect_balance(account, 11, "after a refused transfer and a deposit of 1");
     stop(account);
@@ -103,7 +104,7 @@ TEST(actors_crossing, "two accounts may pay each other at the same time") {
 }
 
 TEST(payday, "one account has a thousand transfers under way", .schedules = 3) {
-    enum { STAFF = 1000 };
+    constexpr int STAFF = 1000;
     Actor *firm = account_spawn(STAFF), *payee = inbox_new(), *me = inbox_new();
     static Actor *clerks[STAFF];
     for (int i = 0; i < STAFF; i++)

@@ -18,7 +18,7 @@ TEST(keeps_balance, "an account takes deposits, tells its balance, and ends when
     expect_statement(&a, 17, "after deposits of 5 and 2 into 10");
     close_account(&a, 17);
     expect_time(time_now() - began, 0, "the time that an account spends asleep");
-    expect(chan_select(on_recv(a.ports.statements, NULL), on_default) == 1,
+    expect(chan_select(on_recv(a.ports.statements, nullptr), on_default) == 1,
            "an account closes nothing, but `statements` is closed");
 }
 
@@ -33,7 +33,7 @@ TEST(pays, "an order is paid if the money is there, and refused otherwise") {
     expect_answer(answer, true, "an order that has been paid");
     expect_statement(&a, 10 - amount, "after a payment out of 10");
     expect_rest();
-    expect(chan_select(on_recv(till, NULL), on_default) == 1, "one order is paid only once");
+    expect(chan_select(on_recv(till, nullptr), on_default) == 1, "one order is paid only once");
     expect_eq(chan_len(answer), 0, "further answers to an order that has had its answer");
     close_account(&a, 10 - amount);
 }
@@ -94,7 +94,7 @@ TEST(processes_crossing, "two accounts may pay each other at the same time") {
 }
 
 TEST(ring, "a thousand accounts in a ring each pay the next", .schedules = 3) {
-    enum { ACCOUNTS = 1000 };
+    constexpr int ACCOUNTS = 1000;
     static Process all[ACCOUNTS];
     static chan(bool) answers[ACCOUNTS];
     for (int i = 0; i < ACCOUNTS; i++)

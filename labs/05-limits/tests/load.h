@@ -5,7 +5,7 @@
 
 #include "gomock.h"
 
-enum { WIDE = 1100 }; // a limit above any round number that a solution may have built in
+constexpr int WIDE = 1100; // a limit above any round number that a solution may have built in
 
 typedef struct Load Load;
 

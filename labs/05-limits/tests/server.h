@@ -62,7 +62,7 @@ static inline void finish(Rig *rig) {
     doing("waiting for the server to finish and return, now that `jobs` is closed");
     task_wait(rig->task);
     expect_done(rig->load, rig->load->count);
-    expect(chan_select(on_recv(rig->quit, NULL), on_default) == 1,
+    expect(chan_select(on_recv(rig->quit, nullptr), on_default) == 1,
            "the server closed `quit`, which is for its caller to do");
 }
 
@@ -122,8 +122,8 @@ static inline void check_bare_jobs(Runner *run) {
     int id = one_of(0, -1);
     Rig *rig = rig_new(load_new(choose(1, 2), 0, 0), 2);
     rig->handle = handle_bare_job;
-    chan_send(rig->jobs, (Job){id, NULL});
-    chan_send(rig->jobs, (Job){id, NULL});
+    chan_send(rig->jobs, (Job){id, nullptr});
+    chan_send(rig->jobs, (Job){id, nullptr});
     rig->task = task_start(run, rig);
     finish(rig);
     atomically {

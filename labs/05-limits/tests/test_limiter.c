@@ -116,7 +116,7 @@ TEST(quick_functions, "functions that take no time are waited for too", .must_fr
 }
 
 TEST(many_callers, "ten goroutines start a thousand functions, under one limit", .schedules = 2) {
-    enum { CALLERS = 10, SHARE = 100, LIMIT = 25 };
+    constexpr int CALLERS = 10, SHARE = 100, LIMIT = 25;
     Limiter *l = limiter_new(LIMIT);
     Load *load = load_new(LIMIT, CALLERS * SHARE, SECOND);
     Starter starters[CALLERS];

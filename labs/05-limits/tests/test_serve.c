@@ -54,7 +54,7 @@ TEST(pushes_back, "a job that cannot start yet stays in the channel") {
 }
 
 TEST(long_burst, "the goroutines stay few all through a thousand jobs", .schedules = 2) {
-    enum { LIMIT = 100, JOBS = 1000 };
+    constexpr int LIMIT = 100, JOBS = 1000;
     Rig *rig = rig_new(load_new(LIMIT, JOBS, SECOND), JOBS);
     send_jobs(rig);
     rig->task = task_start(run_server, rig);

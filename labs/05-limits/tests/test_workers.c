@@ -30,7 +30,7 @@ TEST(quits_when_idle, "quit ends workers that are waiting for a job", .must_free
     chan_close(rig->quit);
     await_quit(rig);
     expect_time(time_now() - began, 0, "the time that idle workers take to notice `quit`");
-    expect(chan_select(on_recv(rig->jobs, NULL), on_default) == 1,
+    expect(chan_select(on_recv(rig->jobs, nullptr), on_default) == 1,
            "the server closed `jobs`, which is for its sender to do");
     expect_done(rig->load, rig->load->count);
     rig_free(rig);
@@ -62,7 +62,7 @@ TEST(quit_comes_first, "if `quit` is closed before the call, no job is taken") {
 }
 
 TEST(quit_loses_nothing, "whenever quit comes, each job is either run or left in the channel") {
-    enum { JOBS = 3 };
+    constexpr int JOBS = 3;
     Rig *rig = rig_new(load_new(choose(1, 2), JOBS, 0), JOBS);
     rig->task = task_start(run_server, rig);
     send_jobs(rig);

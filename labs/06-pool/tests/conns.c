@@ -50,7 +50,7 @@ TEST(slow_calls_block_nobody, "one caller's slow dial or hang_up does not hold u
     free_conns(&db);
 }
 
-TEST(failed_dial, "a dial that fails gives NULL, and leaves its place to the next caller") {
+TEST(failed_dial, "a dial that fails gives nullptr, and leaves its place to the next caller") {
     int failures = choose(1, 2);
     db.dials = (MockServer){.latency = SECOND, .failures = failures};
     open_conns(&db, 1);
@@ -65,7 +65,7 @@ TEST(failed_dial, "a dial that fails gives NULL, and leaves its place to the nex
     free_conns(&db);
 }
 
-TEST(failure_is_reported, "a failed dial gives NULL even if a connection is idle by then") {
+TEST(failure_is_reported, "a failed dial gives nullptr even if a connection is idle by then") {
     open_conns(&db, 2);
     Conn *mine = borrow(&db);
     atomically {
@@ -77,7 +77,7 @@ TEST(failure_is_reported, "a failed dial gives NULL even if a connection is idle
     doing("putting a connection back, during another caller's dial that will fail");
     give_back(&db, mine, false);
     task_wait(other);
-    expect(!borrowers[0].served, "conns_get must return NULL when its dial has failed");
+    expect(!borrowers[0].served, "conns_get must return nullptr when its dial has failed");
     free_conns(&db);
 }
 
@@ -92,7 +92,7 @@ TEST(discards, "a broken connection is hung up, and then a waiting caller may di
     doing("discarding the only connection, while another caller waits for one");
     give_back(&db, broken, true);
     task_wait(waiting);
-    expect(borrowers[0].served, "conns_get returned NULL, though its dial did not fail");
+    expect(borrowers[0].served, "conns_get returned nullptr, though its dial did not fail");
     expect_time(borrowers[0].waited, db.hang_ups.latency,
                 "how long a caller waits for a place that is free when the hang_up ends");
     free_conns(&db);
@@ -111,7 +111,7 @@ TEST(thousand_borrowers, "a thousand goroutines share eight connections", .sched
 }
 
 TEST(keeps_them_all, "every connection that is put back stays open, however many", .schedules = 1) {
-    enum { LIMIT = 300 };
+    constexpr int LIMIT = 300;
     Conn *held[LIMIT];
     open_conns(&db, LIMIT);
     for (int round = 0; round < 2; round++) {

@@ -4,7 +4,7 @@
 #include "conns.h"
 #include "gomock.h"
 
-enum { MOST_CONNS = 512 };
+constexpr int MOST_CONNS = 512;
 
 struct Conn {
     bool lent, broken, hung_up; // used only inside `atomically`
@@ -36,9 +36,9 @@ static inline Conn *database_dial(void *context) {
               "connections at once, counting those being dialled or hung up");
     if (!mock_serve(&db->dials)) {
         gauge_leave(&db->places);
-        return NULL;
+        return nullptr;
     }
-    Conn *conn = NULL;
+    Conn *conn = nullptr;
     atomically {
         expect(db->opened < MOST_CONNS, "far more connections are dialled than the test needs");
         conn = &db->conns[db->opened++];
@@ -72,11 +72,11 @@ static inline int dials(Database *db) {
     return total;
 }
 
-// NULL if the dial failed.
+// nullptr if the dial failed.
 static inline Conn *try_borrow(Database *db) {
     Conn *conn = conns_get(db->pool);
     if (!conn)
-        return NULL;
+        return nullptr;
     atomically {
         expect_known(db, conn, "what conns_get returned");
         expect(!conn->broken, "conns_get returned a connection that had been discarded");
@@ -88,7 +88,7 @@ static inline Conn *try_borrow(Database *db) {
 
 static inline Conn *borrow(Database *db) {
     Conn *conn = try_borrow(db);
-    expect(conn, "conns_get returned NULL, though its dial did not fail");
+    expect(conn, "conns_get returned nullptr, though its dial did not fail");
     return conn;
 }
 
@@ -130,7 +130,7 @@ static inline void use_once(Borrower *b) {
     int64_t start = time_now();
     Conn *conn = try_borrow(b->db);
     b->waited = time_now() - start;
-    b->served = conn != NULL;
+    b->served = conn != nullptr;
     if (!conn)
         return;
     if (b->holds > 0)

@@ -1,8 +1,8 @@
 // Step 2.
 #include "jobs.h"
 
-#define LIMIT (100 * MILLISECOND)
-#define JUST MILLISECOND
+constexpr int64_t LIMIT = 100 * MILLISECOND;
+constexpr int64_t JUST = MILLISECOND;
 
 static Rig rig;
 static Probe jobs[5];

@@ -4,7 +4,7 @@
 #include "gomock.h"
 #include "pool.h"
 
-enum { CROWD = 150 }; // more than the round numbers that an array or a buffer is given
+constexpr int CROWD = 150; // more than the round numbers that an array or a buffer is given
 
 // A pool, and what the test knows about it. Keep it in a static variable.
 typedef struct {
@@ -108,14 +108,14 @@ static inline void settle(void) {
     expect(wait_blocked(), "a goroutine with nothing to do must block, but one spins");
 }
 
-static inline void settle_soon(void *unused) {
+static inline void settle_soon(void *) {
     time_sleep(MILLISECOND);
     settle();
 }
 
 // Looks for spinning a moment from now, when the test itself will be waiting in the pool's code.
 static inline void watch_for_spinning(void) {
-    task_start(settle_soon, NULL);
+    task_start(settle_soon, nullptr);
 }
 
 static inline void sleep_until(const Rig *rig, int64_t when) {

@@ -140,7 +140,7 @@ TEST(release_loses_nothing, "a job that comes during pool_release is either refu
     doing("releasing the pool while two goroutines submit");
     Task *tasks[] = {start_submit(&rig, &jobs[0]), start_submit(&rig, &jobs[1])};
     release(&rig);
-    bool in_time[2] = {0};
+    bool in_time[2] = {};
     atomically {
         for (int i = 0; i < 2; i++)
             in_time[i] = jobs[i].finished;

@@ -33,21 +33,21 @@ TEST(reuses_a_worker, "a job goes to an idle worker, even if there is room for a
 
 static int plain_runs;
 
-static void count_run(void *unused) {
+static void count_run(void *) {
     atomically {
         plain_runs++;
     }
 }
 
-TEST(null_argument, "a job's argument may be NULL") {
+TEST(null_argument, "a job's argument may be nullptr") {
     open_pool(&rig, 1, HOUR);
-    doing("submitting two jobs whose arg is NULL");
+    doing("submitting two jobs whose arg is nullptr");
     for (int i = 1; i <= 2; i++) {
-        expect_result(pool_submit(rig.pool, (Job){count_run, NULL}), POOL_OK,
+        expect_result(pool_submit(rig.pool, (Job){count_run, nullptr}), POOL_OK,
                       "what pool_submit returns");
         settle();
         atomically {
-            expect_eq(plain_runs, i, "jobs that have run, of %d whose arg is NULL", i);
+            expect_eq(plain_runs, i, "jobs that have run, of %d whose arg is nullptr", i);
         }
     }
     free_pool(&rig);

@@ -4,7 +4,7 @@
 #include "gomock.h"
 #include "rpc.h"
 
-enum { CALLERS = 500, UNTOUCHED = -777 };
+constexpr int CALLERS = 500, UNTOUCHED = -777;
 
 typedef struct {
     Server *server;

@@ -17,7 +17,7 @@ TEST(serve_answers, "serve sends each result on its request's own channel", .mus
         expect(chan_recv(r.reply, &result), "serve closed the reply channel, with no answer on it");
         expect_eq(result, r.f(r.args), "the reply to request %d", i + 1);
         expect(wait_blocked(), "with no request to answer, serve must block, but it spins");
-        expect(chan_select(on_recv(r.reply, NULL), on_default) == 1,
+        expect(chan_select(on_recv(r.reply, nullptr), on_default) == 1,
                "serve closed the reply channel or sent twice: it must send one value, and no more");
         chan_release(r.reply);
     }

@@ -3,7 +3,7 @@
 
 #include "ends.h"
 
-enum { STAGES = 3 };
+constexpr int STAGES = 3;
 
 static MockServer stages[STAGES];
 static int handled[STAGES]; // plain memory: a stage's handler may keep state without a lock

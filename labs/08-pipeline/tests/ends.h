@@ -64,7 +64,7 @@ static Stream *lasting;
 static inline void pass_one(int value) {
     doing("passing one of thousands of values from `in` to `out`");
     chan_send(lasting->in, 0);
-    expect(chan_recv(lasting->out, NULL), "`out` is closed, but `in` is still open");
+    expect(chan_recv(lasting->out, nullptr), "`out` is closed, but `in` is still open");
 }
 
 static inline void release_stream(Stream *s) {
@@ -80,7 +80,7 @@ static inline void expect_end(Stream *s) {
     expect(!chan_recv(s->out, &extra), "every result had come, but `out` gave another: %d", extra);
     doing("waiting for the function to return, now that it has closed `out`");
     task_wait(s->task);
-    expect(chan_select(on_recv(s->done, NULL), on_default) == 1,
+    expect(chan_select(on_recv(s->done, nullptr), on_default) == 1,
            "`done` was closed, which is for the caller to do");
     release_stream(s);
 }

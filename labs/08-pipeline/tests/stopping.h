@@ -16,12 +16,12 @@ static inline void expect_stopped(Stream *s, const char *state) {
             expect(stages[i].calls.now == 0, "pipeline_until returned while handlers[%d] ran", i);
     }
     bool open = true;
-    chan_select(on_recv_ok(s->out, NULL, &open), on_default);
+    chan_select(on_recv_ok(s->out, nullptr, &open), on_default);
     expect(!open, "pipeline_until returned without closing `out`");
     // The producer is free to go on, and it is the one to close `in`.
     while (chan_len(s->in) > 0)
-        chan_recv(s->in, NULL);
-    expect(chan_select(on_recv(s->in, NULL), on_default) == 1,
+        chan_recv(s->in, nullptr);
+    expect(chan_select(on_recv(s->in, nullptr), on_default) == 1,
            "`in` was closed, which is for its sender to do");
     release_stream(s);
 }

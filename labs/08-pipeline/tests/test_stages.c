@@ -49,7 +49,7 @@ TEST(items_find_their_way, "each item gets its own handler and destination", .mu
         expect(chan_recv(item.next, &result), "`next` is closed, and the result has not come");
         expect_eq(result, item.handler(item.value), "the result of item %d", i + 1);
         settle();
-        expect(chan_select(on_recv(item.next, NULL), on_default) == 1,
+        expect(chan_select(on_recv(item.next, nullptr), on_default) == 1,
                "serve_items closed `next`, or sent twice: other items may need that channel");
     }
     chan_close(items);
@@ -101,7 +101,7 @@ TEST(items_pass_by, "an item whose result nobody takes does not hold up another 
     task_wait(second);
     expect_eq(chan_len(next), 1, "results that the second serve_items has sent");
     doing("receiving the first result at last");
-    chan_recv(stuck, NULL);
+    chan_recv(stuck, nullptr);
     task_wait(first);
 }
 

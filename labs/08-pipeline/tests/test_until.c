@@ -72,7 +72,7 @@ static Stream flood;
 // This handler plays both ends too, so that in every schedule `in` has a value and `out` has room.
 static int keep_flooding(int value) {
     chan_select(on_send(flood.in, 0), on_default);
-    chan_select(on_recv(flood.out, NULL), on_default);
+    chan_select(on_recv(flood.out, nullptr), on_default);
     if (++handled[0] == 1)
         chan_close(flood.done);
     return value;
@@ -86,7 +86,7 @@ static void run_flooded(Stream *s) {
 // No number of values is too many, since a select may pick the same case time after time. But one
 // that has a case for `done` picks it in the end.
 TEST(stops_in_a_flood, "stages that never have to wait end too") {
-    enum { ROOM = MOST_INSIDE(1) + 2 };
+    constexpr int ROOM = MOST_INSIDE(1) + 2;
     flood = (Stream){chan_make(int, ROOM), chan_make(int, ROOM), chan_make(Token, 0)};
     put(&flood, ROOM);
     flood.task = task_start(run_flooded, &flood);

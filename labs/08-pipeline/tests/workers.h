@@ -3,7 +3,7 @@
 
 #include "ends.h"
 
-enum { MOST_VALUES = 1000 };
+constexpr int MOST_VALUES = 1000;
 
 static struct {
     int64_t latency;

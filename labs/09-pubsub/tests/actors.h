@@ -4,7 +4,7 @@
 #include "gotest.h"
 #include "pubsub.h"
 
-enum { MOST_EVENTS = 128 };
+constexpr int MOST_EVENTS = 128;
 
 // Receives until its channel is closed. Read what it got only after task_wait.
 typedef struct {

@@ -49,10 +49,10 @@ TEST(coalesce_keeps_place, "topics are delivered in the order in which they bega
 }
 
 TEST(coalesce_adds_up, "however the two sides interleave, each event is delivered or counted") {
-    enum { USED = 2, EACH = 3 };
+    constexpr int USED = 2, EACH = 3;
     static Subscriber sub;
     run_freely(start_helper(run, 0), &sub, USED * EACH, USED);
-    int seen[USED] = {0};
+    int seen[USED] = {};
     for (int i = 0; i < sub.count; i++) {
         Event e = sub.events[i];
         expect(e.topic == e.value % USED, "event %d arrives with topic %d", e.value, e.topic);

@@ -60,7 +60,7 @@ static inline void check_keeps_up(Helper *h) {
 
 static inline void check_rests(Helper *h) {
     expect(wait_blocked(), "with nothing to do, the helper must block, but it spins");
-    expect(chan_select(on_recv(h->out, NULL), on_default) == 1,
+    expect(chan_select(on_recv(h->out, nullptr), on_default) == 1,
            "no event has come in, but the helper offers one, or has closed `out`");
     put(h, 0, 7);
     expect(wait_blocked(), "while its subscriber is busy, the helper must block, but it spins");

@@ -32,7 +32,7 @@ TEST(queue_in_order, "however the two sides interleave, every event arrives once
 }
 
 TEST(queue_unbounded, "the backlog may be thousands of events", .schedules = 4) {
-    enum { EVENTS = 5000 };
+    constexpr int EVENTS = 5000;
     Helper *h = start_helper(run, 0);
     for (int value = 0; value < EVENTS; value++)
         put(h, 0, value);

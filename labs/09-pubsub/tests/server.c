@@ -62,7 +62,7 @@ TEST(reports_misuse, "subscribing twice, or cancelling a stranger, is an error a
     server_free(s);
     await_close(&a);
     expect_run(&a, 5, 1, "a channel that was subscribed twice gets each event once");
-    expect(chan_select(on_recv(stranger, NULL), on_default) == 1,
+    expect(chan_select(on_recv(stranger, nullptr), on_default) == 1,
            "a channel that was never subscribed is neither sent to nor closed");
 }
 
@@ -168,7 +168,7 @@ TEST(own_goroutine, "the server is a goroutine, which blocks when idle and ends 
 }
 
 TEST(crowd, "fifty subscribers each get a hundred events", .schedules = 8) {
-    enum { SUBSCRIBERS = 50, EVENTS = 100 };
+    constexpr int SUBSCRIBERS = 50, EVENTS = 100;
     Server *s = server_new();
     Subscriber *subs = calloc(SUBSCRIBERS, sizeof *subs);
     for (int i = 0; i < SUBSCRIBERS; i++)

@@ -20,7 +20,7 @@ static inline bool wait_until(Arrivals *a, int64_t when) {
     expect_blocked("while it waits for a server");
     Timer *timer = timer_new(when - time_now());
     defer(timer_free, timer);
-    return chan_select(on_recv(timer->c, NULL), on_recv(a->job_over, NULL)) == 0;
+    return chan_select(on_recv(timer->c, nullptr), on_recv(a->job_over, nullptr)) == 0;
 }
 
 // The cluster's servers must have been added in order of arrival.
@@ -31,7 +31,7 @@ static inline void send_servers(Arrivals *a) {
         if (!wait_until(a, start + c->machines[i].arrives))
             return;
         mark_present(c, i);
-        if (chan_select(on_send(a->servers, c->names[i]), on_recv(a->job_over, NULL)) == 1)
+        if (chan_select(on_send(a->servers, c->names[i]), on_recv(a->job_over, nullptr)) == 1)
             return;
     }
     if (a->closing == CLOSE_AFTER_LAST_SERVER) {

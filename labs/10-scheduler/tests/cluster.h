@@ -7,7 +7,7 @@
 #include "scheduler.h"
 
 // The sizes of the large jobs. They exceed the round numbers that an array or a buffer is given.
-enum { MANY_TASKS = 2500, MANY_SERVERS = 300 };
+constexpr int MANY_TASKS = 2500, MANY_SERVERS = 300;
 
 typedef struct {
     MockServer mock;
@@ -89,8 +89,8 @@ static inline Machine *machine_named(Cluster *c, int server) {
 
 static inline bool cluster_call(void *context, int server, int task) {
     Cluster *c = context;
-    Machine *m = NULL;
-    expect(c, "the first argument of job.call must be job.context, but it is NULL");
+    Machine *m = nullptr;
+    expect(c, "the first argument of job.call must be job.context, but it is nullptr");
     atomically {
         m = machine_named(c, server);
         expect(task >= 0 && task < c->tasks, "task %d was called, but the job has %d task(s)", task,

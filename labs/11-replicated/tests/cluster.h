@@ -6,11 +6,11 @@
 #include "gotest.h"
 #include "replicated.h"
 
-#define MS MILLISECOND
-#define TIMEOUT (10 * MS)
-#define SLOW MINUTE // far beyond any timeout
+constexpr int64_t MS = MILLISECOND;
+constexpr int64_t TIMEOUT = 10 * MS;
+constexpr int64_t SLOW = MINUTE; // far beyond any timeout
 
-enum { MANY = 300, MOST_SERVERS = 1000, MOST_CALLS = 1024, ANY_SERVER = -1 };
+constexpr int MANY = 300, MOST_SERVERS = 1000, MOST_CALLS = 1024, ANY_SERVER = -1;
 
 // A cluster is its own context. It is never freed, so that late servers can still use it.
 typedef Replicas Cluster;
@@ -81,7 +81,7 @@ static inline Cluster *cluster_of(int count, int64_t timeout) {
 static inline Args script(const Cluster *cluster, const int64_t *latency, int first,
                           const char *why_first) {
     int64_t now = time_now();
-    Args args = {0};
+    Args args = {};
     atomically {
         args.key = keys_used++;
         scripts[args.key] = (Script){cluster, latency, first, 0, why_first, now, INT64_MAX};
@@ -96,7 +96,7 @@ static inline Args script(const Cluster *cluster, const int64_t *latency, int fi
 static inline const int64_t *keep(const int64_t *values, int count) {
     static int64_t kept[64];
     static int used;
-    int64_t *copy = NULL;
+    int64_t *copy = nullptr;
     atomically {
         copy = kept + used;
         for (int i = 0; i < count; i++)

@@ -81,7 +81,7 @@ TEST(prefers_any, "any of 300 servers can be preferred", .schedules = 2, .must_f
 }
 
 TEST(thousand_callers, "a thousand calls at once", .schedules = 2, .must_free = true) {
-    enum { CALLERS = 1000 };
+    constexpr int CALLERS = 1000;
     static Caller callers[CALLERS];
     static Task *tasks[CALLERS];
     Session s = open_session(3, TIMEOUT);

@@ -19,7 +19,7 @@ static inline void make_call(Call *c) {
         time_sleep(c->delay);
     c->request = message_of(c->tag, c->number);
     int64_t began = time_now();
-    Message reply = {0};
+    Message reply = {};
     c->result = mux_call(c->wire->mux, &c->request, &reply, c->timeout);
     c->took = time_now() - began;
     c->reply = reply;

@@ -1,7 +1,7 @@
 // Step 1. The link in wire.h checks all along that no two sends and no two recvs overlap.
 #include "callers.h"
 
-#define ANSWERED "a call whose reply has arrived"
+constexpr char ANSWERED[] = "a call whose reply has arrived";
 
 TEST(one_call, "a call sends its request once, and returns the reply") {
     Wire *w = open_wire_for(8);
@@ -128,7 +128,7 @@ TEST(free_waits, "an idle mux blocks, and mux_free waits until it has finished w
 }
 
 TEST(thousand_calls, "a thousand calls are under way at once", .schedules = 2) {
-    enum { CALLS = 1000 };
+    constexpr int CALLS = 1000;
     static Call calls[CALLS];
     static Message requests[CALLS];
     Wire *w = open_wire_for(CALLS);

@@ -8,7 +8,7 @@
 #include "framer.h"
 #include "gomock.h"
 
-enum { PIPE_BYTES = 1024, PLENTY = PIPE_BYTES, MOST_FAILURES = 20 };
+constexpr int PIPE_BYTES = 1024, PLENTY = PIPE_BYTES, MOST_FAILURES = 20;
 
 // One direction. Bytes pass until `at` reaches `limit`; then it blocks, or ends if `ends` is set.
 typedef struct {
@@ -155,7 +155,7 @@ static inline void expect_same(Message got, Message sent) {
 }
 
 static inline void expect_next(Pipe *p, Message sent) {
-    Message got = {0};
+    Message got = {};
     doing("receiving a frame of %d bytes, on a stream that gives up to %d a read",
           FRAME_HEADER + sent.length, p->in.piece);
     expect(framer_recv(p->framer, &got),
@@ -164,7 +164,7 @@ static inline void expect_next(Pipe *p, Message sent) {
 }
 
 static inline void expect_end(Pipe *p, const char *why) {
-    Message got = {0};
+    Message got = {};
     doing("receiving when %s", why);
     expect(!framer_recv(p->framer, &got), "framer_recv must return false when %s", why);
     doing("receiving again, after framer_recv has returned false because %s", why);
@@ -228,7 +228,7 @@ static inline Transfer *start_send(Pipe *p, Message message) {
 }
 
 static inline Transfer *start_recv(Pipe *p) {
-    return start_transfer(run_recv, p, (Message){0});
+    return start_transfer(run_recv, p, (Message){});
 }
 
 static inline void expect_returns(Transfer *t, bool ok, const char *what) {

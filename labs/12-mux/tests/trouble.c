@@ -73,7 +73,7 @@ TEST(timeout_covers_send, "the timeout includes the wait for the link", .must_fr
 
 TEST(all_time_out, "three hundred calls on a stuck link all leave on time", .schedules = 2,
      .must_free = true) {
-    enum { CALLS = 300 };
+    constexpr int CALLS = 300;
     static Call calls[CALLS];
     Wire *w = open_wire();
     stick(w);

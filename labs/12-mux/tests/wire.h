@@ -7,7 +7,7 @@
 #include "gotest.h"
 #include "mux.h"
 
-#define MS MILLISECOND
+constexpr int64_t MS = MILLISECOND;
 
 typedef struct {
     Mux *mux;
@@ -56,7 +56,7 @@ static inline bool wire_send(void *self, const Message *message) {
     if (ok && leaky)
         chan_send(w->requests, *message);
     if (ok && stuck)
-        ok = chan_select(on_recv(w->unstuck, NULL), on_recv(w->closed, NULL)) == 0;
+        ok = chan_select(on_recv(w->unstuck, nullptr), on_recv(w->closed, nullptr)) == 0;
     if (ok && !leaky)
         chan_send(w->requests, *message);
     return leave(w, &w->sending, ok);
@@ -69,7 +69,7 @@ static inline bool wire_recv(void *self, Message *message) {
         expect(++w->receiving == 1, "two goroutines are in the link's recv at once");
     }
     bool ok = false;
-    chan_select(on_recv_ok(w->replies, message, &ok), on_recv(w->closed, NULL));
+    chan_select(on_recv_ok(w->replies, message, &ok), on_recv(w->closed, nullptr));
     return leave(w, &w->receiving, ok);
 }
 

@@ -23,7 +23,7 @@ TEST(first_in_first_out, "values come out in the order in which they went in", .
 
 TEST(any_value, "every int can be sent, and the same one twice") {
     static const int values[] = {0, -1, -1, INT_MIN, INT_MAX, 0};
-    enum { COUNT = sizeof values / sizeof *values };
+    constexpr int COUNT = sizeof values / sizeof *values;
     Channel *c = channel_new(COUNT);
     doing("passing values that might be mistaken for an empty slot or an error");
     for (int i = 0; i < COUNT; i++)
@@ -34,7 +34,7 @@ TEST(any_value, "every int can be sent, and the same one twice") {
 }
 
 TEST(any_capacity, "a large channel holds as many values as its capacity", .schedules = 1) {
-    enum { CAPACITY = 5000 };
+    constexpr int CAPACITY = 5000;
     Channel *c = channel_new(CAPACITY);
     doing("filling a channel of capacity %d, with no other thread about", CAPACITY);
     for (int i = 0; i < CAPACITY; i++)

@@ -4,8 +4,8 @@
 #include "channel.h"
 #include "gotest.h"
 
-enum { MOST_VALUES = 1024, UNSET = -1 };
-enum { CROWD = 150 }; // more threads than the round numbers that an array is given
+constexpr int MOST_VALUES = 1024, UNSET = -1;
+constexpr int CROWD = 150; // more threads than the round numbers that an array is given
 
 // Sends first, first + 1, and so on, until it has sent `count` or a send returns false.
 typedef struct {
@@ -88,7 +88,7 @@ static inline void expect_closed(Channel *c, const char *when) {
 }
 
 static inline void expect_delivered_once(const Sender *s, const Receiver *rs, int receivers) {
-    int times[MOST_VALUES] = {0};
+    int times[MOST_VALUES] = {};
     for (const Receiver *r = rs; r < rs + receivers; r++) {
         int latest = 0;
         for (int i = 0; i < r->count; i++) {

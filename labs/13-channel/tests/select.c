@@ -15,13 +15,13 @@ static void expect_select(Channel *a, Channel *b, int index, int expected, bool 
     expect_eq(value, expected, "the value that the select stores");
 }
 
-TEST(takes_the_ready_one, "a select takes the channel that is ready, and ignores NULL",
+TEST(takes_the_ready_one, "a select takes the channel that is ready, and ignores nullptr",
      .must_free = true) {
     Channel *ready = channel_new(2), *idle = channel_new(choose(0, 1));
     int index = choose(0, 1);
     Channel *both[2];
     both[index] = ready;
-    both[1 - index] = choose(0, 1) ? NULL : idle;
+    both[1 - index] = choose(0, 1) ? nullptr : idle;
     expect_sent(ready, 4);
     expect_sent(ready, 0);
     doing("selecting when channel %d holds a value", index);
@@ -114,7 +114,7 @@ TEST(steals_no_wakeup,
     start_selector(&receivers[0], a, b, 1);
     settle();
     if (rival_selects)
-        start_selector(&receivers[1], a, NULL, 1);
+        start_selector(&receivers[1], a, nullptr, 1);
     else
         start_receiver(&receivers[1], a, 1);
     settle();
@@ -183,7 +183,7 @@ TEST(crowd_selects, "any number of selects may wait on one channel", .schedules 
 }
 
 // The ways in which a channel can be ready for a hundred selects in a row.
-enum { SELECTS = 100 };
+constexpr int SELECTS = 100;
 typedef enum { FULL, FULLER, CLOSED, SENDER_WAITS, WAYS } Way;
 
 static Channel *ready_channel(Way way, Sender *s) {
@@ -200,7 +200,7 @@ static void expect_both_chosen(Way a, Way b) {
                                      "is unbuffered, with a sender waiting"};
     doing("selecting %d times, where a %s and b %s", SELECTS, is[a], is[b]);
     Channel *both[] = {ready_channel(a, &senders[0]), ready_channel(b, &senders[1])};
-    int times[2] = {0}, value;
+    int times[2] = {}, value;
     bool ok;
     for (int i = 0; i < SELECTS && !(times[0] && times[1]); i++) {
         settle();

@@ -21,7 +21,7 @@ typedef struct {
 
 static Scheduler sched;
 
-// Returns the next G for this P, or NULL once the scheduler has stopped.
+// Returns the next G for this P, or nullptr once the scheduler has stopped.
 static G *find_g(P *p) {
     // TODO (step 1)
     // TODO (step 2): steal before you sleep.

@@ -36,7 +36,7 @@ static struct {
 
 #define seen(value)                                                                                \
     ({                                                                                             \
-        __typeof__(value) copy = 0;                                                                \
+        typeof(value) copy = 0;                                                                    \
         atomically {                                                                               \
             copy = (value);                                                                        \
         }                                                                                          \
@@ -63,7 +63,7 @@ static inline void take_proc(Job *job) {
 static inline void leave_proc(Job *job) {
     if (job->g.preempt)
         expect_time_ge(time_now() - job->began, TIME_SLICE, "the length of a turn that is flagged");
-    world.on_proc[job->proc] = NULL;
+    world.on_proc[job->proc] = nullptr;
     world.busy_procs--;
 }
 
@@ -191,7 +191,7 @@ static inline void expect_busy(int procs) {
     expect_eq(seen(world.busy_procs), procs, "Ps that are running a G, once every M has settled");
 }
 
-static inline void call_stop(void *unused) {
+static inline void call_stop(void *) {
     gmp_stop();
     atomically {
         world.stopped = true;
@@ -203,7 +203,7 @@ static inline void call_stop(void *unused) {
 }
 
 static inline Task *begin_stop(void) {
-    return task_start(call_stop, NULL);
+    return task_start(call_stop, nullptr);
 }
 
 static inline void finish_stop(Task *stopper) {
@@ -235,10 +235,10 @@ static inline void stay_idle(void) {
 // One P works through a chain of jobs with this body, while three Gs wait in the global queue.
 static inline void expect_global_share(Body *link) {
     start(1);
-    submit(choose(0, 2), just_exit, NULL, 0);
+    submit(choose(0, 2), just_exit, nullptr, 0);
     Job *root = submit(1, spawn_and_hold, new_tree(200, 1, link), 1);
     expect_busy(1);
-    Job *waiting = submit(3, just_exit, NULL, 0);
+    Job *waiting = submit(3, just_exit, nullptr, 0);
     release(root, 1);
     stop();
     doing("keeping a P's local queue busy for 200 turns, while 3 Gs waited in the global queue");

@@ -10,7 +10,7 @@ static struct {
 } network;
 
 static inline G *poll_network(void) {
-    G *g = NULL;
+    G *g = nullptr;
     atomically {
         expect(!world.stopped, "netpoll was called after gmp_stop had returned");
         network.polls++;

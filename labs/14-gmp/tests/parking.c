@@ -12,7 +12,7 @@ static Want park_then_read(Job *job) {
 
 TEST(parks_and_resumes, "a parked G holds no P, and runs again after gmp_ready") {
     start(choose(1, 2));
-    Job *parked = submit(2, park_then_read, NULL, 0);
+    Job *parked = submit(2, park_then_read, nullptr, 0);
     doing("leaving two Gs parked");
     settle();
     expect_eq(seen(world.turns), 2, "turns so far");
@@ -30,7 +30,7 @@ static Want hold_then_park_twice(Job *job) {
 
 TEST(early_ready, "a gmp_ready that comes before the G has parked counts, and counts once") {
     start(choose(1, 2));
-    Job *job = submit(1, hold_then_park_twice, NULL, 0);
+    Job *job = submit(1, hold_then_park_twice, nullptr, 0);
     expect_busy(1);
     doing("calling gmp_ready for a G whose turn is still under way");
     gmp_ready(&job->g);
@@ -51,7 +51,7 @@ static Want announce_and_park(Job *job) {
 
 TEST(ready_meets_park, "a gmp_ready at the very moment of parking is not lost") {
     start(choose(1, 2));
-    Job *job = submit(1, announce_and_park, NULL, 0);
+    Job *job = submit(1, announce_and_park, nullptr, 0);
     gate_pass(&job->gate);
     message = 7;
     gmp_ready(&job->g);
@@ -79,7 +79,7 @@ static void post(Job *job) {
 
 TEST(two_wakers, "two calls of gmp_ready at once neither lose the G nor queue it twice") {
     start(choose(1, 2));
-    Job *job = submit(1, read_posts, NULL, 0);
+    Job *job = submit(1, read_posts, nullptr, 0);
     settle();
     doing("having two threads each leave a message for a parked G and call gmp_ready");
     Task *other = task_start(post, job);
@@ -94,7 +94,7 @@ TEST(two_wakers, "two calls of gmp_ready at once neither lose the G nor queue it
 
 TEST(stop_waits_for_parked, "gmp_stop waits for a G that is parked") {
     start(choose(1, 2));
-    Job *job = submit(1, park_once, NULL, 0);
+    Job *job = submit(1, park_once, nullptr, 0);
     Task *stopper = begin_stop();
     doing("calling gmp_stop while a G is parked");
     settle();
@@ -103,7 +103,7 @@ TEST(stop_waits_for_parked, "gmp_stop waits for a G that is parked") {
     finish_stop(stopper);
 }
 
-enum { RING = 100, LAPS = 5 };
+constexpr int RING = 100, LAPS = 5;
 
 static Want pass_baton(Job *job) {
     if (turn(job) == 1)

@@ -4,7 +4,7 @@
 TEST(runs_each_once, "every G that is submitted or spawned has run when gmp_stop returns") {
     start(choose(1, 2));
     int children = choose(0, 2);
-    submit(choose(0, 1), just_exit, NULL, 0);
+    submit(choose(0, 1), just_exit, nullptr, 0);
     submit(1, spawn, new_jobs(children, just_exit), children);
     stop();
 }
@@ -16,7 +16,7 @@ TEST(fills_every_proc, "as many Gs run at once as there are Ps, and idle Ms slee
         stay_idle();
     }
     doing("submitting %d long Gs to %d Ps", procs + 1, procs);
-    Job *jobs = submit(procs + 1, hold, NULL, 0);
+    Job *jobs = submit(procs + 1, hold, nullptr, 0);
     expect_busy(procs);
     expect_eq(seen(jobs[procs].turns), 0, "turns of the G that was submitted last");
     doing("letting one G exit while another waits in the global queue");
@@ -37,7 +37,7 @@ TEST(takes_turns, "queues keep their order, and a G that yields goes behind the 
     start(1);
     Job *local = new_jobs(2, just_exit);
     Job *yielder = submit(1, hold_then_yield, local, 2);
-    Job *global = submit(2, just_exit, NULL, 0);
+    Job *global = submit(2, just_exit, nullptr, 0);
     release(yielder, 1);
     stop();
     doing("looking at the order of the turns on one P");
@@ -71,7 +71,7 @@ TEST(global_not_starved, "a busy P prefers its own queue, but gives the global q
     expect_global_share(spawn);
 }
 
-enum { WAITING = 80 };
+constexpr int WAITING = 80;
 static int local_streak[MAX_PROCS], global_turns;
 
 // The lengths are uneven, so that the two Ps do not keep in step.
@@ -104,7 +104,7 @@ TEST(each_proc_shares, "each of two busy Ps gives the global queue its share", .
     for (int i = 0; i < 2; i++)
         roots[i] = submit(1, hold_then_spawn, new_tree(300, 1, link_of_chain), 1);
     expect_busy(2);
-    submit(WAITING, end_streak, NULL, 0);
+    submit(WAITING, end_streak, nullptr, 0);
     doing("keeping two local queues busy for 300 turns each, while Gs waited in the global queue");
     for (int i = 0; i < 2; i++)
         release(roots[i], 1);
@@ -113,7 +113,7 @@ TEST(each_proc_shares, "each of two busy Ps gives the global queue its share", .
 }
 
 TEST(long_local_queue, "a local queue keeps a thousand Gs in order", .schedules = 2) {
-    enum { CHILDREN = 1100 };
+    constexpr int CHILDREN = 1100;
     start(1);
     Job *children = new_jobs(CHILDREN, just_exit);
     submit(1, spawn, children, CHILDREN);
@@ -125,9 +125,9 @@ TEST(long_local_queue, "a local queue keeps a thousand Gs in order", .schedules 
 
 TEST(long_global_queue, "a P takes just one G from a long global queue", .schedules = 4) {
     start(2);
-    Job *blockers = submit(2, hold, NULL, 0);
-    Job *slow = submit(1, hold, NULL, 0);
-    Job *quick = submit(300, just_exit, NULL, 0);
+    Job *blockers = submit(2, hold, nullptr, 0);
+    Job *slow = submit(1, hold, nullptr, 0);
+    Job *quick = submit(300, just_exit, nullptr, 0);
     doing("freeing two Ps in turn, with a long G and then 300 short ones in the global queue");
     for (int i = 0; i < 2; i++) {
         expect_busy(2);

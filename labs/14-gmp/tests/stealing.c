@@ -16,7 +16,7 @@ static void steal_from(int count) {
     start(2);
     int half = (count + 1) / 2;
     Job *children = new_jobs(count, hold);
-    Job *blocker = submit(1, hold, NULL, 0);
+    Job *blocker = submit(1, hold, nullptr, 0);
     expect_busy(1);
     Job *parent = submit(1, spawn_and_hold, children, count);
     expect_busy(2);
@@ -46,11 +46,11 @@ TEST(steals_hundreds, "a thief takes half of a long queue too", .schedules = 2) 
 TEST(finds_any_victim, "a thief tries the global queue, and then every other P") {
     int procs = start(choose(3, 4));
     Job *child = new_jobs(1, hold);
-    Job *blockers = submit(procs - 1, hold, NULL, 0);
+    Job *blockers = submit(procs - 1, hold, nullptr, 0);
     Job *parent = submit(1, spawn_on_cue, child, 1);
     expect_busy(procs);
     gate_open(&parent->second_gate);
-    Job *global = submit(1, hold, NULL, 0);
+    Job *global = submit(1, hold, nullptr, 0);
     settle();
     doing("freeing a P while one G waits in the global queue and one in another P's");
     release(&blockers[choose(0, procs - 2)], 1);
@@ -88,7 +88,7 @@ static Want spawn_and_wait_for_gun(Job *job) {
 TEST(loot_is_shared, "no P stays idle because it looked while Gs were between two queues") {
     start(3);
     Job *children = new_jobs(3, hold);
-    submit(2, spawn_and_wait_for_gun, NULL, 0);
+    submit(2, spawn_and_wait_for_gun, nullptr, 0);
     settle();
     submit(1, spawn_and_wait_for_gun, children, 3);
     expect_busy(3);

@@ -60,7 +60,7 @@ int answer(int request) {
 // Of the eight kinds of word, two are on every page, one on all but one, and one on none.
 int times_on_page(const Library *library, int page, int word) {
     int kind = (word + 3 * library->edition) % KINDS;
-    int times = (1 + (page * (kind + 1) + word / KINDS) % 5) * (library->huge ? 400000000 : 1);
+    int times = (1 + (page * (kind + 1) + word / KINDS) % 5) * (library->huge ? 400'000'000 : 1);
     switch (kind) {
     case 0:
     case 5:

@@ -6,7 +6,7 @@
 
 // ---- Step 1 ----
 
-#define RENDER_TIME (10 * MILLISECOND)
+constexpr int64_t RENDER_TIME = 10 * MILLISECOND;
 
 static inline int html_of(int text) {
     return 1000 + text;
@@ -14,9 +14,9 @@ static inline int html_of(int text) {
 
 // ---- Step 2 ----
 
-#define ANSWER_TIME (10 * MILLISECOND)
+constexpr int64_t ANSWER_TIME = 10 * MILLISECOND;
 
-enum { MOST_REQUESTS = 100 };
+constexpr int MOST_REQUESTS = 100;
 
 // A client, whose requests are 0, 1, 2 and so on. Set the first four fields.
 struct Conn {
@@ -41,7 +41,7 @@ static inline int reply_to(int request) {
 
 // ---- Step 3 ----
 
-enum { KINDS = 8 }; // words whose numbers differ by a multiple of this are on the same pages
+constexpr int KINDS = 8; // words whose numbers differ by a multiple of this are on the same pages
 
 // Set the first three fields. The others are used `atomically`.
 struct Library {

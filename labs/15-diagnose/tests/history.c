@@ -40,7 +40,7 @@ TEST(reader_and_editor, "a body stays whole for its reader while an edit pushes 
     Text body = history_body(shared, 0);
     expect_line(history_author(shared, 0), "author", edits[0].author, 0);
     task_wait(other);
-    expect_body(body, body.length ? edits[0] : (Edit){0}, 0);
+    expect_body(body, body.length ? edits[0] : (Edit){}, 0);
     history_free(shared);
 }
 

@@ -7,7 +7,7 @@
 #include "gotest.h"
 #include "wiki.h"
 
-enum { LINE = 32, BIG = 20000 };
+constexpr int LINE = 32, BIG = 20000;
 
 // An author or a summary of 0 is left empty. The body is `size` times the summary's letter.
 typedef struct {
@@ -50,7 +50,7 @@ static inline void expect_body(Text got, Edit e, int number) {
 static inline void expect_edit(History *h, int number, Edit e, bool recent) {
     expect_line(history_author(h, number), "author", e.author, number);
     expect_line(history_summary(h, number), "summary", e.summary, number);
-    expect_body(history_body(h, number), recent ? e : (Edit){0}, number);
+    expect_body(history_body(h, number), recent ? e : (Edit){}, number);
 }
 
 // Adds edit_number(0), edit_number(1) and so on, and checks the memory held after each. Then checks

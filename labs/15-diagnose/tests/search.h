@@ -3,7 +3,7 @@
 
 #include "given.h"
 
-enum { MOST_WORDS = 100 };
+constexpr int MOST_WORDS = 100;
 
 typedef struct {
     Index *index;
@@ -32,7 +32,7 @@ static inline Search for_word(Search s, int word) {
 
 static inline int right_result(const Search *s) {
     int pages = s->library->pages, best = -1;
-    long weights[MOST_WORDS] = {0}, best_score = -1;
+    long weights[MOST_WORDS] = {}, best_score = -1;
     for (int i = 0; i < s->count; i++)
         for (int page = 0; page < pages; page++)
             weights[i] += times_on_page(s->library, page, s->words[i]) == 0;

@@ -58,7 +58,7 @@ TEST(editor_gets_a_turn, "a change does not wait for a view that began after it"
                    calls[1].text);
 }
 
-static void watch_for_polls(void *unused) {
+static void watch_for_polls(void *) {
     time_sleep(3 * RENDER_TIME / 4);
     expect(wait_blocked(), "a goroutine spins, where it should block");
     expect_eq(timers_running(), 0, "the timers running while calls wait (does one poll?)");
@@ -71,7 +71,7 @@ TEST(never_polls, "a call that has to wait blocks, and goes on as soon as it can
     calls[2] = choose(0, 1) ? HAS_OF(1) : VIEW_OF(0);
     calls[1].delay = RENDER_TIME / 3;
     calls[2].delay = RENDER_TIME / 2 + 1;
-    Task *watcher = task_start(watch_for_polls, NULL);
+    Task *watcher = task_start(watch_for_polls, nullptr);
     check_together(calls, 3);
     task_wait(watcher);
     int64_t rendering = calls[2].verb == VIEW ? RENDER_TIME : 0;

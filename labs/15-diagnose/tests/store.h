@@ -3,7 +3,7 @@
 
 #include "given.h"
 
-enum { USED = 4 }; // the tests keep to pages 0 to USED - 1
+constexpr int USED = 4; // the tests keep to pages 0 to USED - 1
 
 typedef struct {
     bool used[USED];

@@ -1,12 +1,12 @@
 // Step 1.
 #include "step1.h"
 
-static void read_digits(void *unused) {
+static void read_digits(void *) {
     check_read((Source){"\"\\x39\\8\"", 8, .yields = true}, 8, "98", 2);
 }
 
 TEST(two_readers, "two goroutines may each read a string at once") {
-    Task *other = task_start(read_digits, NULL);
+    Task *other = task_start(read_digits, nullptr);
     check_read((Source){"\"\\xC3\\\\\"z", 9, .yields = true}, 8, "\xc3\\", 2);
     task_wait(other);
 }

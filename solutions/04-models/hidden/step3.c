@@ -3,7 +3,7 @@
 static Process a, b;
 static chan(int) booth;
 
-static void take_toll(void *unused) {
+static void take_toll(void *) {
     int amount;
     chan_recv(booth, &amount);
     chan_send(b.ports.deposits, amount - 1);
@@ -13,7 +13,7 @@ TEST(go_between, "an account cannot tell that another process has been put in th
     start_account(&a, 30);
     start_account(&b, 0);
     booth = chan_make(int, 0);
-    Task *toll = task_start(take_toll, NULL);
+    Task *toll = task_start(take_toll, nullptr);
     expect_answer(place_order(&b, 1, booth), false, "an order to an empty account");
     expect_answer(place_order(&a, 12, booth), true, "an order to pay through a toll booth");
     task_wait(toll);

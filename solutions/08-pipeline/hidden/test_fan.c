@@ -32,7 +32,7 @@ TEST(two_fans, "a stage that is stuck does not hold up another") {
 }
 
 TEST(wide_fan, "two hundred workers all work, and the bound holds for them too", .schedules = 2) {
-    enum { WORKERS = 200, VALUES = MOST_INSIDE(WORKERS) + 1 };
+    constexpr int WORKERS = 200, VALUES = MOST_INSIDE(WORKERS) + 1;
     static Gate first, others;
     for (int value = 0; value < WORKERS; value++)
         costs[value].gate = value == 0 ? &first : &others;

@@ -37,7 +37,7 @@ TEST(three_senders, "three frames are sent while another is received", .must_fre
 }
 
 TEST(long_run, "frames of many sizes arrive one after another", .must_free = true) {
-    enum { FRAMES = 15 };
+    constexpr int FRAMES = 15;
     Pipe *p = open_pipe(one_of(PLENTY, 13, 61, 2));
     int size = 0;
     for (int i = 0; i < FRAMES; i++)

@@ -1,6 +1,6 @@
 #include "jobs.h"
 
-static void restart(void *unused) {
+static void restart(void *) {
     gmp_stop();
     gmp_start(1);
 }
@@ -8,12 +8,12 @@ static void restart(void *unused) {
 TEST(starts_again, "a scheduler with no G stops, and the next one starts afresh") {
     start(choose(1, 2));
     doing("calling gmp_start as soon as gmp_stop had returned");
-    Task *task = task_start(restart, NULL);
+    Task *task = task_start(restart, nullptr);
     settle();
     expect(task_done(task), "there is no G, but gmp_stop has not returned");
     task_wait(task);
     world.procs = 1;
-    submit(1, just_exit, NULL, 0);
+    submit(1, just_exit, nullptr, 0);
     stop();
 }
 
@@ -37,9 +37,9 @@ TEST(thief_comes_back, "a P that has just run one stolen G does not sleep throug
 
 TEST(ready_at_odd_times, "gmp_ready does no harm to a G that is queued or has exited") {
     start(1);
-    Job *done = submit(1, just_exit, NULL, 0);
-    Job *blocker = submit(1, hold, NULL, 0);
-    Job *queued = submit(1, just_exit, NULL, 0);
+    Job *done = submit(1, just_exit, nullptr, 0);
+    Job *blocker = submit(1, hold, nullptr, 0);
+    Job *queued = submit(1, just_exit, nullptr, 0);
     expect_busy(1);
     doing("calling gmp_ready twice for a G that has exited, and for one that waits in a queue");
     for (int i = 0; i < 2; i++) {
@@ -58,7 +58,7 @@ static Want wake_and_hold(Job *job) {
 
 TEST(woken_by_a_g, "a G that is woken by a long G runs at once on an idle P") {
     start(2);
-    Job *parked = submit(1, park_once, NULL, 0);
+    Job *parked = submit(1, park_once, nullptr, 0);
     settle();
     doing("having a long G call gmp_ready for a parked one, with a second P idle");
     Job *waker = submit(1, wake_and_hold, parked, 0);
@@ -78,10 +78,10 @@ static Want call_then_park(Job *job) {
 
 TEST(parks_after_call, "a G may be on another M before its old M has looked for a P") {
     start(1);
-    Job *caller = submit(1, call_then_park, NULL, 0);
+    Job *caller = submit(1, call_then_park, nullptr, 0);
     doing("ending a system call with WANT_PARK, after gmp_ready had come");
     expect_busy(1);
-    submit(1, just_exit, NULL, 0);
+    submit(1, just_exit, nullptr, 0);
     settle();
     release(caller, 1);
     stop();

@@ -47,7 +47,7 @@ TEST(all_at_once, "editors who add and read at once each find their own edit, an
 
 TEST(thousands_of_edits, "short edits are within the budget too, and the oldest is not forgotten",
      .must_free = true, .schedules = 1) {
-    enum { EDITS = 2100, SIZE = 2 * EDIT_OVERHEAD };
+    constexpr int EDITS = 2100, SIZE = 2 * EDIT_OVERHEAD;
     History *h = history_new();
     long allowed = HISTORY_OVERHEAD + UNDO * (SIZE + 2 * LINE);
     for (int n = 0; n < EDITS; n++) {
@@ -80,7 +80,7 @@ TEST(odd_edits, "lines that are long, alike or missing are all dealt with", .mus
     static char long_line[BIG], edit[3 * BIG];
     memset(long_line, 'a', BIG - 1);
     char *lines[] = {"Aa", "BB", "A", "aa", long_line}; // the first two have the same text_hash
-    enum { LINES = sizeof lines / sizeof *lines };
+    constexpr int LINES = sizeof lines / sizeof *lines;
     History *h = history_new();
     expect_eq(history_add(h, text_new(0)), -1, "what history_add returns for an empty edit");
     expect_eq(history_add(h, text_copy(borrow("Aa"))), -1, "what it returns for one line alone");

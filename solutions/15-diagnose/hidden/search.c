@@ -57,7 +57,7 @@ TEST(big_searches, "results are right for thousands of pages, a hundred words an
 
 static Search held, elsewhere;
 
-static void search_for_the_rest(void *unused) {
+static void search_for_the_rest(void *) {
     doing("searching for word 0 in another index, while a search for it is inside count_word");
     run_search(&elsewhere);
     for (int word = 1; word < WORDS; word++) {
@@ -73,7 +73,7 @@ TEST(no_shared_locks, "a search holds up none for any other word, or in another 
         held = for_word(new_index(&libraries[0]), 0);
         elsewhere = for_word(new_index(&libraries[1]), 0);
         Task *slow = start_and_hold(&held, call);
-        Task *rest = task_start(search_for_the_rest, NULL);
+        Task *rest = task_start(search_for_the_rest, nullptr);
         time_sleep(SECOND);
         expect(task_done(rest), "a search waits for one that shares no new word with it");
         gate_open(&libraries[0].gate);

@@ -37,7 +37,7 @@ TEST(stalls_then_goes, "a client may go while a backlog waits for it", .must_fre
 
 TEST(crowd_of_clients, "no session waits for another, not even for one whose client is slow",
      .must_free = true, .schedules = 2) {
-    enum { CROWD = 100 };
+    constexpr int CROWD = 100;
     static Conn quick[CROWD];
     conns[0] = (Conn){.requests = BACKLOG + 2, .takes = ALWAYS, .stall = SECOND};
     int64_t needed = time_needed(&conns[0]);

@@ -52,7 +52,7 @@ TEST(has_during_a_view, "store_has does not wait for a view") {
 }
 
 TEST(crowd_of_views, "hundreds of views are rendered side by side", .schedules = 2) {
-    enum { CROWD = 300 };
+    constexpr int CROWD = 300;
     static Call views[CROWD];
     Store *store = first_store();
     for (int i = 0; i < CROWD; i++)

@@ -11,8 +11,8 @@ struct Latch {
 
 Latch *latch_new(int count) {
     Latch *latch = malloc(sizeof *latch);
-    pthread_mutex_init(&latch->mu, NULL);
-    pthread_cond_init(&latch->opened, NULL);
+    pthread_mutex_init(&latch->mu, nullptr);
+    pthread_cond_init(&latch->opened, nullptr);
     latch->count = count;
     return latch;
 }

@@ -12,6 +12,7 @@ from heapq import nlargest
 from pathlib import Path
 from typing import Literal
 
+from chanlab.build import references
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.intake import downloads
 from chanlab.classroom.intake.submission import Found, among, skeleton
@@ -114,10 +115,13 @@ class _File:
         self._skeleton = fingerprints.of(skeleton(lab, name))
         self._known, self._class = _Collection(), _Collection()
         self.groups: dict[Work, Group] = {}
-        for path in (lab.solutions / name, *sorted(lab.solutions.glob(f"alternatives/*/{name}"))):
-            if path.is_file():
-                who = Path("solutions", lab.name, path.relative_to(lab.solutions))
-                self.add(str(who), path.read_bytes(), "reference")
+        shown = Path("solutions", lab.name)
+        if (lab.solutions / name).is_file():
+            self.add(str(shown / name), (lab.solutions / name).read_bytes(), "reference")
+        for alternative, path in references.alternatives(lab).items():
+            if content := references.alternative_files(lab, alternative).get(name):
+                who = shown / "alternatives" / path.name / (name if path.is_dir() else "")
+                self.add(str(who), content, "reference")
 
     def add(self, who: str, content: bytes, source: Source) -> None:
         prints = array("I", sorted(fingerprints.of(content) - self._skeleton))

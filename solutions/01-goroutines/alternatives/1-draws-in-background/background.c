@@ -11,6 +11,6 @@ void sort_and_draw(List *list) {
     chan(Token) done = chan_make(Token, 0);
     go(draw, done);
     sort_list(list);
-    chan_recv(done, NULL);
+    chan_recv(done, nullptr);
     chan_release(done);
 }

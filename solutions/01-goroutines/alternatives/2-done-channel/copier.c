@@ -21,7 +21,7 @@ void copy_pages(int count, int limit) {
         chan_recv(scan.pages, &page);
         print_page(page);
     }
-    chan_recv(scan.done, NULL);
+    chan_recv(scan.done, nullptr);
     chan_release(scan.pages);
     chan_release(scan.done);
 }

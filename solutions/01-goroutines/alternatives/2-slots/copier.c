@@ -10,7 +10,7 @@ typedef struct {
 static void print_all(Copier *c) {
     for (Page page; chan_recv(c->pages, &page);) {
         print_page(page);
-        chan_recv(c->in_memory, NULL);
+        chan_recv(c->in_memory, nullptr);
     }
     chan_close(c->done);
 }
@@ -23,7 +23,7 @@ void copy_pages(int count, int limit) {
         chan_send(c.pages, scan_page(number));
     }
     chan_close(c.pages);
-    chan_recv(c.done, NULL);
+    chan_recv(c.done, nullptr);
     chan_release(c.pages);
     chan_release(c.in_memory);
     chan_release(c.done);

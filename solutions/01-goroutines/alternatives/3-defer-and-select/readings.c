@@ -12,7 +12,7 @@ void send_readings(Sensor *sensor, chan(int) out) {
 }
 
 Summary summarize(chan(int) in) {
-    Summary summary = {0};
+    Summary summary = {};
     for (;;) {
         int reading;
         bool ok;

@@ -14,7 +14,7 @@ static bool receive_by(chan(int) quotes, int *price, int64_t deadline) {
     Timer *t = timer_new(deadline - time_now());
     defer(timer_free, t);
     bool ok = false;
-    chan_select(on_recv(t->c, NULL), on_recv_ok(quotes, price, &ok));
+    chan_select(on_recv(t->c, nullptr), on_recv_ok(quotes, price, &ok));
     return ok;
 }
 

@@ -3,7 +3,7 @@
 
 #include "races.h"
 
-enum { NOBODY = 0 };
+constexpr int NOBODY = 0;
 
 struct Hall {
     RWMutex mu; // guards `holder`

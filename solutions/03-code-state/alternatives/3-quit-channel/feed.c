@@ -15,7 +15,7 @@ struct Parser {
 };
 
 static void tell(Parser *p, Status status) {
-    chan_select(on_send(p->statuses, status), on_recv(p->quit, NULL));
+    chan_select(on_send(p->statuses, status), on_recv(p->quit, nullptr));
 }
 
 static int next_char(void *context) {
@@ -24,7 +24,7 @@ static int next_char(void *context) {
         tell(p, NEED_MORE);
     p->owes_status = true;
     int c = END;
-    chan_select(on_recv(p->chars, &c), on_recv(p->quit, NULL));
+    chan_select(on_recv(p->chars, &c), on_recv(p->quit, nullptr));
     return c;
 }
 

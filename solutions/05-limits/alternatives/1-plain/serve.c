@@ -16,7 +16,7 @@ typedef struct {
 static void run(Assignment *a) {
     chan_send(a->server->slots, (Token){});
     a->server->handle(a->job);
-    chan_recv(a->server->slots, NULL);
+    chan_recv(a->server->slots, nullptr);
     wg_done(&a->server->unfinished); // last, because serve may return at once
 }
 

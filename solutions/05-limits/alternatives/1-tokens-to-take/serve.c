@@ -10,21 +10,21 @@ typedef struct {
 } Assignment;
 
 static void run(Assignment *a) {
-    chan_recv(a->permits, NULL);
+    chan_recv(a->permits, nullptr);
     a->handle(a->job);
     chan_send(a->permits, (Token){});
     chan_send(a->finished, (Token){});
 }
 
 void serve(chan(Job) jobs, int limit, Handler *handle) {
-    Assignment a = {handle, {0}, chan_make(Token, limit), chan_make(Token, 0)};
+    Assignment a = {handle, {}, chan_make(Token, limit), chan_make(Token, 0)};
     for (int i = 0; i < limit; i++)
         chan_send(a.permits, (Token){});
     int started = 0;
     for (; chan_recv(jobs, &a.job); started++)
         go_copy(run, a);
     for (; started > 0; started--)
-        chan_recv(a.finished, NULL);
+        chan_recv(a.finished, nullptr);
     chan_release(a.permits);
     chan_release(a.finished);
 }

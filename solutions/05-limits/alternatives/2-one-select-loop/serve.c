@@ -17,8 +17,8 @@ void serve(chan(Job) jobs, int limit, Handler *handle) {
     bool open = true;
     for (int running = 0; open || running > 0;) {
         Job job;
-        chan(Job) source = open && running < limit ? jobs : NULL;
-        if (chan_select(on_recv_ok(source, &job, &open), on_recv(finished, NULL)) == 1) {
+        chan(Job) source = open && running < limit ? jobs : nullptr;
+        if (chan_select(on_recv_ok(source, &job, &open), on_recv(finished, nullptr)) == 1) {
             running--;
         } else if (open) {
             running++;

@@ -9,7 +9,7 @@ typedef struct {
 
 static void run(Assignment *a) {
     a->handle(a->job);
-    chan_recv(a->slots, NULL);
+    chan_recv(a->slots, nullptr);
 }
 
 void serve(chan(Job) jobs, int limit, Handler *handle) {

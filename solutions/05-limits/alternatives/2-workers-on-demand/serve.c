@@ -16,7 +16,7 @@ static void work(Worker *w) {
 }
 
 void serve(chan(Job) jobs, int limit, Handler *handle) {
-    WaitGroup workers = {0};
+    WaitGroup workers = {};
     chan(Token) slots = chan_make(Token, limit);
     Worker w = {.handle = handle, .next = chan_make(Job, 0), .workers = &workers};
     while (chan_recv(jobs, &w.job)) {

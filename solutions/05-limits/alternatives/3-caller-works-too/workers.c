@@ -18,13 +18,13 @@ static void serve_rest(Rest *rest) {
 void serve_until(chan(Job) jobs, chan(Token) quit, int limit, Handler *handle) {
     Rest rest = {jobs, quit, limit - 1, handle, chan_make(Token, 0)};
     go(serve_rest, &rest);
-    while (chan_select(on_default, on_recv(quit, NULL)) == 0) {
+    while (chan_select(on_default, on_recv(quit, nullptr)) == 0) {
         Job job;
         bool open;
-        if (chan_select(on_recv(quit, NULL), on_recv_ok(jobs, &job, &open)) == 0 || !open)
+        if (chan_select(on_recv(quit, nullptr), on_recv_ok(jobs, &job, &open)) == 0 || !open)
             break;
         handle(job);
     }
-    chan_recv(rest.ended, NULL);
+    chan_recv(rest.ended, nullptr);
     chan_release(rest.ended);
 }

@@ -26,12 +26,12 @@ void serve_until(chan(Job) jobs, chan(Token) quit, int limit, Handler *handle) {
         go(work, &crew);
     }
     for (;;) {
-        chan_recv(crew.idle, NULL);
-        if (chan_select(on_recv(quit, NULL), on_default) == 0)
+        chan_recv(crew.idle, nullptr);
+        if (chan_select(on_recv(quit, nullptr), on_default) == 0)
             break;
         Job job;
         bool open;
-        if (chan_select(on_recv(quit, NULL), on_recv_ok(jobs, &job, &open)) == 0 || !open)
+        if (chan_select(on_recv(quit, nullptr), on_recv_ok(jobs, &job, &open)) == 0 || !open)
             break;
         chan_send(crew.assigned, job);
     }

@@ -21,7 +21,7 @@ static bool await_job(Pool *p, Job *job) {
     Timer *timer = timer_new(p->idle_limit);
     defer(timer_free, timer);
     bool open;
-    return chan_select(on_recv_ok(p->jobs, job, &open), on_recv(timer->c, NULL)) == 0 && open;
+    return chan_select(on_recv_ok(p->jobs, job, &open), on_recv(timer->c, nullptr)) == 0 && open;
 }
 
 static void work(Worker *w) {
@@ -29,7 +29,7 @@ static void work(Worker *w) {
     do
         w->job.run(w->job.arg);
     while (await_job(p, &w->job));
-    chan_recv(p->places, NULL);
+    chan_recv(p->places, nullptr);
     wg_done(&p->workers);
 }
 

@@ -30,7 +30,8 @@ static void work(Worker *w) {
         w->idle_since = time_now();
         list_push(&p->idle, w);
         mutex_unlock(&p->mu);
-        chan_recv(p->tickets, NULL); // only now, so that the ticket's next holder finds this worker
+        // Only now, so that the ticket's next holder finds this worker.
+        chan_recv(p->tickets, nullptr);
     } while (chan_recv(w->inbox, &w->job));
     chan_release(w->inbox);
     wg_done(&p->goroutines);
@@ -50,7 +51,7 @@ static void end_idle_for(Pool *p, int64_t duration) {
 
 static void sweep(Pool *p) {
     Ticker *ticker = ticker_new(p->idle_limit / 2 + 1);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(p->quit, NULL)) == 0)
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(p->quit, nullptr)) == 0)
         end_idle_for(p, p->idle_limit);
     ticker_free(ticker);
     wg_done(&p->goroutines);
@@ -67,7 +68,7 @@ Pool *pool_new(int capacity, int64_t idle_limit) {
 // The caller holds a ticket.
 static PoolResult assign(Pool *p, Job job) {
     mutex_lock(&p->mu);
-    Worker *w = p->idle.count > 0 ? list_pop(&p->idle) : NULL;
+    Worker *w = p->idle.count > 0 ? list_pop(&p->idle) : nullptr;
     mutex_unlock(&p->mu);
     if (w) {
         chan_send(w->inbox, job);

@@ -43,7 +43,7 @@ static void work(Pool *p) {
 
 static void sweep(Pool *p) {
     Ticker *ticker = ticker_new(p->idle_limit);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(p->quit, NULL)) == 0) {
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(p->quit, nullptr)) == 0) {
         mutex_lock(&p->mu);
         cond_broadcast(&p->changed);
         mutex_unlock(&p->mu);

@@ -69,15 +69,15 @@ static int64_t trim(Pool *p) {
 }
 
 static void handle_one(Pool *p, Timer *timer) {
-    bool room = p->busy<p->capacity, open = p->capacity> 0;
+    bool room = p->busy < p->capacity, open = p->capacity > 0;
     Job job;
     Try attempt;
     Worker *w;
     int capacity;
-    switch (chan_select(on_recv(room ? p->submit : NULL, &job),
-                        on_recv(open ? p->attempt : NULL, &attempt),
-                        on_recv(open ? p->resize : NULL, &capacity), on_recv(p->finished, &w),
-                        on_recv(p->idle.count > 0 ? timer->c : NULL, NULL))) {
+    switch (chan_select(on_recv(room ? p->submit : nullptr, &job),
+                        on_recv(open ? p->attempt : nullptr, &attempt),
+                        on_recv(open ? p->resize : nullptr, &capacity), on_recv(p->finished, &w),
+                        on_recv(p->idle.count > 0 ? timer->c : nullptr, nullptr))) {
     case 0:
         assign(p, job);
         break;
@@ -123,21 +123,21 @@ Pool *pool_new(int capacity, int64_t idle_limit) {
 }
 
 PoolResult pool_submit(Pool *p, Job job) {
-    bool taken = chan_select(on_send(p->submit, job), on_recv(p->released, NULL)) == 0;
+    bool taken = chan_select(on_send(p->submit, job), on_recv(p->released, nullptr)) == 0;
     return taken ? POOL_OK : POOL_RELEASED;
 }
 
 PoolResult pool_try_submit(Pool *p, Job job) {
     Try attempt = {job, chan_make(PoolResult, 0)};
     PoolResult result = POOL_RELEASED;
-    if (chan_select(on_send(p->attempt, attempt), on_recv(p->released, NULL)) == 0)
+    if (chan_select(on_send(p->attempt, attempt), on_recv(p->released, nullptr)) == 0)
         chan_recv(attempt.reply, &result);
     chan_release(attempt.reply);
     return result;
 }
 
 void pool_resize(Pool *p, int capacity) {
-    chan_select(on_send(p->resize, capacity), on_recv(p->released, NULL));
+    chan_select(on_send(p->resize, capacity), on_recv(p->released, nullptr));
 }
 
 void pool_release(Pool *p) {

@@ -27,7 +27,7 @@ typedef struct {
 } Worker;
 
 static Worker *longest_idle(Pool *p) {
-    return p->idle.count > 0 ? p->idle.items[0] : NULL;
+    return p->idle.count > 0 ? p->idle.items[0] : nullptr;
 }
 
 static void wake(Worker *w, int state) {
@@ -62,7 +62,7 @@ static void work(Worker *w) {
 
 static void sweep(Pool *p) {
     Ticker *ticker = ticker_new(p->idle_limit);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(p->quit, NULL)) == 0) {
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(p->quit, nullptr)) == 0) {
         mutex_lock(&p->mu);
         defer_unlock(&p->mu);
         for (Worker *w; (w = longest_idle(p)) && time_now() - w->idle_since >= p->idle_limit;)

@@ -19,7 +19,7 @@ ConnPool *conns_new(Dialer dialer, int limit) {
     return p;
 }
 
-// Returns an idle connection, or NULL once it has reserved a place.
+// Returns an idle connection, or nullptr once it has reserved a place.
 static Conn *take(ConnPool *p) {
     mutex_lock(&p->mu);
     defer_unlock(&p->mu);
@@ -28,7 +28,7 @@ static Conn *take(ConnPool *p) {
     if (p->idle.count > 0)
         return list_pop(&p->idle);
     p->free_places--;
-    return NULL;
+    return nullptr;
 }
 
 static void free_place(ConnPool *p) {

@@ -23,7 +23,7 @@ Conn *conns_get(ConnPool *p) {
         return conn;
     conn = p->dialer.dial(p->dialer.context);
     if (!conn)
-        chan_recv(p->places, NULL);
+        chan_recv(p->places, nullptr);
     return conn;
 }
 
@@ -33,7 +33,7 @@ void conns_put(ConnPool *p, Conn *conn) {
 
 void conns_discard(ConnPool *p, Conn *conn) {
     p->dialer.hang_up(p->dialer.context, conn);
-    chan_recv(p->places, NULL);
+    chan_recv(p->places, nullptr);
 }
 
 void conns_free(ConnPool *p) {

@@ -13,7 +13,7 @@ static void deliver(Reply *reply) {
 }
 
 void serve(chan(Request) requests) {
-    WaitGroup undelivered = {0};
+    WaitGroup undelivered = {};
     Request r;
     while (chan_recv(requests, &r)) {
         wg_add(&undelivered, 1);

@@ -17,14 +17,14 @@ typedef struct {
 
 static void run(Assignment *a) {
     chan_send(a->request.reply, a->request.f(a->request.args));
-    chan_recv(a->server->slots, NULL);
+    chan_recv(a->server->slots, nullptr);
     wg_done(&a->server->goroutines);
 }
 
 static void dispatch(Server *s) {
     Assignment a = {.server = s};
-    while (chan_select(on_send(s->slots, (Token){}), on_recv(s->quit, NULL)) == 0 &&
-           chan_select(on_recv(s->requests, &a.request), on_recv(s->quit, NULL)) == 0) {
+    while (chan_select(on_send(s->slots, (Token){}), on_recv(s->quit, nullptr)) == 0 &&
+           chan_select(on_recv(s->requests, &a.request), on_recv(s->quit, nullptr)) == 0) {
         wg_add(&s->goroutines, 1);
         go_copy(run, a);
     }
@@ -33,7 +33,7 @@ static void dispatch(Server *s) {
 
 Server *server_start(int handlers) {
     Server *s = malloc(sizeof *s);
-    *s = (Server){chan_make(Request, 0), chan_make(Token, handlers), chan_make(Token, 0), {0}};
+    *s = (Server){chan_make(Request, 0), chan_make(Token, handlers), chan_make(Token, 0), {}};
     wg_add(&s->goroutines, 1);
     go(dispatch, s);
     return s;
@@ -42,7 +42,7 @@ Server *server_start(int handlers) {
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
     Request r = {f, args, chan_make(int, 1)};
     RpcStatus status = RPC_STOPPED;
-    if (chan_select(on_recv(s->quit, NULL), on_send(s->requests, r)) == 1) {
+    if (chan_select(on_recv(s->quit, nullptr), on_send(s->requests, r)) == 1) {
         chan_recv(r.reply, result);
         status = RPC_OK;
     }

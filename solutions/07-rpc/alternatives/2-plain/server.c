@@ -11,7 +11,7 @@ struct Server {
 };
 
 static void handle(Server *s) {
-    for (Request r; chan_select(on_recv(s->requests, &r), on_recv(s->quit, NULL)) == 0;)
+    for (Request r; chan_select(on_recv(s->requests, &r), on_recv(s->quit, nullptr)) == 0;)
         chan_send(r.reply, r.f(r.args));
     wg_done(&s->handlers);
 }
@@ -28,7 +28,7 @@ Server *server_start(int handlers) {
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
     Request r = {f, args, chan_make(int, 0)};
-    bool taken = chan_select(on_send(s->requests, r), on_recv(s->quit, NULL)) == 0;
+    bool taken = chan_select(on_send(s->requests, r), on_recv(s->quit, nullptr)) == 0;
     if (taken)
         chan_recv(r.reply, result);
     chan_release(r.reply);

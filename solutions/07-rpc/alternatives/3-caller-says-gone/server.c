@@ -21,9 +21,10 @@ static void discard(Call c) {
 }
 
 static void handle(Server *s) {
-    for (Call c; chan_select(on_recv(s->requests, &c), on_recv(s->quit, NULL)) == 0;) {
-        chan_select(on_send(c.request.reply, c.request.f(c.request.args)), on_recv(c.gone, NULL));
-        chan_recv(c.gone, NULL);
+    for (Call c; chan_select(on_recv(s->requests, &c), on_recv(s->quit, nullptr)) == 0;) {
+        chan_select(on_send(c.request.reply, c.request.f(c.request.args)),
+                    on_recv(c.gone, nullptr));
+        chan_recv(c.gone, nullptr);
         discard(c);
     }
     wg_done(&s->handlers);
@@ -42,18 +43,18 @@ Server *server_start(int handlers) {
 static RpcStatus ask(Server *s, Function *f, Args args, chan(int64_t) expired, int *result) {
     Call c = {{f, args, chan_make(int, 0)}, chan_make(Token, 0)};
     int first =
-        chan_select(on_send(s->requests, c), on_recv(s->quit, NULL), on_recv(expired, NULL));
+        chan_select(on_send(s->requests, c), on_recv(s->quit, nullptr), on_recv(expired, nullptr));
     if (first != 0) {
         discard(c);
         return first == 1 ? RPC_STOPPED : RPC_TIMED_OUT;
     }
-    int second = chan_select(on_recv(c.request.reply, result), on_recv(expired, NULL));
+    int second = chan_select(on_recv(c.request.reply, result), on_recv(expired, nullptr));
     chan_close(c.gone);
     return second == 0 ? RPC_OK : RPC_TIMED_OUT;
 }
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
-    return ask(s, f, args, NULL, result);
+    return ask(s, f, args, nullptr, result);
 }
 
 void server_stop(Server *s) {

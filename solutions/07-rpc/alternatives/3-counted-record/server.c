@@ -27,7 +27,7 @@ static void let_go(Call *c) {
 }
 
 static void handle(Server *s) {
-    for (Call *c; chan_select(on_recv(s->requests, &c), on_recv(s->quit, NULL)) == 0;) {
+    for (Call *c; chan_select(on_recv(s->requests, &c), on_recv(s->quit, nullptr)) == 0;) {
         c->result = c->f(c->args);
         chan_close(c->ready);
         let_go(c);
@@ -50,19 +50,19 @@ static RpcStatus ask(Server *s, Function *f, Args args, chan(int64_t) expired, i
     *c = (Call){.f = f, .args = args, .ready = chan_make(Token, 0), .owners = 2};
     defer(let_go, c);
     int first =
-        chan_select(on_send(s->requests, c), on_recv(s->quit, NULL), on_recv(expired, NULL));
+        chan_select(on_send(s->requests, c), on_recv(s->quit, nullptr), on_recv(expired, nullptr));
     if (first != 0) {
         atomic_fetch_sub(&c->owners, 1);
         return first == 1 ? RPC_STOPPED : RPC_TIMED_OUT;
     }
-    if (chan_select(on_recv(c->ready, NULL), on_recv(expired, NULL)) == 1)
+    if (chan_select(on_recv(c->ready, nullptr), on_recv(expired, nullptr)) == 1)
         return RPC_TIMED_OUT;
     *result = c->result;
     return RPC_OK;
 }
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
-    return ask(s, f, args, NULL, result);
+    return ask(s, f, args, nullptr, result);
 }
 
 void server_stop(Server *s) {

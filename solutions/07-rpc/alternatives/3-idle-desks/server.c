@@ -17,11 +17,11 @@ struct Server {
 
 static void handler(Server *s) {
     Desk d = {chan_make(Request, 0), chan_make(int, 0), chan_make(Token, 1)};
-    while (chan_select(on_send(s->idle, d), on_recv(s->quit, NULL)) == 0) {
+    while (chan_select(on_send(s->idle, d), on_recv(s->quit, nullptr)) == 0) {
         Request r;
         chan_recv(d.in, &r);
         int v = r.f(r.args);
-        chan_select(on_send(d.out, v), on_recv(d.gone, NULL));
+        chan_select(on_send(d.out, v), on_recv(d.gone, nullptr));
     }
     chan_release(d.in);
     chan_release(d.out);
@@ -41,19 +41,19 @@ Server *server_start(int handlers) {
 
 static RpcStatus ask(Server *s, Function *f, Args args, Timer *t, int *result) {
     Desk d;
-    int k =
-        chan_select(on_recv(s->idle, &d), on_recv(s->quit, NULL), on_recv(t ? t->c : NULL, NULL));
+    int k = chan_select(on_recv(s->idle, &d), on_recv(s->quit, nullptr),
+                        on_recv(t ? t->c : nullptr, nullptr));
     if (k)
         return k == 1 ? RPC_STOPPED : RPC_TIMED_OUT;
-    chan_send(d.in, (Request){f, args, NULL});
-    if (!chan_select(on_recv(d.out, result), on_recv(t ? t->c : NULL, NULL)))
+    chan_send(d.in, (Request){f, args, nullptr});
+    if (!chan_select(on_recv(d.out, result), on_recv(t ? t->c : nullptr, nullptr)))
         return RPC_OK;
     chan_send(d.gone, (Token){});
     return RPC_TIMED_OUT;
 }
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
-    return ask(s, f, args, NULL, result);
+    return ask(s, f, args, nullptr, result);
 }
 
 void server_stop(Server *s) {

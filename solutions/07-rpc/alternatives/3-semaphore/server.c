@@ -17,7 +17,7 @@ typedef struct {
 
 static void run(Job *j) {
     int v = j->r.f(j->r.args);
-    chan_recv(j->s->slots, NULL);
+    chan_recv(j->s->slots, nullptr);
     chan_send(j->r.reply, v);
     chan_release(j->r.reply);
     wg_done(&j->s->wg);
@@ -31,8 +31,8 @@ Server *server_start(int handlers) {
 }
 
 static RpcStatus ask(Server *s, Function *f, Args args, Timer *t, int *result) {
-    int k = chan_select(on_send(s->slots, (Token){}), on_recv(s->quit, NULL),
-                        on_recv(t ? t->c : NULL, NULL));
+    int k = chan_select(on_send(s->slots, (Token){}), on_recv(s->quit, nullptr),
+                        on_recv(t ? t->c : nullptr, nullptr));
     if (k)
         return k == 1 ? RPC_STOPPED : RPC_TIMED_OUT;
     mutex_lock(&s->mu);
@@ -46,12 +46,12 @@ static RpcStatus ask(Server *s, Function *f, Args args, Timer *t, int *result) {
     defer(chan_release, reply);
     chan_retain(reply);
     go_copy(run, (Job){s, {f, args, reply}});
-    return chan_select(on_recv(reply, result), on_recv(t ? t->c : NULL, NULL)) ? RPC_TIMED_OUT
-                                                                               : RPC_OK;
+    return chan_select(on_recv(reply, result), on_recv(t ? t->c : nullptr, nullptr)) ? RPC_TIMED_OUT
+                                                                                     : RPC_OK;
 }
 
 RpcStatus server_call(Server *s, Function *f, Args args, int *result) {
-    return ask(s, f, args, NULL, result);
+    return ask(s, f, args, nullptr, result);
 }
 
 void server_stop(Server *s) {

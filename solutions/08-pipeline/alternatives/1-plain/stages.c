@@ -23,7 +23,7 @@ void pipeline(chan(int) in, chan(int) out, Handler *const handlers[], int count)
         links[i] = chan_make(int, 0);
     links[count] = out;
 
-    WaitGroup running = {0};
+    WaitGroup running = {};
     wg_add(&running, count);
     for (int i = 0; i < count; i++)
         go_copy(run_stage, (Stage){links[i], links[i + 1], handlers[i], &running});

@@ -24,7 +24,7 @@ void pipeline(chan(int) in, chan(int) out, Handler *const handlers[], int count)
     Rest rest = {chan_make(int, 2), out, handlers + 1, count - 1, chan_make(Token, 0)};
     go(run_rest, &rest);
     pipeline(in, rest.in, handlers, 1);
-    chan_recv(rest.ended, NULL);
+    chan_recv(rest.ended, nullptr);
     chan_release(rest.in);
     chan_release(rest.ended);
 }

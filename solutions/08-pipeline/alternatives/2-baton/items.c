@@ -14,7 +14,7 @@ typedef struct {
 } Runner;
 
 static void await_turn(chan(Token) turn) {
-    chan_recv(turn, NULL);
+    chan_recv(turn, nullptr);
     chan_release(turn);
 }
 
@@ -22,7 +22,7 @@ static void run(Runner *r) {
     int result = r->item.handler(r->item.value);
     await_turn(r->my_turn);
     chan_send(r->item.next, result);
-    chan_recv(r->slots, NULL);
+    chan_recv(r->slots, nullptr);
     chan_close(r->next_turn);
 }
 

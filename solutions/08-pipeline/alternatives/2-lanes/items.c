@@ -41,7 +41,7 @@ void fan_out(chan(int) in, chan(int) out, Handler *handler, int workers) {
         chan_send(out, result);
     chan_close(out);
     for (int i = 0; i < workers; i++) {
-        chan_recv(lanes[i].results, NULL);
+        chan_recv(lanes[i].results, nullptr);
         chan_release(lanes[i].items);
         chan_release(lanes[i].results);
     }

@@ -27,12 +27,13 @@ void fan_out(chan(int) in, chan(int) out, Handler *handler, int workers) {
     chan(Numbered) results = chan_make(Numbered, 0);
     while (in || sent < taken) {
         bool room = running < workers && taken - sent < size, open;
-        Numbered front = sent < taken ? ring[sent % size] : (Numbered){0};
+        Numbered front = sent < taken ? ring[sent % size] : (Numbered){};
         Numbered n = {.number = taken};
-        int ran = chan_select(on_recv_ok(room ? in : NULL, &n.value, &open), on_recv(results, &n),
-                              on_send(front.ready ? out : NULL, front.value));
+        int ran =
+            chan_select(on_recv_ok(room ? in : nullptr, &n.value, &open), on_recv(results, &n),
+                        on_send(front.ready ? out : nullptr, front.value));
         if (ran == 0 && !open) {
-            in = NULL;
+            in = nullptr;
         } else if (ran == 0) {
             ring[taken++ % size] = n;
             running++;

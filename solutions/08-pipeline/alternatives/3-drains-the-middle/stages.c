@@ -12,7 +12,7 @@ typedef struct {
 static void run_valve(Stage *s) {
     int value;
     bool open;
-    while (chan_select(on_recv_ok(s->in, &value, &open), on_recv(s->done, NULL)) == 0 && open)
+    while (chan_select(on_recv_ok(s->in, &value, &open), on_recv(s->done, nullptr)) == 0 && open)
         chan_send(s->out, value);
     chan_close(s->out);
 }
@@ -25,7 +25,7 @@ static void run_stage(Stage *s) {
 }
 
 void pipeline(chan(int) in, chan(int) out, Handler *const handlers[], int count) {
-    pipeline_until(in, out, handlers, count, NULL); // the nil channel is never ready
+    pipeline_until(in, out, handlers, count, nullptr); // the nil channel is never ready
 }
 
 void pipeline_until(chan(int) in, chan(int) out, Handler *const handlers[], int count,
@@ -39,7 +39,7 @@ void pipeline_until(chan(int) in, chan(int) out, Handler *const handlers[], int 
     }
     bool wanted = true;
     for (int value; chan_recv(link, &value);)
-        wanted = wanted && chan_select(on_send(out, value), on_recv(done, NULL)) == 0;
+        wanted = wanted && chan_select(on_send(out, value), on_recv(done, nullptr)) == 0;
     chan_release(link);
     chan_close(out);
 }

@@ -25,7 +25,7 @@ void publish(Server *s, Event e) {
     defer_unlock(&s->mu);
     chan(Event) *owed = s->subscribers.channels;
     for (int first = 0, last = s->subscribers.count - 1; first <= last;) {
-        chan(Event) other = first < last ? owed[last] : NULL;
+        chan(Event) other = first < last ? owed[last] : nullptr;
         if (chan_select(on_send(owed[first], e), on_send(other, e)) == 0)
             first++;
         else

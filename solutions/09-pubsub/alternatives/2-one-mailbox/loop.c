@@ -31,7 +31,7 @@ static PubSubResult handle(ChannelSet *subscribers, Message m) {
 }
 
 static void loop(Server *s) {
-    ChannelSet subscribers = {0};
+    ChannelSet subscribers = {};
     for (Message m; chan_recv(s->mailbox, &m);)
         chan_send(m.reply, handle(&subscribers, m));
     for (int i = 0; i < subscribers.count; i++)

@@ -3,7 +3,7 @@
 #include "pubsub.h"
 
 void queue_events(chan(Event) in, chan(Event) out) {
-    EventQueue q = {0};
+    EventQueue q = {};
     for (bool open = true; open;) {
         Event e;
         if (q.count == 0) {

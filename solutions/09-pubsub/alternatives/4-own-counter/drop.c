@@ -4,19 +4,19 @@
 #include "pubsub.h"
 
 void drop_events(chan(Event) in, chan(Event) out, int limit) {
-    EventQueue q = {0};
+    EventQueue q = {};
     int dropped = 0;
     while (in || q.count > 0) {
-        Event next = q.count > 0 ? *queue_at(&q, 0) : (Event){0};
+        Event next = q.count > 0 ? *queue_at(&q, 0) : (Event){};
         next.missed = dropped;
         Event e;
         bool ok = false;
-        SelectCase cases[] = {on_send(q.count > 0 ? out : NULL, next), on_recv_ok(in, &e, &ok)};
+        SelectCase cases[] = {on_send(q.count > 0 ? out : nullptr, next), on_recv_ok(in, &e, &ok)};
         if (chan_select(cases[0], on_default) == 0 || chan_select_array(cases, 2) == 0) {
             queue_pop(&q);
             dropped = 0;
         } else if (!ok) {
-            in = NULL;
+            in = nullptr;
         } else {
             if (q.count == limit) {
                 queue_pop(&q);

@@ -7,7 +7,7 @@ typedef struct {
 } Slot;
 
 static Slot *oldest(Slot *slots) {
-    Slot *found = NULL;
+    Slot *found = nullptr;
     for (Slot *slot = slots; slot < slots + TOPICS; slot++)
         if (slot->ticket && (!found || slot->ticket < found->ticket))
             found = slot;
@@ -15,17 +15,17 @@ static Slot *oldest(Slot *slots) {
 }
 
 void coalesce_events(chan(Event) in, chan(Event) out) {
-    Slot slots[TOPICS] = {0};
+    Slot slots[TOPICS] = {};
     long tickets = 0;
     for (Slot *next; (next = oldest(slots)) || in;) {
         Event e;
         bool ok = false;
         if (chan_select(on_recv_ok(in, &e, &ok),
-                        on_send(next ? out : NULL, next ? next->e : (Event){0})) == 1 &&
+                        on_send(next ? out : nullptr, next ? next->e : (Event){})) == 1 &&
             next) {
             next->ticket = 0;
         } else if (!ok) {
-            in = NULL;
+            in = nullptr;
         } else if (slots[e.topic].ticket) {
             e.missed = slots[e.topic].e.missed + 1;
             slots[e.topic].e = e;

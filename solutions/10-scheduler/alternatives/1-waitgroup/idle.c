@@ -23,7 +23,7 @@ static void make_call(Call *call) {
 
 void schedule_idle(const int *servers, int count, Job job) {
     chan(int) idle = chan_make(int, count);
-    WaitGroup calls = {0};
+    WaitGroup calls = {};
     wg_add(&calls, job.tasks);
     for (int task = 0; task < job.tasks; task++) {
         Call *call = malloc(sizeof *call);

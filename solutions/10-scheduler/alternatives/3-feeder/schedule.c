@@ -33,5 +33,5 @@ void schedule(chan(int) servers, Job job) {
     go_copy(listen_for_servers, r);
     go_copy(feed, r);
     for (int i = 0; i < job.tasks; i++)
-        chan_recv(r.done, NULL);
+        chan_recv(r.done, nullptr);
 }

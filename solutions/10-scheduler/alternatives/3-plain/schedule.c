@@ -29,5 +29,5 @@ void schedule(chan(int) servers, Job job) {
         chan_send(r.work, task);
     chan_close(r.work);
     for (int i = 0; i < job.tasks; i++)
-        chan_recv(r.done, NULL);
+        chan_recv(r.done, nullptr);
 }

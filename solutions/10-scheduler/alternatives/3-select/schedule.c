@@ -26,8 +26,8 @@ void schedule(chan(int) servers, Job job) {
     Run r = {job, servers, chan_make(int, 0), chan_make(Token, 0)};
     go_copy(listen_for_servers, r);
     for (int next = 0, finished = 0; finished < job.tasks;) {
-        chan(int) work = next < job.tasks ? r.work : NULL;
-        if (chan_select(on_send(work, next), on_recv(r.done, NULL)) == 0)
+        chan(int) work = next < job.tasks ? r.work : nullptr;
+        if (chan_select(on_send(work, next), on_recv(r.done, nullptr)) == 0)
             next++;
         else
             finished++;

@@ -12,7 +12,7 @@ typedef struct {
 } Run;
 
 static void offer(Run *r) {
-    chan_select(on_send(r->idle, r->server), on_recv(r->over, NULL));
+    chan_select(on_send(r->idle, r->server), on_recv(r->over, nullptr));
 }
 
 static void listen_for_servers(Run *r) {
@@ -33,7 +33,7 @@ static void see_through(Run *r) {
 }
 
 void schedule(chan(int) servers, Job job) {
-    WaitGroup unfinished = {0};
+    WaitGroup unfinished = {};
     wg_add(&unfinished, job.tasks);
     Run r = {job, servers, chan_make(int, 0), chan_make(Token, 0), &unfinished};
     go_copy(listen_for_servers, r);

@@ -30,6 +30,6 @@ void schedule(chan(int) servers, Job job) {
     for (int task = 0; task < job.tasks; task++)
         chan_send(r.work, task);
     for (int i = 0; i < job.tasks; i++)
-        chan_recv(r.done, NULL);
+        chan_recv(r.done, nullptr);
     chan_close(r.work);
 }

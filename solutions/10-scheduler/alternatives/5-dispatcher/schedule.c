@@ -40,7 +40,7 @@ static void make_call(Call *call) {
 
 void schedule(chan(int) servers, Job job) {
     chan(Attempt) ended = chan_make(Attempt, 0);
-    Line idle = {0}, failed = {0};
+    Line idle = {}, failed = {};
     for (int untried = job.tasks, left = job.tasks; left > 0;) {
         while (idle.count > 0 && failed.count + untried > 0) {
             int task = failed.count > 0 ? take_first(&failed) : --untried;
@@ -58,7 +58,7 @@ void schedule(chan(int) servers, Job job) {
         } else if (open) {
             join(&idle, server);
         } else {
-            servers = NULL;
+            servers = nullptr;
         }
     }
     free(idle.items);

@@ -31,14 +31,14 @@ void schedule(chan(int) servers, Job job) {
         stack[task + 1] = task;
 
     for (int unfinished = job.tasks; unfinished > 0;) {
-        chan(int) work = waiting > 0 ? w.work : NULL;
+        chan(int) work = waiting > 0 ? w.work : nullptr;
         Outcome outcome;
         bool open;
         switch (chan_select(on_recv_ok(servers, &w.server, &open), on_send(work, stack[waiting]),
                             on_recv(w.outcomes, &outcome))) {
         case 0:
             if (!open) {
-                servers = NULL;
+                servers = nullptr;
                 break;
             }
             chan_retain(w.work);

@@ -26,8 +26,8 @@ Reply call_any(const Replicas *replicas, Args args) {
         chan(Reply) c = chan_make(Reply, 1);
         go_copy(attempt, (Attempt){*replicas, asked, args, c});
         cases[++asked] = on_recv(c, &reply);
-        chan(int64_t) tick = asked < replicas->count ? ticker->c : NULL;
-        cases[0] = on_recv(tick, NULL);
+        chan(int64_t) tick = asked < replicas->count ? ticker->c : nullptr;
+        cases[0] = on_recv(tick, nullptr);
     } while (chan_select_array(cases, asked + 1) == 0);
     return reply;
 }

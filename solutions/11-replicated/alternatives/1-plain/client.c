@@ -21,7 +21,7 @@ Reply call_any(const Replicas *replicas, Args args) {
     for (int i = 0; i < replicas->count; i++) {
         go_copy(attempt, (Attempt){replicas, i, args, replies});
         Timer *timer = timer_new(replicas->timeout);
-        if (chan_select(on_recv(replies, &reply), on_recv(timer->c, NULL)) == 0)
+        if (chan_select(on_recv(replies, &reply), on_recv(timer->c, nullptr)) == 0)
             return reply;
     }
     chan_recv(replies, &reply);

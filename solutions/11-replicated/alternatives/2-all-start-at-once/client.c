@@ -14,11 +14,11 @@ typedef struct {
 
 static void attempt(Attempt *a) {
     Timer *turn = timer_new(a->server * a->replicas.timeout);
-    bool wanted = chan_select(on_recv(turn->c, NULL), on_recv(a->over, NULL)) == 0;
+    bool wanted = chan_select(on_recv(turn->c, nullptr), on_recv(a->over, nullptr)) == 0;
     timer_free(turn);
     if (wanted) {
         Reply reply = a->replicas.call_one(a->replicas.context, a->server, a->args);
-        chan_select(on_send(a->replies, reply), on_recv(a->over, NULL));
+        chan_select(on_send(a->replies, reply), on_recv(a->over, nullptr));
     }
     chan_release(a->replies);
     chan_release(a->over);

@@ -24,7 +24,7 @@ static void attempt(Attempt *a) {
 
 static void collect(Call *call) {
     for (int i = 1; i < call->asked; i++)
-        chan_recv(call->replies, NULL);
+        chan_recv(call->replies, nullptr);
     chan_release(call->replies);
     free(call);
 }
@@ -38,8 +38,8 @@ Reply call_any(const Replicas *replicas, Args args) {
     do {
         go_copy(attempt, (Attempt){call, call->asked++});
         if (call->asked == replicas->count)
-            tick = NULL;
-    } while (chan_select(on_recv(call->replies, &reply), on_recv(tick, NULL)) == 1);
+            tick = nullptr;
+    } while (chan_select(on_recv(call->replies, &reply), on_recv(tick, nullptr)) == 1);
     ticker_free(ticker);
     go(collect, call);
     return reply;

@@ -25,7 +25,7 @@ Reply call_any(const Replicas *replicas, Args args) {
         chan_retain(replies);
         go_copy(attempt, (Attempt){*replicas, i, args, replies});
         Timer *timer = timer_new(replicas->timeout);
-        answered = chan_select(on_recv(replies, &reply), on_recv(timer->c, NULL)) == 0;
+        answered = chan_select(on_recv(replies, &reply), on_recv(timer->c, nullptr)) == 0;
         timer_free(timer);
     }
     if (!answered)

@@ -45,9 +45,9 @@ static Reply call_from(const Replicas *replicas, atomic_int *preferred, Args arg
     for (int asked = 0;; asked++) {
         atomic_fetch_add(&call->users, 1);
         go_copy(attempt, (Attempt){call, (first + asked) % replicas->count});
-        chan(int64_t) tick = asked + 1 < replicas->count ? ticker->c : NULL;
+        chan(int64_t) tick = asked + 1 < replicas->count ? ticker->c : nullptr;
         Reply reply;
-        if (chan_select(on_recv(call->reply, &reply), on_recv(tick, NULL)) == 0)
+        if (chan_select(on_recv(call->reply, &reply), on_recv(tick, nullptr)) == 0)
             return reply;
     }
 }

@@ -36,7 +36,7 @@ static void attempt(Attempt *a) {
     Call *call = a->call;
     defer(let_go, call);
     Timer *t = timer_new(a->turn * call->replicas.timeout);
-    bool needed = chan_select(on_recv(t->c, NULL), on_recv(call->decided, NULL)) == 0;
+    bool needed = chan_select(on_recv(t->c, nullptr), on_recv(call->decided, nullptr)) == 0;
     timer_free(t);
     wg_done(&call->sleepers);
     if (!needed)
@@ -59,7 +59,7 @@ static Reply ask(const Replicas *replicas, Args args, int *server) {
     wg_add(&call->sleepers, replicas->count);
     for (int turn = 0; turn < replicas->count; turn++)
         go_copy(attempt, (Attempt){call, turn});
-    chan_recv(call->decided, NULL);
+    chan_recv(call->decided, nullptr);
     wg_wait(&call->sleepers); // so that no timer outlives the call
     *server = call->winner;
     Reply reply = call->reply;
@@ -80,7 +80,7 @@ struct Client {
 
 static void remember(Client *c) {
     int preferred = 0;
-    while (chan_select(on_recv(c->quit, NULL), on_send(c->get, preferred),
+    while (chan_select(on_recv(c->quit, nullptr), on_send(c->get, preferred),
                        on_recv(c->set, &preferred)) != 0) {
     }
 }

@@ -61,7 +61,8 @@ static Answer race(const Replicas *r, int first, Args args) {
         c->refs++;
         mutex_unlock(&c->mu);
         go_copy(attempt, (Attempt){c, i});
-        if (!chan_select(on_recv(c->done, NULL), on_recv(i + 1 < r->count ? t->c : NULL, NULL)))
+        if (!chan_select(on_recv(c->done, nullptr),
+                         on_recv(i + 1 < r->count ? t->c : nullptr, nullptr)))
             break;
     }
     ticker_free(t);

@@ -82,7 +82,7 @@ MuxResult mux_call(Mux *m, const Message *request, Message *reply, int64_t timeo
         go_copy(send_one, (Sending){m, *request});
         Timer *timer = timer_new(timeout);
         bool open;
-        if (chan_select(on_recv_ok(answer, reply, &open), on_recv(timer->c, NULL)) == 0)
+        if (chan_select(on_recv_ok(answer, reply, &open), on_recv(timer->c, nullptr)) == 0)
             result = open ? MUX_OK : MUX_CLOSED;
         else if (withdraw(m, request->tag, answer))
             result = MUX_TIMEOUT;

@@ -71,22 +71,22 @@ static void open_mail(Mail *mail, Call **calls, bool down) {
 }
 
 static void own_calls(Mux *m) {
-    Call *calls = NULL;
+    Call *calls = nullptr;
     Mail mail = {CALL};
     for (bool down = false; mail.kind != QUIT;) {
-        Call *unsent = NULL, **soonest = NULL;
+        Call *unsent = nullptr, **soonest = nullptr;
         for (Call **place = &calls; *place; place = &(*place)->next) {
             if (!unsent && !(*place)->sent)
                 unsent = *place;
             if (!soonest || (*place)->deadline < (*soonest)->deadline)
                 soonest = place;
         }
-        Timer *timer = soonest ? timer_new((*soonest)->deadline - time_now()) : NULL;
-        chan(int64_t) alarm = timer ? timer->c : NULL;
-        chan(Message) outbox = unsent ? m->outbox : NULL;
-        Message request = unsent ? *unsent->request : (Message){0};
-        int ran =
-            chan_select(on_recv(m->mailbox, &mail), on_send(outbox, request), on_recv(alarm, NULL));
+        Timer *timer = soonest ? timer_new((*soonest)->deadline - time_now()) : nullptr;
+        chan(int64_t) alarm = timer ? timer->c : nullptr;
+        chan(Message) outbox = unsent ? m->outbox : nullptr;
+        Message request = unsent ? *unsent->request : (Message){};
+        int ran = chan_select(on_recv(m->mailbox, &mail), on_send(outbox, request),
+                              on_recv(alarm, nullptr));
         if (unsent && ran == 1) {
             unsent->sent = true;
         } else if (soonest && ran == 2) {

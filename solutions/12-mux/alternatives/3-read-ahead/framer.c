@@ -25,7 +25,7 @@ bool framer_send(Framer *f, const Message *message) {
     int n;
     while (next < end && (n = f->stream.write(f->stream.self, next, end - next)) > 0)
         next += n;
-    chan_recv(f->turn, NULL);
+    chan_recv(f->turn, nullptr);
     return next == end;
 }
 

@@ -33,7 +33,7 @@ static bool read_all(Framer *f, char *buffer, int size) {
 
 static void read_loop(Framer *f) {
     char header[FRAME_HEADER];
-    Message message = {0};
+    Message message = {};
     while (read_all(f, header, FRAME_HEADER) && frame_decode_header(header, &message) &&
            read_all(f, message.body, message.length))
         chan_send(f->inbox, message);
@@ -67,7 +67,7 @@ void framer_close(Framer *f) {
 
 void framer_free(Framer *f) {
     chan_close(f->outbox);
-    while (chan_recv(f->inbox, NULL))
+    while (chan_recv(f->inbox, nullptr))
         continue;
     wg_wait(&f->loops);
     chan_release(f->outbox);

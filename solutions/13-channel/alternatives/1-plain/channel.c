@@ -17,9 +17,9 @@ struct Channel {
 Channel *channel_new(int capacity) {
     Channel *c = calloc(1, sizeof *c);
     c->capacity = capacity;
-    pthread_mutex_init(&c->mu, NULL);
-    pthread_cond_init(&c->has_room, NULL);
-    pthread_cond_init(&c->has_value, NULL);
+    pthread_mutex_init(&c->mu, nullptr);
+    pthread_cond_init(&c->has_room, nullptr);
+    pthread_cond_init(&c->has_value, nullptr);
     return c;
 }
 

@@ -33,7 +33,7 @@ void channel_free(Channel *c) {
 typedef struct {
     pthread_mutex_t mu;
     pthread_cond_t cond;
-    Channel *served_by; // NULL until it is claimed
+    Channel *served_by; // nullptr until it is claimed
     int value;
     bool ok;
 } Waiter;
@@ -92,7 +92,7 @@ static bool serve_now(Channel *c, Waiter *me) {
     }
     me->ok = c->buffer.count > 0;
     me->value = me->ok ? queue_pop(&c->buffer) : 0;
-    me->served_by = me->ok || c->closed ? c : NULL;
+    me->served_by = me->ok || c->closed ? c : nullptr;
     return me->served_by;
 }
 
@@ -103,7 +103,7 @@ static void in_order(int (*operation)(pthread_mutex_t *), Channel *x, Channel *y
 }
 
 int channel_select(Channel *a, Channel *b, int *value, bool *ok) {
-    static _Thread_local bool b_first;
+    static thread_local bool b_first;
     assert(a || b);
     b_first ^= a && b;
     Channel *x = (b_first && b) || !a ? b : a, *y = (x == a && b) || !a ? b : a;
@@ -126,6 +126,6 @@ int channel_select(Channel *a, Channel *b, int *value, bool *ok) {
 
 bool channel_recv(Channel *c, int *value) {
     bool ok;
-    channel_select(c, NULL, value, &ok);
+    channel_select(c, nullptr, value, &ok);
     return ok;
 }

@@ -15,7 +15,7 @@ struct Channel {
 
 typedef struct {
     pthread_cond_t answered;
-    Channel *from; // NULL until it is answered
+    Channel *from; // nullptr until it is answered
     int value;
     bool ok;
 } Note;
@@ -35,7 +35,7 @@ static Note *take_latest(PointerList *notes) {
         if (!note->from)
             return note;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void answer(Note *note, Channel *from, int value, bool ok) {
@@ -99,7 +99,7 @@ int channel_select(Channel *a, Channel *b, int *value, bool *ok) {
 
 bool channel_recv(Channel *c, int *value) {
     bool ok;
-    channel_select(c, NULL, value, &ok);
+    channel_select(c, nullptr, value, &ok);
     return ok;
 }
 

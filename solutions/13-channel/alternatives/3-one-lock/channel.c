@@ -69,7 +69,7 @@ int channel_select(Channel *a, Channel *b, int *value, bool *ok) {
 
 bool channel_recv(Channel *c, int *value) {
     bool ok;
-    channel_select(c, NULL, value, &ok);
+    channel_select(c, nullptr, value, &ok);
     return ok;
 }
 

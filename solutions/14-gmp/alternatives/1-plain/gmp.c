@@ -4,7 +4,7 @@
 #include "gqueue.h"
 #include "todo.h"
 
-enum { GLOBAL_EVERY = 61 };
+constexpr int GLOBAL_EVERY = 61;
 
 typedef struct {
     int id;
@@ -33,7 +33,7 @@ static void put_global(G *g) {
     mutex_unlock(&sched.mu);
 }
 
-// Returns the next G for this P, or NULL once the scheduler has stopped.
+// Returns the next G for this P, or nullptr once the scheduler has stopped.
 static G *find_g(P *p) {
     bool global_first = ++p->picks % GLOBAL_EVERY == 0;
     if (!global_first && p->local.count > 0)

@@ -48,14 +48,14 @@ static void *run_m(void *argument) {
         pthread_cond_broadcast(&changed);
     }
     pthread_mutex_unlock(&mu);
-    return NULL;
+    return nullptr;
 }
 
 void gmp_start(int procs) {
     proc_count = procs;
     stopping = false;
     for (int i = 0; i < procs; i++)
-        pthread_create(&ps[i].thread, NULL, run_m, &ps[i]);
+        pthread_create(&ps[i].thread, nullptr, run_m, &ps[i]);
 }
 
 static void add(GQueue *q, G *g) {
@@ -80,7 +80,7 @@ void gmp_stop(void) {
     pthread_cond_broadcast(&changed);
     pthread_mutex_unlock(&mu);
     for (int i = 0; i < proc_count; i++)
-        pthread_join(ps[i].thread, NULL);
+        pthread_join(ps[i].thread, nullptr);
 }
 
 void gmp_ready(G *g) {

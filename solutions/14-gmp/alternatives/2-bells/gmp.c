@@ -5,7 +5,7 @@
 #include "gqueue.h"
 #include "todo.h"
 
-enum { GLOBAL_EVERY = 61 };
+constexpr int GLOBAL_EVERY = 61;
 
 typedef struct {
     int id;
@@ -75,19 +75,19 @@ static G *steal(P *thief) {
         if (oldest)
             return oldest;
     }
-    return NULL;
+    return nullptr;
 }
 
 static G *find_g(P *p) {
-    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : NULL;
+    G *g = ++p->picks % GLOBAL_EVERY == 0 ? get_global() : nullptr;
     if (!g)
         g = get_local(p);
     while (!g) {
         g = get_global();
         if (!g)
             g = steal(p);
-        if (!g && !chan_recv(sched.bell, NULL))
-            return NULL;
+        if (!g && !chan_recv(sched.bell, nullptr))
+            return nullptr;
     }
     return g;
 }

@@ -4,7 +4,7 @@
 
 #include "gqueue.h"
 
-enum { NO_PROC = -1 };
+constexpr int NO_PROC = -1;
 enum { AWAKE, PARKED, WOKEN };
 
 typedef struct {
@@ -30,13 +30,13 @@ typedef struct {
 
 static Scheduler sched;
 
-static void run_m(void *unused);
+static void run_m(void *);
 
 static P *idle_p(void) {
     for (P *p = sched.p; p < sched.p + sched.procs; p++)
         if (!p->held)
             return p;
-    return NULL;
+    return nullptr;
 }
 
 static P *fullest_p(void) {
@@ -58,7 +58,7 @@ static void wake_m(void) {
         cond_signal(&sched.wanted);
     } else {
         wg_add(&sched.threads, 1);
-        go(run_m, NULL);
+        go(run_m, nullptr);
     }
 }
 
@@ -98,12 +98,12 @@ static void work(P *p) {
             cond_broadcast(&sched.census);
         if (g->proc == NO_PROC)
             return;
-        p->running = NULL;
+        p->running = nullptr;
     }
     p->held = false;
 }
 
-static void run_m(void *unused) {
+static void run_m(void *) {
     mutex_lock(&sched.mu);
     while (!sched.stopped) {
         sched.waking = false;
@@ -157,13 +157,13 @@ void gmp_ready(G *g) {
 void gmp_syscall(G *g) {
     mutex_lock(&sched.mu);
     sched.p[g->proc].held = false;
-    sched.p[g->proc].running = NULL;
+    sched.p[g->proc].running = nullptr;
     g->proc = NO_PROC;
     wake_m();
     mutex_unlock(&sched.mu);
 }
 
-static void monitor(void *unused) {
+static void monitor(void *) {
     mutex_lock(&sched.mu);
     while (!sched.stopped) {
         if (sched.alive == 0) {
@@ -188,5 +188,5 @@ static void monitor(void *unused) {
 void gmp_start_monitor(NetPoll *netpoll) {
     sched.netpoll = netpoll;
     wg_add(&sched.threads, 1);
-    go(monitor, NULL);
+    go(monitor, nullptr);
 }

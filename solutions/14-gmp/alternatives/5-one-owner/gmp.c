@@ -36,11 +36,11 @@ static Scheduler s;
 
 static void tell(Kind kind, G *g, int value) {
     Event e = {kind, g, value};
-    if (chan_select(on_send(s.events, e), on_recv(s.ended, NULL)) == 0)
-        chan_recv(s.taken, NULL);
+    if (chan_select(on_send(s.events, e), on_recv(s.ended, nullptr)) == 0)
+        chan_recv(s.taken, nullptr);
 }
 
-static void run_m(void *unused) {
+static void run_m(void *) {
     for (G *g; chan_recv(s.jobs, &g);)
         tell(OVER, g, g->run(g));
     wg_done(&s.threads);
@@ -68,14 +68,14 @@ static void fill(int id) {
         s.idle_ms--;
     } else {
         wg_add(&s.threads, 1);
-        go(run_m, NULL);
+        go(run_m, nullptr);
     }
     chan_send(s.jobs, p->running);
 }
 
 static void vacate(G *g) {
     if (g->proc >= 0)
-        s.p[g->proc].running = NULL;
+        s.p[g->proc].running = nullptr;
     g->proc = -1;
 }
 
@@ -114,7 +114,7 @@ static void handle(Event e) {
     }
 }
 
-static void dispatch(void *unused) {
+static void dispatch(void *) {
     while (!s.stopping || s.live) {
         Event e;
         chan_recv(s.events, &e);
@@ -137,7 +137,7 @@ static void dispatch(void *unused) {
 }
 
 static void monitor(NetPoll *netpoll) {
-    for (tell(LOOK, NULL, 0); chan_recv(s.rounds, NULL); tell(LOOK, NULL, 0)) {
+    for (tell(LOOK, nullptr, 0); chan_recv(s.rounds, nullptr); tell(LOOK, nullptr, 0)) {
         time_sleep(TIME_SLICE / 2);
         for (G *g; (g = netpoll());)
             gmp_ready(g);
@@ -155,7 +155,7 @@ void gmp_start(int procs) {
         .ended = chan_make(int, 0),
     };
     wg_add(&s.threads, 1);
-    go(dispatch, NULL);
+    go(dispatch, nullptr);
 }
 
 void gmp_start_monitor(NetPoll *netpoll) {
@@ -180,6 +180,6 @@ void gmp_syscall(G *g) {
 }
 
 void gmp_stop(void) {
-    tell(STOP, NULL, 0);
+    tell(STOP, nullptr, 0);
     wg_wait(&s.threads);
 }

@@ -18,7 +18,7 @@ static void take(chan(Token) *c) {
 }
 
 static void give(chan(Token) *c) {
-    chan_recv(*c, NULL);
+    chan_recv(*c, nullptr);
 }
 
 Store *store_new(void) {

@@ -17,7 +17,7 @@ static void write_reply(Session *s, int reply) {
 
 static void keep_alive(Session *s) {
     Ticker *ticker = ticker_new(PING_PERIOD);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(s->all_read, NULL)) == 0)
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(s->all_read, nullptr)) == 0)
         write_reply(s, PING);
     ticker_free(ticker);
     wg_done(&s->running);

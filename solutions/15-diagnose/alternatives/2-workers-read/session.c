@@ -38,7 +38,7 @@ void serve(Conn *conn) {
     for (int i = 0; i < AT_ONCE; i++)
         go(work, &s);
     Ticker *ticker = ticker_new(PING_PERIOD);
-    while (chan_select(on_recv(ticker->c, NULL), on_recv(s.all_read, NULL)) == 0)
+    while (chan_select(on_recv(ticker->c, nullptr), on_recv(s.all_read, nullptr)) == 0)
         put(&s, PING);
     ticker_free(ticker);
     wg_wait(&s.wg);

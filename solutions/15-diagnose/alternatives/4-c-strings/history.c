@@ -29,7 +29,7 @@ static Line keep(Text t) {
 }
 
 static Text give(Line line) {
-    return text_copy((Text){NULL, line.bytes, line.length});
+    return text_copy((Text){nullptr, line.bytes, line.length});
 }
 
 int history_add(History *h, Text edit) {
@@ -66,7 +66,7 @@ Text history_summary(History *h, int number) {
 Text history_body(History *h, int number) {
     rwmutex_rlock(&h->rw);
     defer(rwmutex_runlock, &h->rw);
-    return number >= h->count - UNDO ? text_retain(h->bodies[number % UNDO]) : (Text){0};
+    return number >= h->count - UNDO ? text_retain(h->bodies[number % UNDO]) : (Text){};
 }
 
 void history_free(History *h) {

@@ -30,7 +30,7 @@ static int append(History *h, Entry entry) {
     h->entries[h->count] = entry;
     if (h->count >= UNDO) {
         text_release(h->entries[h->count - UNDO].body);
-        h->entries[h->count - UNDO].body = (Text){0};
+        h->entries[h->count - UNDO].body = (Text){};
     }
     return h->count++;
 }

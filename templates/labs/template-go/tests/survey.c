@@ -8,12 +8,12 @@ TEST(counts_hosts, "the hosts that are up are counted", .must_free = true) {
     expect_eq(probes.total, hosts, "the number of probes");
 }
 
-static void count_three(void *unused) {
+static void count_three(void *) {
     count_up(3, even_hosts);
 }
 
 TEST(probes_together, "all hosts are probed at the same time") {
-    Task *counting = task_start(count_three, NULL);
+    Task *counting = task_start(count_three, nullptr);
     expect(wait_blocked(), "count_up must wait without spinning");
     expect_eq(probes.now, 3, "the number of probes under way");
     task_wait(counting);

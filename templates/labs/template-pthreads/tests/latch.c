@@ -26,13 +26,13 @@ TEST(sees_results, "after the wait, each worker's result is there", .must_free =
     latch_free(latch);
 }
 
-static void wait_for_it(void *unused) {
+static void wait_for_it(void *) {
     latch_wait(latch);
 }
 
 TEST(frees_every_waiter, "all waiters sleep until the count is zero, and then all go on") {
     latch = latch_new(2);
-    Task *first = task_start(wait_for_it, NULL), *second = task_start(wait_for_it, NULL);
+    Task *first = task_start(wait_for_it, nullptr), *second = task_start(wait_for_it, nullptr);
     latch_count_down(latch);
     expect(wait_blocked(), "latch_wait must not spin");
     expect(!task_done(first) && !task_done(second), "nobody may pass while the count is 1");
