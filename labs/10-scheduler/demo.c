@@ -27,12 +27,14 @@ typedef struct {
 
 static FILE *open_sample(int number) {
     FILE *file = fmemopen(nullptr, 4096, "w+");
-    if (file) {
-        for (int line = 0; line <= number; line++)
-            fprintf(file, "line %d of sample %d says nothing much\n", line, number);
-        rewind(file);
-    }
-    return file;
+    if (!file)
+        return nullptr;
+    for (int line = 0; line <= number; line++)
+        fprintf(file, "line %d of sample %d says nothing much\n", line, number);
+    if (fseek(file, 0, SEEK_SET) == 0)
+        return file;
+    fclose(file);
+    return nullptr;
 }
 
 static long count_words(const Count *c, int task) {
@@ -42,12 +44,14 @@ static long count_words(const Count *c, int task) {
     long words = 0;
     char block[4096];
     bool in_word = false;
-    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+    while (!feof(file) && !ferror(file)) {
+        size_t size = fread(block, 1, sizeof block, file);
         for (size_t i = 0; i < size; i++) {
             bool space = isspace((unsigned char)block[i]);
             words += !space && !in_word;
             in_word = !space;
         }
+    }
     if (ferror(file))
         words = UNREADABLE;
     fclose(file);

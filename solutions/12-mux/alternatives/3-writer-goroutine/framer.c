@@ -25,9 +25,11 @@ static void write_loop(Framer *f) {
 }
 
 static bool read_all(Framer *f, char *buffer, int size) {
-    for (int n; size > 0; buffer += n, size -= n)
-        if ((n = f->stream.read(f->stream.self, buffer, size)) <= 0)
+    for (int n; size > 0; buffer += n, size -= n) {
+        n = f->stream.read(f->stream.self, buffer, size);
+        if (n <= 0)
             return false;
+    }
     return true;
 }
 

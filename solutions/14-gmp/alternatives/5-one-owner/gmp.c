@@ -58,7 +58,10 @@ static G *pick(P *p) {
 
 static void fill(int id) {
     P *p = &s.p[id];
-    if (p->running || !(p->running = pick(p)))
+    if (p->running)
+        return;
+    p->running = pick(p);
+    if (!p->running)
         return;
     p->began = time_now();
     p->running->proc = id;
