@@ -81,7 +81,7 @@ def loop(
 ) -> Usage:
     """What one would write by hand. It has no confinement or feedback to pay for."""
     shutil.copytree(HARNESS, work / "harness")
-    make = ["make", "-s", "-j2", "-C", "harness", f"CLANG={toolchain.clang()}"]
+    make = ["make", "-s", "-j2", "-C", "harness", f"CC={toolchain.clang()}"]
     script = [
         f"cd {shlex.quote(str(work))} || exit",
         *(shlex.join([*make, f"SANITIZER={one}", f"OUT=../{one}"]) for one in sanitizers),

@@ -62,9 +62,8 @@ func Test_server(t *testing.T) {
 				r.reply <- 2 * r.value
 			}
 		}()
-		clients.Add(8)
 		for range 8 {
-			go func() {
+			clients.Go(func() {
 				reply := make(chan int, 1)
 				for i := range 10 {
 					requests <- request{i, reply}
@@ -73,8 +72,7 @@ func Test_server(t *testing.T) {
 					total += doubled
 					mu.Unlock()
 				}
-				clients.Done()
-			}()
+			})
 		}
 		clients.Wait()
 		close(requests)

@@ -1,3 +1,3 @@
 module chanlab/bench/live
 
-go 1.25
+go 1.27

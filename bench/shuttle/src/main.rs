@@ -1,5 +1,5 @@
 //! The programs of ../workloads.c under shuttle's random scheduler: `workloads NAME RUNS`.
-use shuttle::sync::mpsc::{sync_channel, SyncSender};
+use shuttle::sync::mpsc::{SyncSender, sync_channel};
 use shuttle::sync::{Arc, Mutex};
 use shuttle::thread::spawn;
 
