@@ -38,10 +38,8 @@ corpus: setup ## measure the search on the bug corpus: 20 seeds, 100,000 schedul
 soak: setup ## run each lab's reference live for MINUTES (10), looking for hangs (LAB= for one)
 	$(BIN)/python -m chanlab.authoring.soak --minutes $(or $(MINUTES),10) $(LAB)
 
-install: ## install libchanlab under PREFIX (/usr/local), built by CC, which must know C23
-	@case "$$PREFIX" in /*) ;; *) PREFIX="$$PWD/$$PREFIX" ;; esac; \
-		$(MAKE) -s -C harness -f live/Makefile install PREFIX="$$PREFIX" && \
-		echo "Installed in $$PREFIX. pkg-config finds it as chanlab, in $$PREFIX/lib/pkgconfig."
+install: ## install libchanlab under PREFIX (/usr/local), built by the toolchain or by CC
+	@bash scripts/install-library $(if $(filter default,$(origin CC)),,"$(CC)")
 
 tools: setup
 	@$(MAKE) --silent --no-print-directory .venv/tools-installed

@@ -9,7 +9,7 @@ SYMBOLS ?= debug/symbols.c debug/variables.c debug/values.c
 SYMBOL_LIBRARIES ?= -ldw
 
 SIMULATOR := $(wildcard core/*.c sim/*.c sim/search/*.c posix/*.c testing/*.c) arch/context.S \
-	debug/dump.c debug/image.c debug/stack.c $(SYMBOLS) \
+	debug/dump.c debug/image.c debug/stack.c debug/unwind.c debug/unwind_tables.c $(SYMBOLS) \
 	sanitizer/unchecked.c $(sort sanitizer/none.c sanitizer/$(SANITIZER).c)
 MAIN ?= $(wildcard runner/*.c) confine/kernel.c confine/runner.c
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SIMULATOR) $(MAIN))

@@ -12,7 +12,7 @@ HARNESS_asan = -DCHANLAB_ASAN
 HARNESS_none =
 
 # At a fixed address, TSan starts more often where the kernel randomises addresses widely.
-RUNNER = -no-pie -rdynamic -Wl,-z,now -Wl,--no-as-needed -lm
+RUNNER = -no-pie -rdynamic -Wl,-z,now -Wl,--no-as-needed -lm -pthread -ldl
 RUNNER_tsan = -fsanitize=thread
 RUNNER_asan = -fsanitize=address,undefined
 RUNNER_none =
@@ -67,7 +67,7 @@ HARNESS_LIVE_none =
 # What any compiler needs, for whole stacks in dumps and so that no frame can step over a guard.
 LIVE_FRAMES = -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
 LIVE_CFLAGS = -g -pthread $(LIVE_FRAMES) -fstack-clash-protection
-LIVE_LIBS = -Wl,-u,chanlab_start -Wl,-z,now -pthread -ldw
+LIVE_LIBS = -Wl,-u,chanlab_start -Wl,-z,now -pthread -ldl -ldw
 
 LIVE_PROGRAM = $(PROGRAM_LANGUAGE) $(LIVE_CFLAGS) $(DEBUG) $(WARNINGS) -femulated-tls -Qunused-arguments
 # Calls that are merged have no line, and a profile could not tell their callers apart.

@@ -18,7 +18,8 @@ from chanlab.build import symbol_rules, toolchain
 from chanlab.system.kit import HARNESS, INCLUDE
 
 NATIVE = platform.machine() == "aarch64"
-TARGET = [] if NATIVE else ["--target=aarch64-linux-gnu"]
+# The toolchain has a C library only for its own processor, so Debian's cross packages give one.
+TARGET = [] if NATIVE else ["--target=aarch64-linux-gnu", "--no-default-config", "--sysroot=/"]
 TOOL_PREFIX = "" if NATIVE else "aarch64-linux-gnu-"
 EMULATOR = [] if NATIVE else ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 STAND_IN = "tests/no_symbols.c"

@@ -1,5 +1,6 @@
 """gopprof.h: real programs' profiles, as `chanlab profile` and `go tool pprof` read them."""
 
+import ctypes
 import os
 import re
 import socket
@@ -163,14 +164,10 @@ def test_go_tool_pprof_serves_its_pages(planted, kind, where, go_pprof):
 
 def test_stacks_hold_the_programs_frames_and_no_others(planted):
     folder, _ = planted
-
-    def stacks(name, kind=None):
-        found = load(folder / f"{name}.prof", kind).stacks
-        return {tuple(frame.function for frame in stack) for stack in found}
-
-    assert stacks("goroutine") == {("leak",), ("idle",), ("main",)}
-    assert stacks("heap", "alloc_space") >= {("grow", "main"), ("churn", "main")}
-    assert ("hot_spot", "handle_request", "main") in stacks("profile")
+    assert stacks_in(folder / "goroutine.prof") == {("leak",), ("idle",), ("main",)}
+    allocating = stacks_in(folder / "heap.prof", "alloc_space")
+    assert allocating >= {("grow", "main"), ("churn", "main")}
+    assert ("hot_spot", "handle_request", "main") in stacks_in(folder / "profile.prof")
 
 
 def test_text_forms(planted):
@@ -258,7 +255,7 @@ def test_every_allocator_is_counted(run_case, tmp_path, race):
         "by_channel_released": [0, 50, 0, 50 * channel],
         "by_channel_kept": [1, 1, channel, channel],
     }
-    if race:  # some versions of the detector do not tell of these
+    if race:  # the detector does not tell of these
         del expected["by_alignment"]
         found.pop("by_alignment", None)
     assert found == expected
@@ -289,6 +286,32 @@ def test_sampling_is_safe_while_goroutines_switch(run_case, tmp_path, procs, rac
     assert named <= own | {"(runtime)", "(race detector)", "(no source)"}
 
 
+def stacks_in(path, kind=None):
+    return {tuple(frame.function for frame in stack) for stack in load(path, kind).stacks}
+
+
+def test_samples_and_dumps_need_no_lock_of_the_loaders(run_case, tmp_path):
+    with pytest.raises(AssertionError, match="SIGQUIT: quit") as ended:
+        run_case("loader_locked", **EVERY_BLOCK)
+    assert re.search(r"\]:\s+read_for_ever\(", str(ended.value))
+    assert re.search(r"goroutine 1 .*\sloader_locked\(", str(ended.value), re.S)
+    assert ("by_strdup", "loader_locked", "main") in stacks_in(tmp_path / "heap.prof")
+    sorting = {stack for stack in stacks_in(tmp_path / "out.prof") if "compare" in stack}
+    assert sorting == {("compare", "sort", "loader_locked", "main")}
+
+
+@pytest.mark.skipif(not hasattr(ctypes.CDLL(None), "_dl_find_object"), reason="glibc before 2.35")
+def test_time_in_a_library_loaded_later_counts_for_its_caller(run_case, tmp_path):
+    source = tmp_path / "later.c"
+    source.write_text("void work(void) { for (volatile int i = 0; i < 1000000; i++) {} }")
+    flags = ["-O1", "-fomit-frame-pointer", "-shared", "-fPIC"]
+    toolchain.tool_output([toolchain.clang(), *flags, source, "-o", tmp_path / "later.so"])
+    run_case("in_a_library_loaded_later")
+    stacks = stacks_in(tmp_path / "out.prof")
+    assert ("in_a_library_loaded_later", "main") in stacks
+    assert ("main",) not in stacks
+
+
 def test_exit_writes_the_profile_and_a_deep_stack_says_that_it_is_cut(run_case, tmp_path):
     run_case("deep_and_never_stopped")
     stacks = load(tmp_path / "out.prof").stacks
@@ -316,7 +339,7 @@ def test_other_programs_get_none_of_it(tmp_path):
     source = tmp_path / "p.c"
     source.write_text("#include <stdlib.h>\nvoid *p;\nint main(void) { p = malloc(1); }\n")
     live.build([source], tmp_path / "p")
-    assert " U malloc" in toolchain.tool_output(["nm", tmp_path / "p"])
+    assert " U malloc" in toolchain.tool_output([*toolchain.nm(), tmp_path / "p"])
     assert not re.search("microhttpd|libz", output_of("readelf", "-d", tmp_path / "p"))
 
 

@@ -18,24 +18,17 @@ typedef struct CallFrame {
 } CallFrame;
 
 // Slots of a saved context, in words from its stack pointer. The frame slot is a CallFrame.
-//
-// UNWINDS_ANYWHERE says whether the unwind tables are right at every instruction. On aarch64, clang
-// before 15 leaves epilogues out, and an unwinder that starts in one follows wild pointers.
 #if defined(__x86_64__)
 constexpr int CONTEXT_ENTRY = 4;
 constexpr int CONTEXT_FRAME = 5;
 constexpr int CONTEXT_WORDS = 7;
-#define UNWINDS_ANYWHERE 1
 #define SIGNAL_PC(uc) ((const void *)(uc)->uc_mcontext.gregs[REG_RIP])
-#define SIGNAL_FRAME(uc) ((const CallFrame *)(uc)->uc_mcontext.gregs[REG_RBP])
 #define SIGNAL_SP(uc) ((const char *)(uc)->uc_mcontext.gregs[REG_RSP])
 #elif defined(__aarch64__)
 constexpr int CONTEXT_ENTRY = 0;
 constexpr int CONTEXT_FRAME = 18;
 constexpr int CONTEXT_WORDS = 20;
-#define UNWINDS_ANYWHERE 0
 #define SIGNAL_PC(uc) ((const void *)(uc)->uc_mcontext.pc)
-#define SIGNAL_FRAME(uc) ((const CallFrame *)(uc)->uc_mcontext.regs[29])
 #define SIGNAL_SP(uc) ((const char *)(uc)->uc_mcontext.sp)
 #else
 #error "chanlab runs on x86-64 and aarch64"

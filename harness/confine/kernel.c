@@ -3,15 +3,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/filter.h>
-#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "confine/confine.h"
+#include "confine/landlock.h"
 
 static void give_up_new_privileges(void) {
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
@@ -48,28 +47,23 @@ void limit_lower(int resource, uint64_t soft, uint64_t hard) {
 }
 
 static void allow(int ruleset, const char *path, uint64_t rights) {
-    struct landlock_path_beneath_attr rule = {rights, open(path, O_PATH | O_CLOEXEC)};
+    LandlockPathRule rule = {rights, open(path, O_PATH | O_CLOEXEC)};
     if (rule.parent_fd < 0 ||
-        syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
+        syscall(LANDLOCK_ADD_RULE, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
         err(EXIT_UNCONFINED, "Landlock: %s", path);
     close(rule.parent_fd);
 }
 
 bool landlock_apply(const char *const *readable, const char *writable) {
-    // Signals came with version 6, which is newer than some systems' headers.
-    constexpr int SCOPES_SINCE = 6;
-    constexpr int SCOPE_SIGNAL = 2;
     const uint64_t all = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1;
-    long version =
-        syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    long version = syscall(LANDLOCK_CREATE_RULESET, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version < 1)
         return false;
     // The compiler lists folders to find its own parts, and nothing can make it tell what it saw.
-    struct {
-        uint64_t files, network, scopes;
-    } handled = {.files = writable ? all & ~LANDLOCK_ACCESS_FS_READ_DIR : all,
-                 .scopes = version >= SCOPES_SINCE ? SCOPE_SIGNAL : 0};
-    int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    LandlockRuleset handled = {.files = writable ? all & ~LANDLOCK_ACCESS_FS_READ_DIR : all,
+                               .scopes =
+                                   version >= LANDLOCK_SCOPES_SINCE ? LANDLOCK_SCOPE_SIGNAL : 0};
+    int ruleset = (int)syscall(LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0);
     if (ruleset < 0)
         err(EXIT_UNCONFINED, "Landlock");
     for (; *readable; readable++)
@@ -77,7 +71,7 @@ bool landlock_apply(const char *const *readable, const char *writable) {
     if (writable)
         allow(ruleset, writable, handled.files & ~LANDLOCK_ACCESS_FS_EXECUTE);
     give_up_new_privileges();
-    if (syscall(SYS_landlock_restrict_self, ruleset, 0) != 0)
+    if (syscall(LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0)
         err(EXIT_UNCONFINED, "Landlock");
     close(ruleset);
     return true;

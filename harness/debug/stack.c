@@ -1,9 +1,10 @@
 #include "debug/stack.h"
 
 #include <stddef.h>
-#include <unwind.h>
 
 #include "debug/symbols.h"
+
+constexpr int MAX_STEPS = 1024; // a damaged stack may lead in a circle
 
 const void *chain_next(FrameChain *chain) {
     for (;;) {
@@ -26,18 +27,27 @@ void stack_capture(Stack *stack, const void *pc, FrameChain chain) {
         stack->pc[stack->depth++] = pc;
 }
 
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument) {
-    Stack *stack = argument;
-    int interrupted = 0;
-    const char *pc = (const char *)_Unwind_GetIPInfo(context, &interrupted);
-    if (symbols_in_program(pc))
-        stack->pc[stack->depth++] = pc + interrupted; // make it look like a return address
-    return stack->depth < STACK_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-void stack_unwind(Stack *stack) {
-    Stack found = {0};
-    _Unwind_Backtrace(add_frame, &found);
-    if (found.depth > 0)
-        *stack = found;
+int stack_unwind(const void **pcs, int room, const ucontext_t *context, Span stack) {
+    Unwinder unwinder = {.registers = context ? registers_of_signal(context) : registers_here(),
+                         .interrupted = true,
+                         .stacks = {stack}};
+    if (context) {
+        const char *signal_stack = context->uc_stack.ss_sp;
+        unwinder.stacks[1] = (Span){signal_stack, signal_stack + context->uc_stack.ss_size};
+    }
+    int depth = 0;
+    UnwindResult result = UNWOUND;
+    for (int steps = 0; result == UNWOUND && depth < room && steps < MAX_STEPS; steps++) {
+        const char *pc = (const char *)unwinder.registers.pc;
+        if (symbols_in_program(pc))
+            pcs[depth++] = pc + unwinder.interrupted; // make it look like a return address
+        result = unwind_step(&unwinder);
+    }
+    if (result != UNWIND_UNKNOWN)
+        return depth;
+    FrameChain chain = {(const CallFrame *)unwinder.registers.values[REGISTER_FP], stack.bottom,
+                        stack.top};
+    for (const void *pc; depth < room && (pc = chain_next(&chain));)
+        pcs[depth++] = pc;
+    return depth;
 }

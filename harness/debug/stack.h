@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/context.h"
+#include "debug/unwind.h"
 
 constexpr int STACK_DEPTH = 20;
 
@@ -23,6 +24,8 @@ const void *chain_next(FrameChain *chain);
 // Follows frame pointers, which is fast and never faults. `pc` (may be nullptr) is put first.
 void stack_capture(Stack *stack, const void *pc, FrameChain chain);
 
-// Captures the current stack from the unwind tables, which also reach through signal handlers and
-// through libraries without frame pointers. Leaves `stack` alone if that finds nothing.
-void stack_unwind(Stack *stack);
+// Follows the unwind tables, which also reach through prologues, signal handlers and libraries, and
+// then frame pointers if the tables give out. It starts at the code that a signal interrupted, or
+// at the caller if `context` is nullptr, and returns how many return addresses it has stored.
+// It never faults, and a signal handler may call it.
+int stack_unwind(const void **pcs, int room, const ucontext_t *context, Span stack);

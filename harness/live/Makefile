@@ -1,7 +1,7 @@
 # Builds the live runtime, libchanlab.a, and its profiler, libchanlab-pprof.a. Run it in harness/;
 # `chanlab run` does that for you.
 #   make -f live/Makefile [SANITIZER=tsan] [CC=gcc] [OUT=folder] [folder/library]
-#   make -f live/Makefile install PREFIX=folder [DESTDIR=folder]
+#   make -f live/Makefile install PREFIX=folder [DESTDIR=folder] [DEPENDENCIES=folder]
 include flags.mk
 
 SANITIZER ?= none
@@ -11,9 +11,10 @@ OBJCOPY ?= objcopy
 # Naming places needs libdw. A build without it gives its own SYMBOLS.
 SYMBOLS ?= debug/symbols.c
 
-SOURCES_tsan := sanitizer/detector.c live/race_report.c sanitizer/unchecked.c
+SOURCES_tsan := sanitizer/detector.c live/race_report.c live/race_symbols.c sanitizer/unchecked.c
 SOURCES := $(filter-out $(SOURCES_tsan),$(wildcard core/*.c live/*.c)) $(SOURCES_$(SANITIZER)) \
-	arch/context.S debug/dump.c debug/image.c debug/stack.c $(SYMBOLS)
+	arch/context.S debug/dump.c debug/image.c debug/stack.c debug/unwind.c debug/unwind_tables.c \
+	$(SYMBOLS)
 OBJECTS := $(patsubst %,$(OUT)/%.o,$(SOURCES))
 ALLOCATOR_none := profile/allocator.c
 ALLOCATOR_tsan := profile/allocator_race.c
@@ -44,8 +45,11 @@ $(OUT)/%.o: % flags.mk
 	@mkdir -p $(@D)
 	$(CC) $(EXTRA) $(HARNESS_LIVE) $(HARNESS_LIVE_$(SANITIZER)) -MMD -c $< -o $@
 
-# The shell takes PREFIX from the environment, so that it may hold spaces.
-export PREFIX DESTDIR
+# The shell takes these from the environment, so that they may hold spaces. DEPENDENCIES is the
+# folder of libdw and the profiler's libraries, if they are not the system's.
+export PREFIX DESTDIR DEPENDENCIES
+comma := ,
+SEARCH = $(if $(DEPENDENCIES),-L$${dependencies} -Wl$(comma)-rpath$(comma)$${dependencies})
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../pyproject.toml)
 LIVE_HEADERS := include/go.h include/gonet.h include/gopprof.h $(wildcard live/include/*.h)
 
@@ -56,8 +60,8 @@ install: $(OUT)/libchanlab.a $(OUT)/libchanlab-pprof.a
 	install -D -m 644 -t "$$DESTDIR$$PREFIX/include/chanlab/chanlab" include/chanlab/macros.h
 	install -d "$$DESTDIR$$PREFIX/lib/pkgconfig"
 	for template in live/chanlab.pc.in profile/chanlab-pprof.pc.in; do \
-		{ printf 'prefix=%s\n' "$$PREFIX" | sed 's/ /\\ /g'; \
-		  sed -e 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(LIVE_LIBS)/' \
+		{ printf 'prefix=%s\ndependencies=%s\n' "$$PREFIX" "$$DEPENDENCIES" | sed 's/ /\\ /g'; \
+		  sed -e 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(SEARCH) $(LIVE_LIBS)/' \
 			-e 's/@PROFILE_LIBS@/$(PROFILE_LIBS)/' $$template; \
 		} >"$$DESTDIR$$PREFIX/lib/pkgconfig/$$(basename $$template .in)" || exit; \
 	done

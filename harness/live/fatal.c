@@ -35,9 +35,9 @@ static int mention_count;
 // because the report needs malloc. Returns false if another thread is ending the program already.
 static bool claim_ending(void) {
     pid_t nobody = 0;
-    if (!__atomic_compare_exchange_n(&ender, &nobody, gettid(), false, __ATOMIC_SEQ_CST,
+    if (!__atomic_compare_exchange_n(&ender, &nobody, os_thread_id(), false, __ATOMIC_SEQ_CST,
                                      __ATOMIC_SEQ_CST))
-        return nobody == gettid();
+        return nobody == os_thread_id();
     POKE(live.dying, true);
     for (M *m = ACQUIRE(live.all_threads); m; m = m->next_of_all)
         __atomic_fetch_or(&m->mode, MODE_ATTENTION, __ATOMIC_SEQ_CST);

@@ -2,6 +2,7 @@
 // its thread, which is sent a signal, describes itself in the handler, and waits there.
 #include "live/inspect.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include "core/chan.h"
-#include "debug/symbols.h"
 #include "live/live.h"
 
 // A thread may have blocked the signal, or be in a wait that nothing interrupts.
@@ -22,8 +22,6 @@ static const char RUNNING[] = "running";
 
 static unsigned lock;   // one snapshot at a time
 static unsigned frozen; // odd while one is being taken
-
-extern const char __start_chanlab_text[], __stop_chanlab_text[];
 
 static GoroutineView outline(const G *g, const char *state) {
     return (GoroutineView){.number = g->number,
@@ -40,14 +38,19 @@ static FrameChain frames(const G *g, const CallFrame *frame, const char *pointer
     return (FrameChain){frame, !near ? top : pointer < g->stack ? g->stack : pointer, top};
 }
 
-static void capture(Stack *stack, const G *g, const ucontext_t *context) {
-    const char *pc = SIGNAL_PC(context);
-    // One is added to make it look like a return address.
-    stack_capture(stack, pc + 1, frames(g, SIGNAL_FRAME(context), SIGNAL_SP(context)));
-    // Libraries keep no frame pointers. The unwinder must not interrupt the race detector.
-    bool ours = symbols_in_program(pc) || (pc >= __start_chanlab_text && pc < __stop_chanlab_text);
-    if (pc && !ours && !DETECTS_RACES)
-        stack_unwind(stack);
+// A thread that the runtime has not met has the C library's record of it at the top of its stack.
+int inspect_unwind(const void **pcs, int room, const ucontext_t *context) {
+    const G *g = this_m()->g;
+    Span stack = {0};
+    if (g && g->stack)
+        stack = (Span){g->stack, g->stack + g->stack_size};
+    else if (this_m() == &stranger)
+        stack = (Span){__builtin_frame_address(0), (const char *)pthread_self()};
+    return stack_unwind(pcs, room, context, stack);
+}
+
+static void capture(Stack *stack, const ucontext_t *context) {
+    stack->depth = inspect_unwind(stack->pc, STACK_DEPTH, context);
 }
 
 bool inspect_interrupted(GoroutineView *view, const ucontext_t *context) {
@@ -55,7 +58,7 @@ bool inspect_interrupted(GoroutineView *view, const ucontext_t *context) {
     if (!g)
         return false;
     *view = outline(g, RUNNING);
-    capture(&view->stack, g, context);
+    capture(&view->stack, context);
     return true;
 }
 
@@ -83,11 +86,8 @@ void inspect_answer(const ucontext_t *context) {
                                      __ATOMIC_RELAXED))
         return;
     m->answer.depth = 0;
-    if (m->g) {
-        capture(&m->answer, m->g, context);
-        if (m->g->thread && !DETECTS_RACES)
-            stack_unwind(&m->answer); // through the handler that it waits in
-    }
+    if (m->g)
+        capture(&m->answer, m->stopped_at ? m->stopped_at : context);
     PUBLISH(m->question, ANSWERED);
     inspect_wait();
 }

@@ -21,6 +21,9 @@ void snapshot_free(Snapshot *snapshot);
 // out.
 bool inspect_interrupted(GoroutineView *view, const ucontext_t *context);
 
+// Stores the return addresses of this thread's stack, as stack_unwind does.
+int inspect_unwind(const void **pcs, int room, const ucontext_t *context);
+
 // Describes the calling goroutine.
 bool inspect_self(GoroutineView *view);
 

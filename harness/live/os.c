@@ -89,6 +89,10 @@ int64_t os_clock(clockid_t clock) {
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+pid_t os_thread_id(void) {
+    return (pid_t)syscall(SYS_gettid);
+}
+
 // The letter of proc(5), or 0 if it cannot be read.
 static char thread_state(pid_t tid) {
     char text[128] = "";

@@ -22,6 +22,7 @@ void os_fence_init(void);
 void os_fence_all(void);
 
 int64_t os_clock(clockid_t clock);
+pid_t os_thread_id(void);
 bool os_thread_blocked(pid_t tid); // asleep in the kernel, and not just waiting for a core
 int os_thread_count(void);         // 0 if /proc does not say
 

@@ -112,6 +112,7 @@ struct M {
     unsigned question;
     bool was_blocked;
     Stack answer;
+    const ucontext_t *stopped_at; // while it waits for a P in a signal handler
 
     // See profile/cpu.c.
     pid_t sampled_tid; // 0 unless there is a timer

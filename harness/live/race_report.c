@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "debug/symbols.h"
+#include "sanitizer/detector.h"
 #include "sanitizer/sanitizer.h"
-#include "sanitizer/tsan_exports.h"
 
 EXPORT bool on_report(void *report,
                       bool suppressed) __asm__("_ZN6__tsan8OnReportEPKNS_10ReportDescEb");
@@ -40,19 +40,18 @@ static void flush(void) {
     length = 0;
 }
 
+// The detector's own frame is that of the library function that it stands in for, such as memcpy.
 static void say_stack(void *const *trace) {
     for (int i = 0; i < STACK_DEPTH && trace[i]; i++) {
-        if (!symbols_in_program(trace[i]))
-            continue;
-        char function[256];
-        char place[1024];
-        __sanitizer_symbolize_pc(trace[i], "%f", function, sizeof function);
-        __sanitizer_symbolize_pc(trace[i], "%s:%l", place, sizeof place);
-        static const char prefix[] = "__interceptor_";
-        bool intercepted = strncmp(function, prefix, strlen(prefix)) == 0;
-        say("  %s()\n", intercepted ? function + strlen(prefix) : function);
-        if (strcmp(strrchr(place, ':'), ":0") != 0) // a function of the C library's has no place
-            say("      %s\n", place);
+        char words[1024];
+        if (symbols_in_program(trace[i])) {
+            __sanitizer_symbolize_pc(trace[i], "  %f()\n      %s:%l", words, sizeof words);
+            say("%s\n", words);
+        } else if (detector_has_code_at(trace[i])) {
+            __sanitizer_symbolize_pc(trace[i], "%f", words, sizeof words);
+            static const char prefix[] = "__tsan_";
+            say("  %s()\n", words + (strncmp(words, prefix, strlen(prefix)) ? 0 : strlen(prefix)));
+        }
     }
 }
 

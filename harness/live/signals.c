@@ -16,11 +16,13 @@ static void stop_stray(const ucontext_t *context) {
         !symbols_in_program(SIGNAL_PC(context)))
         return;
     gate_step_in(m);
+    POKE(m->stopped_at, context);
     gate_regain(m);
+    POKE(m->stopped_at, nullptr);
     gate_leave(m);
 }
 
-static void on_runtime_signal(int number, siginfo_t *info, void *context) {
+static void on_runtime_signal(int, siginfo_t *info, void *context) {
     int before = errno;
     inspect_answer(context);
     if (info->si_code == SI_TIMER)
@@ -28,7 +30,7 @@ static void on_runtime_signal(int number, siginfo_t *info, void *context) {
     errno = before;
 }
 
-static void on_quit(int number, siginfo_t *info, void *context) {
+static void on_quit(int, siginfo_t *, void *) {
     fatal_quit();
 }
 

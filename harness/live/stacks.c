@@ -10,6 +10,10 @@
 
 #include "live/live.h"
 
+// The compiler's kernel headers may be older than the kernel that runs.
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
 #endif
@@ -116,7 +120,8 @@ void stack_give(P *p, G *g) {
 }
 
 void stack_take_back(P *p, G *g) {
-    detector_forget(g->stack, STACK_SIZE);
+    if (!detector_forget(g->stack, STACK_SIZE))
+        fatal_resources("mappings for stacks");
     if (p->stack_count == STACKS_CACHED)
         spill(p, STACKS_CACHED / 2);
     p->stacks[p->stack_count++] = g->stack + (g->unguarded ? UNGUARDED : 0);

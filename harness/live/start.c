@@ -47,6 +47,7 @@ static int wanted_procs(void) {
 
 EXPORT __attribute__((constructor(101))) void chanlab_start(void) {
     dl_iterate_phdr(describe_program, nullptr);
+    unwind_tables_init();
     os_fence_init();
     live.proc_count = wanted_procs();
     live.procs = os_map(live.proc_count * sizeof(P));

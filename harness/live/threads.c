@@ -72,7 +72,7 @@ static void become(M *m) {
     m->cpu_clock = clock;
     sigaltstack(&(stack_t){.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK}, nullptr);
     pthread_setspecific(at_thread_exit, m);
-    __atomic_store_n(&m->tid, gettid(), __ATOMIC_SEQ_CST);
+    __atomic_store_n(&m->tid, os_thread_id(), __ATOMIC_SEQ_CST);
     inspect_wait();
 }
 

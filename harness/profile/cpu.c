@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "live/fatal.h"
 #include "profile/profile.h"
 
 constexpr int64_t PERIOD = 10 * MILLISECOND; // as in Go
@@ -35,7 +34,8 @@ static bool has_collector;
 static int64_t began;
 static Profile profile;
 
-static void on_timer(int number, siginfo_t *info, void *context) {
+static void on_timer(int, siginfo_t *info, void *argument) {
+    const ucontext_t *context = argument;
     if (info->si_code != SI_TIMER || !PEEK(running))
         return;
     int periods = 1 + info->si_overrun;
@@ -47,27 +47,17 @@ static void on_timer(int number, siginfo_t *info, void *context) {
     }
     int before = errno;
     slot->periods = periods;
-    trace_interrupted(&slot->trace, context);
+    if (detector_has_code_at(SIGNAL_PC(context)))
+        slot->trace = trace_named("(race detector)");
+    else
+        trace_take(&slot->trace, context);
     errno = before;
     PUBLISH(slot->state, FULL);
-}
-
-// The detector's code lies among the program's, but has no source and keeps no frame pointers.
-static bool in_race_detector(const Trace *trace) {
-    if (!DETECTS_RACES)
-        return false;
-    SourcePlace places[MAX_INLINED];
-    report_lock();
-    bool known = trace_places(trace->pc[0], places) > 0;
-    report_unlock();
-    return !known;
 }
 
 static void add(Trace trace, int periods) {
     if (trace.depth == 0)
         trace = trace_named("(runtime)");
-    else if (in_race_detector(&trace))
-        trace = trace_named("(race detector)");
     profile_add(&profile, &trace, (double[MAX_VALUES]){periods, (double)periods * PERIOD});
 }
 
@@ -101,7 +91,7 @@ static bool set_timers(bool on) {
     return true;
 }
 
-static void *collect(void *) {
+[[noreturn]] static void *collect(void *) {
     profiler_enter();
     for (;;) {
         unsigned seen = PEEK(running);

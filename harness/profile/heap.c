@@ -53,7 +53,7 @@ static int64_t draw_distance(void) {
 
 static void pick(const void *block, size_t size) {
     Trace trace;
-    trace_here(&trace);
+    trace_take(&trace, nullptr);
     Picked *picked = trace.depth ? malloc(sizeof *picked) : nullptr; // no frames: not the program's
     if (!picked)
         return;
@@ -158,7 +158,6 @@ static void stop_in_child(void) {
 
 // After chanlab_start, and before the program's own constructors.
 [[gnu::constructor(102)]] static void start(void) {
-    trace_init();
     pthread_atfork(nullptr, nullptr, stop_in_child);
     memory_keep_none(); // or a channel would count for whichever call first had its block
     draws = (uint64_t)sched_now();

@@ -49,9 +49,8 @@ typedef struct {
 
 // ---- trace.c ----
 
-void trace_init(void); // before the next two
-void trace_here(Trace *trace);
-void trace_interrupted(Trace *trace, const ucontext_t *context); // for a signal handler
+// The caller's stack, or in a signal handler that of the code which `context` describes.
+void trace_take(Trace *trace, const ucontext_t *context);
 void trace_from_stack(Trace *trace, const Stack *stack);
 
 // The calls that an entry stands for, innermost first; none if it has no source. Needs report_lock.

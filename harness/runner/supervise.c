@@ -171,8 +171,8 @@ static void account_for(const Watch *watch, int status) {
 void supervise(void (*job)(void *), void *argument) {
     pid_t supervisor = getpid();
     *job_finished = false;
-    // Plain fork would have TSan start a thread in the child.
-    Watch watch = {.pid = _Fork()};
+    // Plain fork would have TSan start a thread in the child, and glibc 2.28 has no _Fork.
+    Watch watch = {.pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)};
     if (watch.pid < 0)
         err(EXIT_HARNESS, "fork");
     if (watch.pid == 0) {

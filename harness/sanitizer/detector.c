@@ -9,11 +9,12 @@
 
 // The sanitizer has hooks of its own to fall back on, so nothing else would link ours in.
 extern int race_count;
-[[gnu::used]] static void *const link_race_report = &race_count;
+void __sanitizer_symbolize_flush(void);
+[[gnu::used]] static void *const linked[] = {&race_count, (void *)__sanitizer_symbolize_flush};
 
 // As in Go, the program goes on after a report, and its exit status becomes 66.
 EXPORT const char *__tsan_default_options(void) {
-    return "atexit_sleep_ms=0:report_thread_leaks=0:report_signal_unsafe=0:allow_addr2line=1:"
+    return "atexit_sleep_ms=0:report_thread_leaks=0:report_signal_unsafe=0:"
            "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:detect_deadlocks=0";
 }
 
@@ -39,9 +40,15 @@ void detector_excuse(void *address, size_t size) {
     AnnotateBenignRaceSized(__FILE__, __LINE__, address, size, "");
 }
 
-void detector_forget(void *pages, size_t size) {
+bool detector_forget(void *pages, size_t size) {
     race_look_away(); // or the new mapping would count as a write
-    (void)mmap(pages, size, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    void *fresh = mmap(pages, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     race_look_back();
+    return fresh != MAP_FAILED;
+}
+
+bool detector_has_code_at(const void *pc) {
+    extern const char chanlab_detector_start[], chanlab_detector_end[]; // see live/race.ld
+    return (const char *)pc >= chanlab_detector_start && (const char *)pc < chanlab_detector_end;
 }

@@ -13,19 +13,26 @@ void *detector_new_fiber(int number, const void *site);
 void detector_end_fiber(void *fiber);
 void detector_access(const void *address, size_t size, bool write, const void *site);
 void detector_excuse(void *address, size_t size); // no race is reported on this memory
-void detector_forget(void *pages, size_t size);   // so that a stack's next user races with nothing
+bool detector_has_code_at(const void *pc);
+
+// Maps a stack afresh, so that its next user races with nothing. Returns false if it cannot.
+bool detector_forget(void *pages, size_t size);
 
 #else
 
 #define DETECTS_RACES false
 
-static inline void *detector_new_fiber(int number, const void *site) {
+static inline void *detector_new_fiber(int, const void *) {
     return nullptr;
 }
-static inline void detector_end_fiber(void *fiber) {}
-static inline void detector_access(const void *address, size_t size, bool write, const void *site) {
+static inline void detector_end_fiber(void *) {}
+static inline void detector_access(const void *, size_t, bool, const void *) {}
+static inline void detector_excuse(void *, size_t) {}
+static inline bool detector_forget(void *, size_t) {
+    return true;
 }
-static inline void detector_excuse(void *address, size_t size) {}
-static inline void detector_forget(void *pages, size_t size) {}
+static inline bool detector_has_code_at(const void *) {
+    return false;
+}
 
 #endif

@@ -127,9 +127,12 @@ void outcome_end_process(void) {
 }
 
 void outcome_end_with_exact_stack(void) {
-    if (outcome->goroutine) {
-        stack_unwind(&outcome->stack);
-        outcome->views[0].stack = outcome->stack;
+    if (outcome->goroutine && sim.current) {
+        const Fiber *fiber = &sim.current->fiber;
+        Stack stack = {0};
+        stack.depth = stack_unwind(stack.pc, STACK_DEPTH, nullptr,
+                                   (Span){fiber->bottom, fiber->bottom + fiber->size});
+        outcome->stack = outcome->views[0].stack = stack.depth ? stack : outcome->stack;
     }
     outcome_end_process();
 }

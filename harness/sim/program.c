@@ -42,6 +42,7 @@ void *program_load(const char *path) {
     program_image.path = path;
     program_image.base = (const char *)map->l_addr;
     dl_iterate_phdr(find_segments, (void *)map->l_addr);
+    unwind_tables_init();
     pristine = malloc(globals_size + 1);
     if (!pristine)
         return nullptr;

@@ -76,16 +76,12 @@ static void on_signal(int signal, siginfo_t *info, void *argument) {
 
     record(signal, info, context);
     const Fiber *fiber = &sim.current->fiber;
-    Stack stack;
-    stack_capture(&stack, (const char *)SIGNAL_PC(context) + 1,
-                  (FrameChain){SIGNAL_FRAME(context), fiber->bottom, fiber->bottom + fiber->size});
-    for (int i = 0; i < outcome->view_count; i++) {
-        if (outcome->views[i].number != sim.current->number)
-            continue;
-        outcome->stack = outcome->views[i].stack = stack;
-        stack_unwind(&stack); // which may fault on a smashed stack; the above then stands
-        outcome->stack = outcome->views[i].stack = stack;
-    }
+    Stack stack = {0};
+    stack.depth = stack_unwind(stack.pc, STACK_DEPTH, context,
+                               (Span){fiber->bottom, fiber->bottom + fiber->size});
+    for (int i = 0; i < outcome->view_count; i++)
+        if (outcome->views[i].number == sim.current->number)
+            outcome->stack = outcome->views[i].stack = stack;
     outcome_end_process();
 }
 

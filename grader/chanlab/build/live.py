@@ -43,6 +43,8 @@ def _libraries(compile_command: Sequence[str | Path], sanitizer: Sanitizer) -> l
     """The profiler watches every malloc, so only a program that includes its header gets it."""
     setting = f"SANITIZER={sanitizer}"
     runtime: list[str | Path] = [library(RUNTIME, setting), *toolchain.flags("LIVE_LINK")]
+    if sanitizer == "tsan":
+        runtime += ["-T", _LIVE / "race.ld"]
     if "/gopprof.h" not in processes.run([*compile_command, "-MM"]).stdout:
         return runtime
     return [library(PROFILER, setting), *runtime, *toolchain.flags("PROFILE_LIBS")]

@@ -12,6 +12,12 @@ setup() {
 # Writes p.c from standard input, after the usual headers.
 program() { { printf '#include <%s.h>\n' errno stdio go gonet && cat; } >p.c; }
 
+# Installs libchanlab in "a prefix", and fails on any warning.
+install_quietly() {
+    run -0 make -s -C "$kit" install PREFIX="$PWD/a prefix" "$@"
+    [[ $output == "Installed in "* ]]
+}
+
 @test "a program gets its arguments, input and macros, and its status is the command's" {
     program <<<'int main(int c, char **v) { printf("%s|%s|%c", v[1], v[2], getchar()); return N; }'
     run -7 --separate-stderr chanlab run p.c -D N=7 -- "a b" --race <<<x
@@ -28,15 +34,19 @@ program() { { printf '#include <%s.h>\n' errno stdio go gonet && cat; } >p.c; }
     run -0 chanlab run 10 --from solutions
 }
 
-@test "--race reports a race, and the status is 66" {
+@test "--race reports a race with its frames, using no other tool, and the status is 66" {
     program <<'C'
 static int count;
 static WaitGroup wg;
-static void add(void *unused) { count++; wg_done(&wg); }
+static void add(void *) { count++; wg_done(&wg); }
 int main(void) { wg_add(&wg, 1); go(add, NULL); count++; wg_wait(&wg); }
 C
     run -66 chanlab run --race p.c
-    [[ ${output,,} == *"data race"*"p.c:7"* ]]
+    [[ $output == *"DATA RACE"*"  add()"*"p.c:7"* ]]
+    chanlab run --race p.c -o p
+    run -66 env PATH=/nowhere ./p
+    [[ $output == *"  add()"*"p.c:7"* && $output == *"  main()"*"p.c:8"* ]]
+    [[ $output == *"in the variable count."* && $output != *symbolizer* ]]
 }
 
 @test "Ctrl-\\ dumps a goroutine that spins" {
@@ -80,7 +90,7 @@ C
 }
 
 @test "the installed library works with gcc and clang, and takes none of a program's names" {
-    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_FILE_TMPDIR/objects"
+    install_quietly
     symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix/lib/libchanlab.a")
     run -1 grep -vE '^(chanlab_|__emutls_get_address$|$)|:$' <<<"$symbols"
     program <<'C'
@@ -97,15 +107,15 @@ int main(void) {
 }
 C
     flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab)
-    for compiler in gcc "${CHANLAB_CLANG:-clang}"; do
-        eval "$compiler -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
+    for compiler in gcc "${CHANLAB_CLANG:-$("$kit/scripts/toolchain" path)/bin/clang}"; do
+        eval "\"\$compiler\" -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
         run -2 ./p
         [[ $output == "1 2 3"*"deadlock!"*"goroutine 1 [chan receive]:"*"main(...)"*"p.c:14"* ]]
     done
 }
 
 @test "the installed profiler works with gcc and clang, and takes only the allocator's names" {
-    make -s -C "$kit" install PREFIX="$PWD/a prefix" OUT="$BATS_FILE_TMPDIR/objects"
+    install_quietly CC=gcc
     symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix"/lib/*-pprof.a)
     run -1 grep -vE '^(chanlab_|$)|:$|^(.*alloc|.*memalign|free)$' <<<"$symbols"
     program <<'C'
@@ -116,8 +126,8 @@ __attribute__((noinline)) void hoard(void) { profile_add = strdup(memset(text, '
 int main(void) { hoard(); return pprof_serve(":0") < 0 || pprof_write_heap("heap.prof") < 0; }
 C
     flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab-pprof)
-    for compiler in gcc "${CHANLAB_CLANG:-clang}"; do
-        eval "$compiler -O2 p.c $flags -o p"
+    for compiler in gcc "${CHANLAB_CLANG:-$("$kit/scripts/toolchain" path)/bin/clang}"; do
+        eval "\"\$compiler\" -O2 p.c $flags -o p"
         ./p
         run -0 chanlab profile heap.prof
         [[ ${lines[2]} == *"15MB"*" hoard "*"p.c:8" ]]

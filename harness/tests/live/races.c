@@ -1,4 +1,6 @@
 // What --race reports. Sleeping orders nothing, so it only makes each race happen the same way.
+#include <string.h>
+
 #include "gotest.h"
 
 static int shared;
@@ -11,10 +13,22 @@ static void write_shared(void *) {
 }
 
 TEST(two_writers,
-     "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:9\n | "
+     "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:11\n | "
      "by goroutine 3:\n | in the variable shared. | created at:\n  test_two_writers() | Found ") {
     wg_add(&wg, 2);
     go(write_shared, nullptr);
+    go(write_shared, nullptr);
+    wg_wait(&wg);
+}
+
+static void clear_shared(void *size) {
+    memset(&shared, 0, (size_t)size);
+    wg_done(&wg);
+}
+
+TEST(a_library_function_is_named, "race: :\n  memset()\n  clear_shared()\n") {
+    wg_add(&wg, 2);
+    go(clear_shared, (void *)sizeof shared);
     go(write_shared, nullptr);
     wg_wait(&wg);
 }

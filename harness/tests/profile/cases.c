@@ -2,11 +2,16 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "gopprof.h"
 
@@ -162,6 +167,62 @@ CASE(switching) {
     }
     wg_wait(&wg);
     assert(pprof_stop_cpu() == 0);
+}
+
+static int compare(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+// Its time goes to the C library, which keeps no frame pointers, and to a function without a frame.
+static APART void sort(void) {
+    int numbers[1000];
+    for (int i = 0; i < 1000; i++)
+        numbers[i] = i * 7919 % 1000;
+    qsort(numbers, 1000, sizeof *numbers, compare);
+    assert(numbers[999] == 999);
+}
+
+static sem_t held;
+
+static int hold(struct dl_phdr_info *, size_t, void *) {
+    sem_post(&held);
+    for (;;)
+        pause();
+}
+
+static void *hold_the_loaders_lock(void *) {
+    dl_iterate_phdr(hold, nullptr);
+    return nullptr;
+}
+
+static APART void read_for_ever(void *) {
+    int ends[2];
+    assert(pipe(ends) == 0);
+    sem_post(&held);
+    assert(read(ends[0], &(char){0}, 1) == 1);
+}
+
+CASE(loader_locked) {
+    sem_init(&held, 0, 0);
+    assert(pprof_start_cpu("out.prof") == 0);
+    go(read_for_ever, nullptr);
+    pthread_create(&(pthread_t){0}, nullptr, hold_the_loaders_lock, nullptr);
+    for (int i = 0; i < 2; i++)
+        sem_wait(&held);
+    by_strdup();
+    for (int until = clock() / (CLOCKS_PER_SEC / 1000) + 300; !cpu_used(until);)
+        sort();
+    assert(pprof_stop_cpu() == 0 && pprof_write_heap("heap.prof") == 0);
+    kill(getpid(), SIGQUIT);
+    for (;;)
+        sort();
+}
+
+CASE(in_a_library_loaded_later) {
+    void (*work)(void) = (void (*)(void))dlsym(dlopen("./later.so", RTLD_NOW), "work");
+    assert(pprof_start_cpu("out.prof") == 0);
+    while (!cpu_used(200))
+        work();
 }
 
 static APART void descend(int depth) {
