@@ -160,7 +160,8 @@ def _probe_compiler(parts: _Parts) -> None:
     with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
         source = Path(scratch, "probe.c")
         source.write_text('#include <stdio.h>\n#include "confine.h"\n')
-        command = [toolchain.clang(), *toolchain.flags("SOLUTION"), f"-I{SOURCE}", "-c", "probe.c"]
+        options = [*toolchain.flags("LANGUAGE", "SOLUTION"), f"-I{SOURCE}"]
+        command = [toolchain.clang(), *options, "-c", "probe.c"]
         allowed, refused = (_run_tool(parts, command, source.parent, r) for r in ([SOURCE], []))
     if allowed.returncode != 0 or "Permission denied" not in refused.stderr:
         raise ChanlabError(
