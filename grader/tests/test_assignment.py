@@ -118,6 +118,8 @@ def test_another_encoding_is_named(load, encoding):
         ("America/New_York", "New York", "no `time_zone` is called `New York`"),
         ("America/New_York", "America", "no `time_zone` is called `America`"),
         ('"ada@example.edu"', "ada.lovelace", "with the name in quotes"),
+        ("max_days = 6", "max_slip_days = 1", "needs `slip_days`"),
+        ("[points]", "[rubric]\nComment = 1\n[points]", "the name of another column"),
         ('"李雷"', '"José Núñez"', "It is there twice"),
         ('"José Núñez"', "Jose Nunez", "Put the name in quotes"),
     ],
@@ -189,12 +191,8 @@ def test_a_date_alone_lasts_all_day(load):
     assert load(FILE.replace(" 17:00", "")).due.isoformat() == "2027-03-12T23:59:00-05:00"
 
 
-def test_extensions_for_nobody_are_found(load):
-    assert load().late.unclaimed(["李雷", ("17", "Ada@example.edu")]) == ["José Núñez"]
-
-
 def test_the_manual_s_example_loads(load):
     example = (
         (ROOT / "docs/instructors/assignments.md").read_text().split("```toml\n")[1].split("```")[0]
     )
-    assert load(example).max_score == 30 + sum(s.points for s in Course(ROOT).select(["races"]))
+    assert load(example).test_points == 30 + sum(s.points for s in Course(ROOT).select(["races"]))

@@ -11,6 +11,7 @@ from kit import make_course, write
 from chanlab.classroom.assign import assignment
 from chanlab.classroom.gradebooks import enrolment
 from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.gradebooks.uploads import Uploads
 from chanlab.classroom.intake import downloads, sheets
 from chanlab.classroom.intake.submission import among
 from chanlab.model.errors import ChanlabError
@@ -90,7 +91,9 @@ def enrol(tmp_path):
         paths = enrolment.Lists(column=column, **{name: tmp_path / name for name in lists})
         with downloads.opened(tmp_path / "class.zip", enrol.homework) as (students, remarks):
             everybody = enrolment.enrol(enrol.homework, students, paths, remarks)
-            found = {one.label: among(one.entries(), enrol.homework) for one in students}
+            found = {
+                one.label: among(one.entries(), enrol.homework, one.choices) for one in students
+            }
         enrol.files = {label: b"".join(one.files.values()) for label, one in found.items()}
         return everybody
 
@@ -98,22 +101,28 @@ def enrol(tmp_path):
 
 
 def days_late(everybody):
-    return {student.label: penalty.days for student, penalty in everybody.penalties.items()}
+    """None for those whose lateness a person must settle."""
+    return {s.label: None if one.doubt else one.days for s, one in everybody.penalties.items()}
 
 
-def filled(everybody, homework):
-    """As if all who sent something had earned 6 of 8."""
+def doubts(everybody):
+    return " ".join(penalty.doubt for penalty in everybody.penalties.values())
+
+
+def filled(everybody, homework, uploads=None, earned=6):
+    """As if all who sent something had earned that much of 8."""
     grades = [
-        Grade(one, "graded", penalty.applied_to(6) if one.sent else None, (), penalty, "", "a<b")
+        Grade(one, "graded", score, (), penalty, "", "a<b")
         for one, penalty in everybody.penalties.items()
+        for score in [penalty.applied_to(earned) if one.sent and not penalty.doubt else None]
     ]
     (platform,) = everybody.imports.values()
-    return table(platform.filled(homework, grades))
+    return table(platform.filled(homework, grades, uploads or Uploads()).content)
 
 
 @each_way
 def test_canvas(enrol, way):
-    everybody = enrol(CANVAS_FILES, canvas=saved(GRADEBOOK, **way))
+    everybody = enrol(CANVAS_FILES, HOMEWORK + "max_percent = 10", canvas=saved(GRADEBOOK, **way))
     assert enrol.files == {
         "=1+1": b"",
         "leesam (103)": b"sam",
@@ -133,7 +142,7 @@ def test_canvas(enrol, way):
 def test_canvas_from_the_download_alone(enrol):
     files = {"007_1_2_twice.c": "", "LATE_anon_aB3x9_3_twice.c": "", "राम_4_5_twice.c": ""}
     everybody = enrol(files)
-    assert days_late(everybody) == {"007": 0, "anon_aB3x9": 1, "राम": 0}
+    assert days_late(everybody) == {"007": 0, "anon_aB3x9": None, "राम": 0}
     assert [row[1::4] for row in filled(everybody, enrol.homework)] == [
         *(["ID", "Homework 1"], ["", "8"], ["1", "6"], ["4", "6"])
     ]
@@ -145,11 +154,23 @@ def test_canvas_column_is_named_or_refused(enrol):
         enrol(CANVAS_FILES, column="Exam", canvas=saved(GRADEBOOK))
 
 
-@pytest.mark.parametrize("excuse", ["grace_minutes = 5", "[extensions]\nwang = 1"])
-def test_a_late_mark_costs_nothing_if_it_may_be_excused(enrol, excuse):
-    everybody = enrol(CANVAS_FILES, HOMEWORK + excuse, canvas=saved(GRADEBOOK))
-    assert days_late(everybody)["王小明"] == 0
-    assert any("Canvas marks 王小明 as late" in remark for remark in everybody.remarks)
+@pytest.mark.parametrize(
+    ("policy", "percent"),
+    [
+        ("", None),
+        ("max_days = 0", 100),
+        ("max_percent = 10", 10),
+        ("max_percent = 0", 0),
+        ("max_percent = 10\ngrace_minutes = 5", None),
+        ("max_percent = 10\nslip_days = 2", None),
+        ("max_days = 0\n[extensions]\nwang = 1", None),
+    ],
+)
+def test_a_late_mark_gives_a_score_only_if_the_time_cannot_matter(enrol, policy, percent):
+    everybody = enrol(CANVAS_FILES, HOMEWORK + policy, canvas=saved(GRADEBOOK))
+    *_, wang = everybody.penalties.values()
+    assert (None if wang.doubt else wang.percent) == percent
+    assert ("late, but not how late" in doubts(everybody)) == (percent is None)
 
 
 def test_a_time_in_the_roster_beats_the_late_mark(enrol):
@@ -190,18 +211,95 @@ def test_moodle_in_another_language(enrol):
     ]
     everybody = enrol(MOODLE_FILES, HOMEWORK.partition("due")[0], moodle=saved(sheet))
     assert [line[3] for line in filled(everybody, enrol.homework)] == ["Bewertung", "12", "12"]
-    with pytest.raises(ChanlabError, match=r"line 2: `Freitag.*download it in English"):
-        enrol(MOODLE_FILES, moodle=saved(sheet))
+
+
+def test_a_mark_or_comment_given_in_moodle_stands(enrol):
+    uploads = Uploads()
+    sheet = filled(enrol(MOODLE_FILES, moodle=saved(WORKSHEET)), enrol.homework, uploads)
+
+    def regraded(earned):
+        everybody = enrol(MOODLE_FILES, moodle=saved(map("|".join, sheet)))
+        return [(row[4], row[9]) for row in filled(everybody, enrol.homework, uploads, earned)[1:3]]
+
+    sheet[1][4], sheet[1][9], sheet[2][4] = "75,00", sheet[1][9] + " See me.", "61.00"
+    assert regraded(8) == [("100", "chanlab: a&lt;b See me."), ("61.00", "Well done")]
+    assert regraded(9)[0][0] == "100"  # Moodle would skip 112.5
+
+
+@pytest.mark.parametrize(
+    ("header", "status", "day"),
+    [
+        (
+            "Identifier|Full name|Status|Allow submissions from|Due date|Cut-off date|Grade"
+            "|Maximum grade|Grade can be changed|Last modified (submission)|Last modified (grade)",
+            "Submitted for grading - 1 day late - Extension granted until: ",
+            "{} March 2027, 11:59 PM",
+        ),
+        (
+            "ID|Name|Status|Abgabebeginn|Fällig|Letzte Abgabe|Bewertung|Bestwertung|Änderbar"
+            "|Abgabe|Bewertet",
+            "Zur Bewertung abgegeben - Verlängert bis: ",
+            "{}. März 2027, 23:59",
+        ),
+    ],
+    ids=["English", "German"],
+)
+def test_moodles_own_extensions_and_due_dates_count(enrol, header, status, day):
+    dates = {"a": (5, 0), "b": (12, 0), "c": (5, 7), "d": (4, 0)}
+    sheet = [
+        f"P {n}|{name}|{status + day.format(until) if until else 'x'}||{day.format(due)}"
+        f"|{day.format(20)}||10|y|{day.format(8)}|-"
+        for n, (name, (due, until)) in enumerate(dates.items())
+    ]
+    files = {f"{name}_{n}_assignsubmission_file/twice.c": "" for n, name in enumerate(dates)}
+    everybody = enrol(files, moodle=saved([header, *sheet]))
+    assert (days_late(everybody), everybody.remarks[1:]) == ({"a": 3, "b": 0, "c": 1, "d": 4}, [])
+    moved = enrol(files, HOMEWORK.replace("03-05", "03-06"), moodle=saved([header, *sheet]))
+    assert days_late(moved) == {"a": 2, "b": 0, "c": 1, "d": 2}
+    assert "no due date in the worksheet is that" in moved.remarks[-1]
+
+
+@pytest.mark.parametrize("titles", ["Group|Grade", "Gruppe|Bewertung"])
+def test_a_moodle_group_shares_its_work(enrol, titles):
+    sheet = [
+        f"Identifier|Full name|Status|{titles}|Maximum grade|Last modified (submission)|Graded",
+        "Participant 11|Ada|x|Team_Red||8|6 March 2027, 10:00|-",
+        "Participant 12|Bob|x|Team_Red||8|6 March 2027, 10:00|-",
+        "Participant 13|Cy|x|Default group||8|-|-",
+    ]
+    everybody = enrol({"Team Red_13_assignsubmission_file/twice.c": "ours"}, moodle=saved(sheet))
+    assert enrol.files == {"Ada": b"ours", "Bob": b"ours", "Cy": b""}
+    assert [row[4] for row in filled(everybody, enrol.homework)[1:]] == ["5.4", "5.4", ""]
+
+
+def test_a_group_has_one_submission_and_its_latest_deadline(enrol):
+    groups = saved(["login|group", "ada|Red", "bob|red", "cy|Blue", "di|Blue"])
+    sent = ["ada|2027-03-07 10:00", "bob|", "cy|2027-03-05 10:00", "di|2027-03-06 10:00"]
+    lists = {"groups": groups, "roster": saved(["login|submitted", *sent])}
+    files = {"ada/twice.c": "red", "cy/twice.c": "one", "di/twice.c": "another"}
+    everybody = enrol(files, HOMEWORK + "[extensions]\nbob = 1", **lists)
+    assert enrol.files == {"ada": b"red", "bob": b"red", "cy": b"", "di": b""}
+    assert days_late(everybody) == {"ada": 1, "bob": 1, "cy": None, "di": None}
+    marks = saved(["student|use|submitted", "Blue|di/twice.c|2027-03-06 10:00"])
+    assert days_late(enrol(files, marks=marks, **lists))["cy"] == 1
+    assert enrol.files["cy"] == b"another"
+    with pytest.raises(ChanlabError, match=r"line 3: no student is called `bobb`\. Did you mean"):
+        enrol(files, **lists | {"groups": groups.replace(b"bob", b"bobb")})
 
 
 @each_way
 def test_roster(enrol, way):
     files = {"all/ada/twice.c": "", "all/王小明.zip": zipped({}), "all/eve/twice.c": ""}
     everybody = enrol(files, roster=saved(ROSTER, **way))
-    assert days_late(everybody) == {"ada": 1, "eve": 0, "gone@example.edu": 0, "王小明": 0}
-    strangers, untimed = everybody.remarks
-    assert "submission of eve" in strangers
-    assert "No time is known for 1 submission (eve)" in untimed
+    assert days_late(everybody) == {"ada": 1, "eve": None, "gone@example.edu": 0, "王小明": 0}
+    assert "submission of eve" in everybody.remarks[0]
+    assert "No list says when it was submitted" in doubts(everybody)
+
+
+def test_with_no_times_at_all_nothing_is_deducted_and_that_is_said(enrol):
+    everybody = enrol({"ada/twice.c": "", "bob/twice.c": ""})
+    assert days_late(everybody) == {"ada": 0, "bob": 0}
+    assert "No time is known for 2 submissions (ada and bob)" in everybody.remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -234,18 +332,18 @@ def test_one_time_in_a_column_shows_the_order_of_all(enrol, times):
 
 
 @pytest.mark.parametrize(
-    "others",
+    ("time", "words"),
     [
-        ("3/8/2027 9:00",),
-        ("2027-02-28 09:00",),
-        ("27/2/28 9:00",),
-        ("2/28/2027 9:00", "28/2/2027 9:00"),
-        ("2/28/27 9:00", "28/2/27 9:00"),
+        ("3/7/2027 9:00", "could be 2027-03-07 09:00 CET or 2027-07-03 09:00 CEST. Give --date-or"),
+        ("2027-03-07 10:00 CST", "does not identify a time zone"),
+        ("2027-03-05", "has no time of day"),
     ],
 )
-def test_a_column_that_shows_no_order_is_refused_with_the_cure(enrol, others):
-    with pytest.raises(ChanlabError, match=r"line 2: `3/7/2027 9:00`.*format yyyy-mm-dd hh:mm"):
-        enrol({"s0/twice.c": ""}, roster=timed("3/7/2027 9:00", *others))
+def test_a_time_that_is_not_certain_leaves_that_student_without_a_score(enrol, time, words):
+    files, homework = {"s0/twice.c": "", "s1/twice.c": ""}, HOMEWORK.replace("-05", "-05 17:00")
+    everybody = enrol(files, homework, roster=timed(time, "2027-03-01"))
+    assert days_late(everybody) == {"s0": None, "s1": 0}
+    assert doubts(everybody).startswith("roster, line 2: ") and words in doubts(everybody)
 
 
 def test_a_loose_file_is_from_a_listed_student_who_sent_nothing_else(enrol):
@@ -276,7 +374,57 @@ def test_a_class_one_folder_down_is_pointed_out(tmp_path, files, is_remarked):
 def test_namesakes_are_not_guessed(enrol):
     roster = saved(["id|name|submitted", "1|Sam Lee|2027-04-01 10:00", "2|Sam Lee|"])
     everybody = enrol({"Sam Lee/twice.c": "", "bob/twice.c": ""}, roster=roster)
-    assert days_late(everybody) == {"1": 0, "2": 0, "bob": 0, "Sam Lee": 0}
+    assert days_late(everybody) == {"1": 0, "2": 0, "bob": None, "Sam Lee": None}
+    marks = saved(["student|submission", "2|Sam Lee"])
+    enrol({"Sam Lee/twice.c": "sam", "bob/twice.c": ""}, roster=roster, marks=marks)
+    assert enrol.files == {"1": b"", "2": b"sam", "bob": b""}
+
+
+def test_an_extension_is_for_exactly_one_student(enrol):
+    def extended(name):
+        roster = saved(["login|submitted", "sam1|2027-03-07 10:00", "sam2|2027-03-07 10:00"])
+        homework = f'{HOMEWORK}[extensions]\n"{name}" = 2'
+        return days_late(enrol(CANVAS_FILES, homework, canvas=saved(GRADEBOOK), roster=roster))
+
+    assert [extended("SAM2")[f"leesam ({user})"] for user in (103, 104)] == [2, 0]
+    with pytest.raises(
+        ChanlabError, match=r"`Sam Lee` could be 2 students\. Write `sam1` or `sam2`"
+    ):
+        extended("Sam Lee")
+    with pytest.raises(ChanlabError, match=r"no student is called `wnag`\. Did you mean `wang`"):
+        extended("wnag")
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["student|adjust", "adda|1"], "line 2: no student is called `adda`. Did you mean `ada`"),
+        (["student|adjust", "|1"], "line 2, names no student"),
+        (["student|stile", "ada|1"], "`stile`, is neither.*Did you mean `style`"),
+        (["student|style|Style", "ada|1|2"], "two columns called `style`"),
+        (["student|style", "ada|3"], "`Style` is `3`. It must be a number of points from 0 to 2"),
+        (["student|style", "ada|1", "Ada|2"], "line 3, gives `Style` for Ada again"),
+        (["student|adjust", "ada|-10%"], "`adjust` is `-10%`"),
+        (["student|adjust", "ada|-1", "ada|-1"], "line 3, repeats"),
+        (["student|waive", "ada|of_zero, of_nein"], "`of_nein` is not a test.*mean `of_nine`"),
+        (["student|waive", "ada|twice/2 of_zero"], "no `2`"),
+        (["student|use", "ada|final.c"], "`final.c` is not in the submission. It holds twice.c"),
+        (["student|submission", "ada|lovelace"], "no submission is called `lovelace`"),
+    ],
+)
+def test_a_mistake_in_the_marks_is_refused_with_its_line(enrol, lines, message):
+    with pytest.raises(ChanlabError, match=message):
+        enrol({"ada/twice.c": ""}, HOMEWORK + "[rubric]\nStyle = 2", marks=saved(lines))
+
+
+@each_way
+def test_marks(enrol, way):
+    marks = saved(
+        ["Student|Style|Adjust|Comment", "ada|1.00|\u22122.00|Late; but, good", "bob|||"], **way
+    )
+    everybody = enrol({"ada/twice.c": ""}, HOMEWORK + "[rubric]\nStyle = 2", marks=marks)
+    ((row,),) = everybody.decisions.values()
+    assert (row.rubric, row.adjust, row.comment) == ({"Style": 1}, -2, "Late; but, good")
 
 
 def test_dates_in_names_are_not_canvas_ids(enrol):
@@ -285,9 +433,15 @@ def test_dates_in_names_are_not_canvas_ids(enrol):
 
 
 def test_each_student_has_a_safe_folder_of_their_own(enrol):
-    everybody = enrol({f"{name}/twice.c": "" for name in ("Ada", "ada", "<a>", "a", "?", "\x1b[m")})
-    folders = sorted(student.folder for student in everybody.penalties)
-    assert folders == ["Ada", "a", "a-2", "ada-2", "student", "x1b_m"]
+    names = ("Ada", "ada", "ada-2", "<a>", "a", "?", "\x1b[m")
+    everybody = enrol({f"{name}/twice.c": name for name in names})
+    assert {student.label: student.folder for student in everybody.penalties} == {
+        **{name: name for name in ("Ada", "ada-2", "ada-3", "a")},
+        "<a>": "a-2",
+        "?": "student",
+        "\\x1b[m": "x1b_m",
+    }
+    assert enrol.files["ada-3"] == b"ada" and "so it is `ada-3`" in everybody.remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -298,9 +452,7 @@ def test_each_student_has_a_safe_folder_of_their_own(enrol):
         ({"roster": b"login\nada\nADA\n"}, "line 3, lists `ada` again"),
         ({"roster": b'login,name\nada,"Ada\nbob,Bob\n'}, "stray quote"),
         ({"roster": b"login,name\nada,Lovelace,Ada\n"}, "line 2, has more cells"),
-        ({"roster": b"login,submitted\nada,3/5/2027 10:00\n"}, "day could be its month"),
-        ({"roster": b"login,submitted\nada,2027-03-05\n"}, "lacks its year or its hour"),
-        ({"roster": b"login,submitted\nada,2027-03-05 10:00 CST\n"}, "cannot be read as a time"),
+        ({"roster": b"login,when\nada,2027-03-05 10:00\n"}, "call it `submitted`"),
         ({"canvas": saved(ROSTER)}, "Canvas's Grades > Export"),
         ({"canvas": saved(GRADEBOOK).replace(b"101", b"1.01E+14")}, "not a whole number"),
         ({"moodle": saved(GRADEBOOK)}, "Moodle's grading worksheet"),

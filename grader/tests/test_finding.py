@@ -13,7 +13,7 @@ import pytest
 from classes import tarred, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kit import MANIFEST, SKELETON, make_course, write
+from kit import MANIFEST, REFERENCE, SKELETON, make_course, write
 
 from chanlab.classroom.assign import assignment
 from chanlab.classroom.intake import archives, submission
@@ -52,6 +52,14 @@ def find(homework, tmp_path):
         {"a.tar-1.gz": tarred({"twice.c": "mine"})},
         {"a.tar.gz": tarred({"twice.c": "mine"}, "")},
         {"solutions/twice.c": "mine"},
+    ],
+)
+def test_the_file_is_found(find, files):
+    assert find(files) == Found({FILE: b"mine"})
+
+
+def test_a_whole_course_leaves_nothing_to_choose_and_its_other_files_are_named(find):
+    found = find(
         {
             "labs/01-twice/twice.c": "mine",
             "labs/01-twice/.skeleton/twice.c": "x",
@@ -59,11 +67,30 @@ def find(homework, tmp_path):
             "labs/02-other/twice.c": "another lab",
             "solutions/01-twice/twice.c": "the reference",
             "harness/core/twice.c": "the harness",
-        },
+        }
+    )
+    others = "labs/01-twice/tests/twice.c, labs/02-other/twice.c and solutions/01-twice/twice.c"
+    assert found == Found({FILE: b"mine"}, notes=(f"Not used: {others}.",))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Twice_FINAL.c", "x"),
+        ("hw1.c", REFERENCE),
+        ("solution.cpp", REFERENCE),
+        ("twice.c.bak", REFERENCE),
+        ("answer.txt", REFERENCE.encode("utf-16")),
+        ("twice", REFERENCE),
     ],
+    ids=lambda value: str(value)[:12],
 )
-def test_the_file_is_found(find, files):
-    assert find(files) == Found({FILE: b"mine"})
+def test_a_file_that_could_be_the_work_is_left_to_a_person(find, name, text):
+    note = f"Not used, but could be meant as twice.c: {name}."
+    alone = find({name: text})
+    assert (alone.status, alone.undecided, note in alone.notes) == ("ambiguous", {FILE}, True)
+    beside_the_skeleton = find({"twice.c": SKELETON})
+    assert (beside_the_skeleton.contested, beside_the_skeleton.notes) == ({FILE}, (note,))
 
 
 def test_two_candidates_are_reported_and_neither_is_taken(find):
@@ -173,5 +200,5 @@ def test_a_damaged_archive_never_raises(homework, tmp_path_factory, archive, dat
     damaged[data.draw(st.integers(0, len(archive) - 1))] = data.draw(st.integers(0, 255))
     path = tmp_path_factory.getbasetemp() / "damaged.zip"
     path.write_bytes(damaged)
-    found = find(path, homework)
+    found = submission.find(path, homework)
     assert found.files == {FILE: b"mine" * 100} or found.notes

@@ -1,33 +1,48 @@
 """Grading a class, from its submissions to the files in --out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chanlab.classroom import pages
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.gradebooks import gradebook, junit
+from chanlab.classroom.gradebooks import gradebook, junit, record
 from chanlab.classroom.gradebooks.enrolment import Class
 from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.gradebooks.record import Change, Record
+from chanlab.classroom.gradebooks.uploads import Filled, Uploads
+from chanlab.classroom.grading import by_hand, jobs
 from chanlab.classroom.grading.dispatch import Dispatcher
+from chanlab.classroom.grading.marks import number
 from chanlab.classroom.grading.outputs import Outputs
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.students import Student
 from chanlab.classroom.intake.submission import Found, among, nothing
 from chanlab.classroom.similarity.index import Group, Index
+from chanlab.report.text import harmless, listed
 
 GRADES, PAGE, SIMILAR = "grades.csv", "index.html", "similar.csv"
+CHANGES = "changes.csv"
+ALWAYS_WRITTEN = (GRADES, PAGE, SIMILAR, CHANGES, record.NAME)
 
 
 @dataclass(frozen=True)
 class Graded:
     grades: Sequence[Grade]
     groups: Sequence[Group]
+    changes: Sequence[Change]  # by this run
+    remarks: Sequence[str]
 
 
 def _found(student: Student, assignment: Assignment) -> Found:
+    if student.doubt:
+        return nothing(assignment, "ambiguous", "Nothing was found under this name.")
     if not student.sent:
         return nothing(assignment, "missing", "Nothing was submitted.")
-    return among(student.entries(), assignment)
+    found = among(student.entries(), assignment, student.choices)
+    if not student.team:
+        return found
+    members = listed([one.name or one.label for one in student.team], most=len(student.team))
+    return replace(found, notes=(f"This is the work of {student.group}: {members}.", *found.notes))
 
 
 def _similar(groups: Sequence[Group]) -> Iterator[list[str]]:
@@ -38,33 +53,75 @@ def _similar(groups: Sequence[Group]) -> Iterator[list[str]]:
             yield [*row, "yes" if one.same_text else "no", group.work.source, group.page(one)]
 
 
+def _standing(filled: dict[str, Filled]) -> dict[str, str]:
+    """A sentence for each student whose mark on a platform is left as it is, by label."""
+    return {
+        label: f"{name.removesuffix('.csv').title()} has {harmless(mark)}, which was given there "
+        "and stands."
+        for name, one in filled.items()
+        for label, mark in one.standing.items()
+    }
+
+
+def _annotated(grade: Grade, standing: dict[str, str], changes: dict[str, str]) -> Grade:
+    label = grade.student.label
+    note = f"{standing.get(label, '')} {grade.note}".strip()
+    return replace(grade, note=note, change=changes.get(label, ""))
+
+
 def grade_class(
     assignment: Assignment,
     everybody: Class,
     dispatcher: Dispatcher,
     index: Index,
     out: Outputs,
+    past: Record,
     advance: Callable[[], None],
 ) -> Graded:
     """Calls `advance` for each student. The gradebooks are written last, and whole."""
-    grades, failures = [], pages.Failures()
+    grades, failures, rows = [], pages.Failures(), {}
+    exams = {step.id: jobs.Exam.of(step, assignment.seed).digest for step in assignment.steps}
     marked = dispatcher.marks(_found(student, assignment) for student in everybody.penalties)
-    for (student, penalty), marks in zip(everybody.penalties.items(), marked, strict=True):
-        grades.append(Grade.of(student, marks, penalty))
+    for (student, penalty), tested in zip(everybody.penalties.items(), marked, strict=True):
+        marks = by_hand.applied(tested, assignment, everybody.decisions[student])
+        grade = Grade.of(student, marks, penalty)
+        grades.append(grade)
+        rows[student] = record.row(grade, marks, penalty, exams)
         failures.add(student, marks)
-        index.add(student.label, marks.found)
-        if student.sent:
+        if student is (student.team or [student])[0]:  # a group's members have the same files
+            index.add(student.label, marks.found)
+        if grade.has_feedback:
             for name, content in pages.for_student(assignment.title, student, marks, penalty):
                 out.write(f"feedback/{student.folder}/{name}", content)
             out.write(f"junit/{student.folder}.xml", junit.as_xml(student.label, marks))
         advance()
     groups = index.groups()
+    filled = {
+        name: platform.filled(assignment, grades, past.uploads.setdefault(name, Uploads()))
+        for name, platform in everybody.imports.items()
+    }
+    changes, standing = past.update(assignment, rows), _standing(filled)
+    latest = {change.student: str(change) for change in past.changes}
+    grades = [_annotated(grade, standing, latest) for grade in grades]
+    kept = [
+        f"{grade.student.label}: {standing[grade.student.label]} chanlab's score is "
+        f"{number(grade.score)}/{number(assignment.max_score)}."
+        for grade in grades
+        if grade.student.label in standing
+    ]
+    remarks = [*kept, *(remark for one in filled.values() for remark in one.remarks)]
+    if everybody.ledger:
+        remarks += everybody.ledger.save(everybody.penalties)
+    out.write(record.NAME, past.dumps())  # first, so that nothing can be imported unrecorded
+    out.write(CHANGES, past.changes_as_csv())
     out.write(GRADES, gradebook.as_csv(assignment, grades))
-    for name, platform in everybody.imports.items():
-        out.write(name, platform.filled(assignment, grades))
+    for name, one in filled.items():
+        out.write(name, one.content)
     for name, content in pages.comparisons(groups):
         out.write(name, content)
     out.write(SIMILAR, sheets.write(_similar(groups)))
-    out.write(PAGE, pages.for_class(assignment, grades, failures, groups, everybody.remarks))
+    out.write(
+        PAGE, pages.for_class(assignment, grades, failures, groups, [*everybody.remarks, *kept])
+    )
     out.sweep()
-    return Graded(grades, groups)
+    return Graded(grades, groups, changes, remarks)

@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from chanlab.classroom.assign.lateness import LatePolicy
+from chanlab.classroom.assign.names import folded
 from chanlab.course import schema
 from chanlab.course.course import Course, select
 from chanlab.course.lab import Lab, Step
@@ -16,6 +17,11 @@ from chanlab.model.errors import ChanlabError
 from chanlab.system.kit import KIT
 
 FORMAT = 1
+# Of the file of marks by hand, which also has a column for each item of the rubric.
+MARKS_COLUMNS = (
+    *("student", "name", "adjust", "comment", "waive", "score"),
+    *("submitted", "use", "ignore", "submission", "note"),
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Assignment:
     seed: int = 0  # for grading; a student's own check uses 0
     late: LatePolicy = field(default_factory=LatePolicy)
     rubric: Mapping[str, float] = field(default_factory=dict)  # what is marked by hand: its points
+    slip_record: Path | None = None  # which the term's assignments share, if there are slip days
 
     @property
     def due(self) -> datetime | None:
@@ -82,7 +89,33 @@ def load(path: Path) -> Assignment:
         hints=table.get("hints", True),
         seed=table.get("seed", 0),
         late=_late_policy(path, table),
+        rubric=_rubric(path, table.get("rubric", {})),
+        slip_record=_slip_record(path, table.get("late", {})),
     )
+
+
+def _rubric(path: Path, items: Table) -> dict[str, float]:
+    schema.check(path, "[rubric]", items, dict.fromkeys(items, _POINTS))
+    taken = {"", *MARKS_COLUMNS}
+    for item in items:
+        if (key := folded(item.replace("_", " "))) in taken:
+            problem = "is the name of another column in the file of marks. Choose another"
+            raise schema.fault(path, f"in [rubric], `{item}` {problem}")
+        taken.add(key)
+    return items
+
+
+def _slip_record(path: Path, late: Table) -> Path | None:
+    """By default it is at the top of the course, so that all of a term's files find the same."""
+    home = path.resolve().parent
+    if "slip_days" not in late:
+        for key in sorted(late.keys() & {"max_slip_days", "slip_record"}):
+            raise schema.fault(path, f"in [late], `{key}` needs `slip_days`, the term's number")
+        return None
+    if "slip_record" in late:
+        return home / str(late["slip_record"])
+    course = Course.around(home)
+    return (course.root if course else home) / "slip-days.json"
 
 
 def _labs(path: Path, folders: Sequence[str]) -> list[Lab]:
@@ -182,7 +215,8 @@ def _late_policy(path: Path, table: Table) -> LatePolicy:
         name: _moment(one, zone, due.time()) if _is_date(one) else due + timedelta(days=one)
         for name, one in extensions.items()
     }
-    return LatePolicy(due, extensions=deadlines, **late)
+    terms = {key: value for key, value in late.items() if key != "slip_record"}
+    return LatePolicy(due, extensions=deadlines, **terms)
 
 
 def _is_date(value: Any) -> bool:
@@ -210,6 +244,7 @@ _KEYS: dict[str, Kind] = {
     "due": ("a date such as 2027-03-05 or 2027-03-05 17:00, without quotes", _is_date),
     "time_zone": ('a name such as "Europe/Berlin", "America/New_York" or "UTC"', schema.is_text),
     "points": ('a table, [points], of lines such as "pubsub/3" = 20', schema.is_table),
+    "rubric": ('a table, [rubric], of lines such as "Style" = 5', schema.is_table),
     "late": ("a table, [late]", schema.is_table),
     "extensions": ("a table, [extensions]", schema.is_table),
 }
@@ -218,4 +253,7 @@ _LATE_KEYS: dict[str, Kind] = {
     "grace_minutes": schema.whole(0, 7 * 24 * 60),
     "max_percent": _PERCENT,
     "max_days": _DAYS,
+    "slip_days": _DAYS,
+    "max_slip_days": _DAYS,
+    "slip_record": ('a file, such as "slip-days.json"', schema.is_text),
 }

@@ -48,13 +48,14 @@ class LatePolicy:
         own = [moment for name, moment in self.extensions.items() if folded(name) in names]
         return max([self.due, *own]) if self.due else None
 
-    def unclaimed(self, students: Iterable[Student]) -> list[str]:
-        """The extensions that are for none of these. Each is likely to be a misspelt name."""
-        names = {name for student in students for name in _names(student)}
-        return [name for name in self.extensions if folded(name) not in names]
+    def slip_days_for(self, days_late: int) -> int:
+        """How many a student would spend here, who had all of the term's."""
+        limits = (days_late, self.slip_days or 0, self.max_slip_days)
+        return min(limit for limit in limits if limit is not None)
 
-    def penalty(self, student: Student, submitted: datetime | None) -> Penalty:
-        """A time without a zone is taken to be in the assignment's."""
+    def penalty(self, student: Student, submitted: datetime | None, slip_days: int = 0) -> Penalty:
+        """A time without a zone is taken to be in the assignment's. `slip_days` are those that
+        the student has left."""
         deadline = self.deadline(student)
         if deadline is None:
             return Penalty()
@@ -65,11 +66,13 @@ class LatePolicy:
         days = self._days_late(deadline, submitted)
         if days == 0:
             return Penalty()
-        percent, cost = self._cost(days)
+        spent = min(slip_days, self.slip_days_for(days))
+        percent, cost = self._cost(days - spent)
+        cost = f"{count(spent, 'slip day')} used, and {cost}" if spent else cost
         which = "the deadline" if deadline == self.due else "your extended deadline"
         when = stated(submitted.astimezone(deadline.tzinfo))
         why = f"Submitted {when}, {count(days, 'day')} late for {which}, {stated(deadline)}"
-        return Penalty(percent, days, f"{why}: {cost}.")
+        return Penalty(percent, days, f"{why}: {cost}.", slip_days=spent)
 
     def describe(self) -> str:
         """For the whole class, so it leaves the extensions out."""
@@ -78,6 +81,12 @@ class LatePolicy:
         words = [f"Due {stated(self.due)}."]
         if self.grace_minutes:
             words += [f"There is a grace period of {count(self.grace_minutes, 'minute')}."]
+        if self.slip_days is not None:
+            here = "" if self.max_slip_days is None else f", and {self.max_slip_days} at most here"
+            words += [
+                f"You have {count(self.slip_days, 'slip day')} for the whole term{here}. Each pays "
+                "for a day late, or part of one, and is spent before any penalty."
+            ]
         if self.percent_per_day:
             cap = f", up to {self.max_percent:g}%" * (self.max_percent < 100)
             words += [f"Each day late, or part of one, costs {self.percent_per_day:g}%{cap}."]

@@ -12,6 +12,7 @@ from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.gradebooks import gradebook
 from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.gradebooks.uploads import Filled, Uploads, as_number
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.sheets import Row, Sheet
@@ -30,21 +31,39 @@ class Gradebook:
     most: float
     listings: Sequence[Listing] = ()
     identities: dict[str, list[str]] = field(default_factory=dict)  # the cells of _IDENTITY, by id
-    excused: frozenset[str] = frozenset()
+    marks: dict[str, str] = field(default_factory=dict)  # that the column holds, by id
     remarks: Sequence[str] = ()
 
-    def filled(self, assignment: Assignment, grades: Sequence[Grade]) -> bytes:
-        """An empty cell would erase a grade that is there, so a student with none has no row."""
+    def filled(self, assignment: Assignment, grades: Sequence[Grade], uploads: Uploads) -> Filled:
+        """An empty cell would erase a grade that is there, so a student with none has no row. Nor
+        has one who is excused, or whose mark somebody gave in Canvas."""
         rows = [
             [*_IDENTITY, self.title],
             ["    Points Possible", "", "", "", "", number(self.most)],
         ]
+        marks, standing, remarks = self.marks, {}, []
+        if uploads.written and not any(marks.values()):
+            remarks.append(
+                "Canvas's marks for this assignment were not seen. If you have imported or given "
+                "any, export the gradebook again and give it with --canvas. Otherwise canvas.csv "
+                "replaces them all, with those given by hand."
+            )
         for grade in grades:
             user = grade.student.ids.get("canvas", "")
-            if grade.score is not None and user.isdigit() and user not in self.excused:
-                identity = self.identities.get(user, [grade.student.label, user, "", "", ""])
-                rows.append([*identity, grade.out_of(self.most, assignment)])
-        return sheets.write(rows)
+            if grade.score is not None and user.isdigit():
+                there, score = marks.get(user, ""), grade.out_of(self.most, assignment)
+                if uploads.replaces(user, there, score):
+                    identity = self.identities.get(user, [grade.student.label, user, "", "", ""])
+                    rows.append([*identity, score])
+                elif there != score:
+                    standing[grade.student.label] = there
+        return Filled(sheets.write(rows), standing, remarks)
+
+
+def written(path: Path) -> Uploads:
+    """From a canvas.csv that chanlab wrote."""
+    rows = sheets.read(path, _header_at, _NEEDS).rows
+    return Uploads({row[1]: [row[-1]] for row in rows if row[1]})
 
 
 def _header_at(rows: Sequence[Row]) -> int | None:
@@ -71,7 +90,7 @@ def read(path: Path, assignment: Assignment, column: str | None) -> Gradebook:
     sheet = sheets.read(path, _header_at, _NEEDS)
     at = _column(sheet, column or assignment.title, must_exist=bool(column))
     columns = [sheet.column(sheets.title_key(title)) for title in _IDENTITY]
-    most, listings, identities, excused = assignment.max_score, [], {}, set()
+    most, listings, identities, marks = assignment.max_score, [], {}, {}
     for row in sheet.rows:
         name, user, sis, login, section = (row[one] for one in columns)
         name = name if columns[0] is not None else f"{row[0]}, {row[1]}"
@@ -83,7 +102,7 @@ def read(path: Path, assignment: Assignment, column: str | None) -> Gradebook:
             aliases = tuple(filter(None, (login, sis, user)))
             listings.append(Listing(sheet.where(row), name, aliases, user))
             identities[user] = [name, user, sis, login, section]
-            excused.update([user] * (row[at].upper() == "EX"))
+            marks[user] = as_number(row[at])
         elif user or row[0]:
             raise ChanlabError(
                 f"{sheet.where(row)}: the ID `{user}` is not a whole number. Export the gradebook "
@@ -93,7 +112,8 @@ def read(path: Path, assignment: Assignment, column: str | None) -> Gradebook:
     if at is None:
         remarks.append(
             f"The gradebook has no assignment called `{assignment.title}`, so Canvas will ask "
-            "which one canvas.csv is for. --column names it here."
+            "which one canvas.csv is for, and marks given there by hand cannot be kept. --column "
+            "names it here."
         )
     title = assignment.title if at is None else sheet.header[at]
-    return Gradebook(title, most, listings, identities, frozenset(excused), remarks)
+    return Gradebook(title, most, listings, identities, marks, remarks)

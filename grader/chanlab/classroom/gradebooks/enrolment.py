@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.assign.lateness import LatePolicy, Penalty
-from chanlab.classroom.gradebooks import canvas, moodle
-from chanlab.classroom.intake import roster, students, times
+from chanlab.classroom.assign.lateness import Penalty
+from chanlab.classroom.gradebooks import canvas, deadlines, moodle
+from chanlab.classroom.gradebooks.slip_days import Ledger
+from chanlab.classroom.intake import groups, hand_marks, roster, students, submission
+from chanlab.classroom.intake.hand_marks import Decision
 from chanlab.classroom.intake.students import Student
-from chanlab.report.text import count, listed
+from chanlab.model.errors import ChanlabError
+from chanlab.report.text import listed
+
+type Imports = dict[str, canvas.Gradebook | moodle.Worksheet]
 
 
 @dataclass(frozen=True)
@@ -18,22 +23,71 @@ class Lists:
     canvas: Path | None = None
     moodle: Path | None = None
     column: str | None = None  # of Canvas's gradebook
+    groups: Path | None = None
+    marks: Path | None = None  # which need not exist yet
+    date_order: str | None = None
+
+    @property
+    def options(self) -> list[str]:
+        """Those without which a regrade would lose what the instructor has decided."""
+        given = {"--marks": self.marks, "--groups": self.groups}
+        return [option for option, path in given.items() if path and path.exists()]
 
 
 @dataclass(frozen=True)
 class Class:
     penalties: Mapping[Student, Penalty]  # everybody, in order
-    imports: Mapping[str, canvas.Gradebook | moodle.Worksheet]  # by the name of the file to write
+    imports: Imports  # by the name of the file to write
     remarks: Sequence[str]
+    decisions: Mapping[Student, Sequence[Decision]]
+    ledger: Ledger | None
 
 
 def enrol(
-    assignment: Assignment, everybody: list[Student], lists: Lists, remarks: list[str]
+    assignment: Assignment,
+    everybody: list[Student],
+    lists: Lists,
+    remarks: list[str],
+    former_title: str | None = None,
 ) -> Class:
     """Adds to `everybody`, who at first are those who sent something, and to `remarks`."""
+    has_marks = lists.marks and lists.marks.exists()
+    decisions = hand_marks.read(lists.marks, assignment) if lists.marks and has_marks else []
+    claimed = [(one, _take(one, everybody)) for one in decisions if one.submission]
     strays = [one for one in everybody if one.stray]
     everybody[:] = [one for one in everybody if not one.stray]
-    imports: dict[str, canvas.Gradebook | moodle.Worksheet] = {}
+    imports, of_groups = _join_lists(assignment, everybody, lists, remarks)
+    for decision, taken in claimed:
+        _give(decision, taken, everybody)
+    remarks += students.adopt(everybody, strays)
+    groups.form(everybody, of_groups)
+    _suspect_groups(everybody, lists)
+    remarks += students.settle(everybody)
+    remarks += [remark for one in imports.values() for remark in one.remarks]
+
+    expects_times = any(one.stamps for one in everybody)
+    theirs = hand_marks.by_student(decisions, everybody)
+    for student in everybody:
+        _decide_on_work(student, theirs, assignment)
+    ledger = None
+    if assignment.slip_record:
+        ledger = Ledger(assignment.slip_record, assignment, former_title)
+        remarks.append(ledger.remark)
+    penalties, said = deadlines.penalties(
+        assignment.late, everybody, ledger, lists.date_order, expects_times
+    )
+    return Class(penalties, imports, [*remarks, *said], theirs, ledger)
+
+
+def _join_lists(
+    assignment: Assignment, everybody: list[Student], lists: Lists, remarks: list[str]
+) -> tuple[Imports, list[Student]]:
+    """Returns the platforms' gradebooks, and the submissions that have a group's name."""
+    imports: Imports = {}
+    members = roster.read_groups(lists.groups) if lists.groups else []
+    sheet = moodle.read(lists.moodle, assignment, everybody) if lists.moodle else None
+    names = [row.group for row in (*members, *(sheet.listings if sheet else ()))]
+    of_groups = groups.take_submissions(everybody, names)
     if lists.canvas:
         book = imports["canvas.csv"] = canvas.read(lists.canvas, assignment, lists.column)
         remarks += students.join(everybody, book.listings, "canvas", "the gradebook")
@@ -43,37 +97,61 @@ def enrol(
         )
     if any(one.ids.get("canvas", "").startswith("anon_") for one in everybody):
         remarks.append("Canvas cannot import scores for anonymous submissions.")
-    if lists.moodle:
-        sheet = imports["moodle.csv"] = moodle.read(lists.moodle, assignment)
+    if sheet:
+        imports["moodle.csv"] = sheet
         sheet.check_names(everybody)
         remarks += students.join(everybody, sheet.listings, "moodle", "the worksheet")
     elif any("moodle" in one.ids for one in everybody):
         remarks.append("For a file to upload to Moodle, give its grading worksheet with --moodle.")
-    if lists.roster:  # last, so that its times win
-        remarks += students.join(everybody, roster.read(lists.roster), "", "the roster")
-    remarks += students.adopt(everybody, strays)
-    students.settle(everybody)
-    remarks += [remark for one in imports.values() for remark in one.remarks]
-    remarks += _on_lateness(everybody, assignment.late)
-    return Class({one: times.penalty(one, assignment.late) for one in everybody}, imports, remarks)
+    if lists.roster:  # after the worksheet, so that its times win
+        rows = roster.read(lists.roster, wants_times=assignment.due is not None)
+        remarks += students.join(everybody, rows, "", "the roster")
+    if lists.canvas or lists.moodle or lists.roster:
+        students.refuse_strangers(everybody, members)
+    students.join(everybody, members, "", "the groups")
+    return imports, of_groups
 
 
-def _on_lateness(everybody: Sequence[Student], policy: LatePolicy) -> list[str]:
-    if policy.due is None:
-        return []
-    remarks = []
-    untimed = [one for one in everybody if one.sent and not one.stamp]
-    cure = "Give times with --moodle, or in a `submitted` column of --roster."
-    if unknown := [one.label for one in untimed if not one.is_timed]:
-        remarks.append(
-            f"No time is known for {count(len(unknown), 'submission')} ({listed(unknown)}), "
-            f"so nothing is deducted for lateness. {cure}"
+def _take(decision: Decision, everybody: list[Student]) -> Student:
+    """Removes the submission that the instructor says is somebody's."""
+    loose = {one.stray or one.label: one for one in everybody if not one.ids}
+    name = decision.submission.strip("/")
+    taken = loose.get(name) or loose.get(name.partition(".")[0]) or loose.get(Path(name).stem)
+    if not taken:
+        raise ChanlabError(
+            f"{decision.where}: no submission is called `{name}`, or it is given twice. Write the "
+            "name of a folder or file at the top of the download."
         )
-    if late := [one.label for one in untimed if one.marked_late]:
-        remarks.append(
-            f"Canvas marks {listed(late)} as late, but not how late, so at most one day is "
-            "counted. Give times in a `submitted` column of --roster."
-        )
-    if unclaimed := policy.unclaimed(one.goes_by for one in everybody):
-        remarks.append(f"No student fits the extension for {listed(unclaimed, 'or')}.")
-    return remarks
+    everybody.remove(taken)
+    return taken
+
+
+def _give(decision: Decision, taken: Student, everybody: Sequence[Student]) -> None:
+    found = students.called(decision.who, everybody, decision.where)
+    if not found:
+        raise ChanlabError(f"{decision.where}: {students.not_found(decision.who, everybody)}")
+    owner = found[0]
+    owner.sent += [students.under(taken.label, one) if owner.sent else one for one in taken.sent]
+
+
+def _suspect_groups(everybody: Sequence[Student], lists: Lists) -> None:
+    if not lists.groups and (names := groups.unexplained(everybody)):
+        for one in everybody:
+            if not one.sent:
+                one.doubt = (
+                    f"Canvas's download has work under {listed(names)}, as it does for a group, "
+                    "and this student may be a member. Give the groups with --groups."
+                )
+
+
+def _decide_on_work(
+    student: Student, theirs: Mapping[Student, Sequence[Decision]], assignment: Assignment
+) -> None:
+    """Which files count, and when they came, is the same for all of a group."""
+    rows = list(dict.fromkeys(row for one in student.team or [student] for row in theirs[one]))
+    student.choices = [choice for row in rows for choice in row.choices]
+    if student.choices:  # for the error, if one names no file
+        submission.among(student.entries(), assignment, student.choices)
+    own = [row.stamp for row in rows if row.stamp and not row.is_for_everyone]
+    usual = [row.stamp for row in rows if row.stamp and row.is_for_everyone]
+    student.stamps = own or student.stamps or ([] if student.marked_late is False else usual)

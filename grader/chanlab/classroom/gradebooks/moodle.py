@@ -1,33 +1,46 @@
 """Moodle's offline grading worksheet, filled in.
 
 Its titles are in the instructor's language, but its order is fixed (mod/assign/gradingtable.php):
-identifier, name and the like, status, grade, maximum grade, and later the time of submission.
+identifier, name and the like, status; if anybody has dates of their own, then those of opening, due
+date and cut-off; the group; grade, maximum grade, and later the time of submission.
 """
 
 import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.gradebooks import gradebook
 from chanlab.classroom.gradebooks.gradebook import Grade
+from chanlab.classroom.gradebooks.uploads import Filled, Uploads, as_number
+from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import sheets, times
 from chanlab.classroom.intake.sheets import Row, Sheet
-from chanlab.classroom.intake.students import Listing, Student
+from chanlab.classroom.intake.students import Listing, Student, letters
+from chanlab.classroom.intake.times import Stamp
 from chanlab.model.errors import ChanlabError
+from chanlab.report.text import listed
+from chanlab.system import cache
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 _NEEDS = "Moodle's grading worksheet, whose rows begin like `Participant 123`"
-_OURS = "chanlab: "  # begins a comment that may be replaced
+_OURS = "chanlab: "
 _FEWEST_COLUMNS = 6
 
 
 def _participant(row: Row) -> str:
     found = _PARTICIPANT.fullmatch(row[0])
     return found[1] if found else ""
+
+
+def _comment_key(comment: str) -> str:
+    """The same after Moodle has stored it as HTML, and given it back."""
+    words = letters(html.unescape(re.sub(r"<[^>]*>", "", comment)))
+    return cache.digest([words])[:16] if words else ""
 
 
 @dataclass(frozen=True)
@@ -47,23 +60,47 @@ class Worksheet:
             if words and label and not any(word in label for word in words):
                 raise ChanlabError(
                     f"{row.where}: number {row.id} is {row.name} there, but `{label}` in the "
-                    "download. If these are group submissions, grade them without --moodle."
+                    "download. Download the worksheet of this assignment again."
                 )
 
-    def filled(self, assignment: Assignment, grades: Sequence[Grade]) -> bytes:
-        """With commas and UTF-8, which Moodle's upload expects, however it was saved."""
+    def filled(self, assignment: Assignment, grades: Sequence[Grade], uploads: Uploads) -> Filled:
+        """With commas and UTF-8, which Moodle's upload expects, however it was saved. A mark or a
+        comment that somebody gave in Moodle stays as it is."""
         by_id = {grade.student.ids.get("moodle"): grade for grade in grades}
         comments = self.sheet.column("feedback comments")
-        rows = [list(self.sheet.header)]
+        rows, standing, capped = [list(self.sheet.header)], {}, []
         for row in self.sheet.rows:
-            cells = [row[0], *row.cells[1:]]
-            grade = by_id[_participant(row)]
-            if grade.score is not None:
-                cells[self.grade] = grade.out_of(self.most, assignment)
-                if comments is not None and (not row[comments] or row[comments].startswith(_OURS)):
-                    cells[comments] = _OURS + html.escape(grade.summary, quote=False)
+            cells, participant = [row[0], *row.cells[1:]], _participant(row)
             rows.append(cells)
-        return sheets.write(rows)
+            if (grade := by_id[participant]).score is None:
+                continue
+            there, score = as_number(row[self.grade]), grade.out_of(self.most, assignment)
+            if float(score) > self.most:  # Moodle would skip it
+                score = number(self.most)
+                capped.append(grade.student.label)
+            if uploads.replaces(participant, there, score):
+                cells[self.grade] = score
+                ours = _OURS + html.escape(grade.summary, quote=False)
+                old, new = _comment_key(row[comments]), _comment_key(ours)
+                if comments is not None and uploads.replaces(f"{participant} comment", old, new):
+                    cells[comments] = ours
+            elif there != score:
+                standing[grade.student.label] = there
+        remark = f"Moodle takes no grade above its maximum, so {listed(capped)} got that."
+        return Filled(sheets.write(rows), standing, [remark] * bool(capped))
+
+
+def written(path: Path) -> Uploads:
+    """From a moodle.csv that chanlab wrote."""
+    sheet = sheets.read(path, _header_at, _NEEDS)
+    grade, comments = _grade_column(sheet), sheet.column("feedback comments")
+    uploads = Uploads()
+    for row in sheet.rows:
+        if row[grade]:
+            uploads.written[_participant(row)] = [as_number(row[grade])]
+        if row[comments].startswith(_OURS):
+            uploads.written[f"{_participant(row)} comment"] = [_comment_key(row[comments])]
+    return uploads
 
 
 def _header_at(rows: Sequence[Row]) -> int | None:
@@ -94,13 +131,60 @@ def _time_column(sheet: Sheet, maximum: int) -> int | None:
     return (*sheet.columns("last modified (submission)"), *later[:-1], None)[0]  # last: of grading
 
 
-def read(path: Path, assignment: Assignment) -> Worksheet:
+def _grade_column(sheet: Sheet) -> int:
+    return (*sheet.columns("grade"), _maximum(sheet) - 1)[0]
+
+
+def _due_column(sheet: Sheet, grade: int) -> int | None:
+    """The middle one of the three columns of dates, any of which may be empty."""
+    if sheet.columns("grade"):
+        return sheet.column("due date")
+
+    def holds_dates(at: int) -> bool:
+        cells = (row[at] for row in sheet.rows if row[at].strip("-"))
+        return all(times.is_like_a_time(cell) and " - " not in cell for cell in cells)
+
+    for is_dates, run in groupby(range(2, grade), holds_dates):
+        columns = list(run)
+        if is_dates and any(row[at].strip("-") for row in sheet.rows for at in columns):
+            if len(columns) == 2:
+                raise ChanlabError(
+                    f"{sheet.path} has two columns of dates before the grade, where Moodle writes "
+                    "three. Download it again, and remove no column."
+                )
+            return columns[len(columns) > 1]
+    return None
+
+
+def _extension(sheet: Sheet, row: Row, grade: int) -> Stamp | None:
+    """The status ends with it, in any language: `Submitted - Extension granted until: Friday...`"""
+    for at in range(1, grade):
+        _, dash, last = row[at].rpartition(" - ")
+        if times.is_like_a_time(last) and (dash or at == sheet.column("status")):
+            return Stamp(re.split(r"(?<!\d)[:\uff1a]", last)[-1].strip(), sheet.place(row))
+    return None
+
+
+def _group_column(sheet: Sheet, grade: int, students: Sequence[Student]) -> int | None:
+    """In another language, it is the one that has the names of the download's folders."""
+    if sheet.columns("grade"):
+        return sheet.column("group")
+    labels = {letters(one.label) for one in students if "moodle" in one.ids}
+    fits = (at for at in range(2, grade) if labels & {letters(row[at]) for row in sheet.rows})
+    return next(fits, None)
+
+
+def read(path: Path, assignment: Assignment, students: Sequence[Student]) -> Worksheet:
+    """`students` are those of the download."""
     sheet = sheets.read(path, _header_at, _NEEDS)
     for row in sheet.rows:
         if not _participant(row):
             raise ChanlabError(f"{sheet.where(row)}: `{row[0]}` is not like `Participant 123`.")
     maximum = _maximum(sheet)
-    grade, time = (*sheet.columns("grade"), maximum - 1)[0], _time_column(sheet, maximum)
+    grade, time = _grade_column(sheet), _time_column(sheet, maximum)
+    dues = times.stamps(sheet, _due_column(sheet, grade))
+    group = _group_column(sheet, grade, students)
+    sent = {letters(one.label) for one in students}
     fields = range(2, grade - 1)  # between the name and the status; blind marking has neither
     known = sheet.columns("username", "id number")
     listings = [
@@ -110,8 +194,11 @@ def read(path: Path, assignment: Assignment) -> Worksheet:
             (*(row[at] for at in fields if row[at] and ("@" in row[at] or at in known)), row[0]),
             _participant(row),
             stamp,
+            due,
+            _extension(sheet, row, grade),
+            row[group] if letters(row[group]) in sent else "",  # "Default group" is no group
         )
-        for row, stamp in zip(sheet.rows, times.stamps(sheet, time), strict=True)
+        for row, stamp, due in zip(sheet.rows, times.stamps(sheet, time), dues, strict=True)
     ]
     most = sheets.amount(sheet.rows[0][maximum]) or 0
     return Worksheet(

@@ -39,7 +39,7 @@ def score_line(marks: Marks, penalty: Penalty = ON_TIME) -> str:
     return f"Score: {number(score)}/{number(marks.max_score)}{earned * is_changed}."
 
 
-def _hand_line(mark: HandMark) -> str:
+def hand_line(mark: HandMark) -> str:
     points = number(mark.points)
     share = f"{points}/{number(mark.most)}" if points else "not marked yet"
     said = {
@@ -58,7 +58,7 @@ def by_hand(marks: Marks) -> list[str]:
         for one in marks.steps
         if one.waived
     ]
-    return [*waivers, *map(_hand_line, marks.by_hand)]
+    return [*waivers, *map(hand_line, marks.by_hand)]
 
 
 def step_score(step: StepMarks) -> str:

@@ -1,6 +1,6 @@
 """One submission's points: those of its tests, and those given by hand."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -89,12 +89,17 @@ def number(points: float | None) -> str:
     return "" if points is None else f"{points:.2f}".rstrip("0").removesuffix(".")
 
 
-def scored(step: Step, outcome: Outcome) -> StepMarks:
+def earned(step: Step, outcomes: Sequence[TestOutcome], without: Collection[str] = ()) -> float:
     tests = tuple(
         TestResult(test.name, found.verdict, weight=test.weight)
-        for test, found in zip(step.tests, outcome.tests, strict=True)
+        for test, found in zip(step.tests, outcomes, strict=True)
+        if test.name not in without
     )
-    return StepMarks(step, StepResult(step.id, step.title, step.points, tests).score, outcome.tests)
+    return StepResult(step.id, step.title, step.points, tests).score
+
+
+def scored(step: Step, outcome: Outcome) -> StepMarks:
+    return StepMarks(step, earned(step, outcome.tests), outcome.tests)
 
 
 def without_files(step: Step, found: Found) -> StepMarks:

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from pathlib import Path
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.intake import archives
 from chanlab.classroom.intake.archives import Entry
-from chanlab.classroom.intake.students import Student
+from chanlab.classroom.intake.students import Source, Student
 from chanlab.classroom.intake.submission import goes_by, wanted
 from chanlab.model.errors import ChanlabError
 
@@ -22,8 +22,6 @@ _CANVAS = re.compile(
     r"(?P<id>(?(name)\d+|anon_[A-Za-z0-9]+))_"
     r"(\d+_(?P<file>.+)|text\.html|link\.html)"
 )
-
-Source = Callable[[], Iterable[Entry]]
 
 
 @dataclass(frozen=True)

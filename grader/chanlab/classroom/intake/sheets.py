@@ -32,10 +32,18 @@ class Sheet:
 
     def column(self, *titles: str) -> int | None:
         """The first of these titles that it has."""
-        return next((at for title in titles for at in self.columns(title)), None)
+        found = next(filter(None, map(self.columns, titles)), [])
+        if found[1:]:
+            title = self.header[found[0]]
+            raise ChanlabError(f"{self.path} has two columns called `{title}`. Keep one.")
+        return found[0] if found else None
 
     def where(self, row: Row) -> str:
         return f"{self.path}, line {row.line}"
+
+    def place(self, row: Row) -> str:
+        """For the files that grading writes, which hold no path of the machine."""
+        return f"{self.path.name}, line {row.line}"
 
 
 def title_key(title: str) -> str:
@@ -88,9 +96,17 @@ def read(path: Path, header_at: Callable[[Sequence[Row]], int | None], needs: st
     return Sheet(path, tuple(title.strip() for title in header.cells), tuple(padded))
 
 
+_FORMULA = r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]."
+
+
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{cell}" if re.match(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20].", cell, re.S) else cell
+    return f"'{cell}" if re.match(_FORMULA, cell, re.S) else cell
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps it from being a formula."""
+    return cell[1:] if re.match(f"'{_FORMULA}", cell, re.S) else cell
 
 
 def write(rows: Iterable[Sequence[str]]) -> bytes:

@@ -1,19 +1,22 @@
 """Picking the editable files out of one submission, wherever the student put them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.intake import archives
+from chanlab.classroom.intake import archives, unused
 from chanlab.classroom.intake.archives import Entry, Refused
-from chanlab.course.lab import SKELETONS, Lab, Step
+from chanlab.classroom.intake.unused import LARGEST_FILE, Spare
+from chanlab.classroom.intake.unused import skeleton as skeleton
+from chanlab.course.lab import Lab, Step
+from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
 
-LARGEST_FILE = 256 << 10
+_NAMED = 20  # files, in one note
 
 File = tuple[str, str]  # a lab's name, and the name of one of its editable files
 Status = Literal[
@@ -25,11 +28,21 @@ _ADDITIONS = r"(-\d+| ?\(\d+\)|( -)? copy( \d+)?)*\.c(\.txt)?"
 
 
 @dataclass(frozen=True)
+class Choice:
+    """The instructor's decision that a file is the work, or is not."""
+
+    where: str
+    text: str  # its path, or as in `final.c as queue.c`
+    is_used: bool
+
+
+@dataclass(frozen=True)
 class Found:
     files: Mapping[File, bytes] = field(default_factory=dict)
     undecided: frozenset[File] = frozenset()  # for a person to find or choose
     status: Status = "graded"
     notes: tuple[str, ...] = ()  # sentences, fit for the student to read
+    contested: frozenset[File] = frozenset()  # among `files`, but another could be the work
 
     def solution(self, step: Step) -> dict[str, bytes] | None:
         if any((step.lab.name, name) not in self.files for name in step.files):
@@ -45,11 +58,6 @@ def goes_by(name: str, sent: str) -> bool:
     return bool(re.fullmatch(re.escape(name.removesuffix(".c")) + _ADDITIONS, sent, re.IGNORECASE))
 
 
-def skeleton(lab: Lab, name: str) -> bytes:
-    path = lab.folder / SKELETONS / name
-    return path.read_bytes() if path.is_file() else b""
-
-
 def nothing(assignment: Assignment, status: Status, why: str) -> Found:
     """For a submission that can be given no score."""
     return Found({}, frozenset(wanted(assignment)), status, (why,))
@@ -60,38 +68,122 @@ def find(path: Path, assignment: Assignment) -> Found:
     return among(archives.on_disk(path.resolve()), assignment)
 
 
-def among(entries: Iterable[Entry], assignment: Assignment) -> Found:
+def among(
+    entries: Iterable[Entry], assignment: Assignment, choices: Sequence[Choice] = ()
+) -> Found:
     try:
-        return _choose(archives.unpacked(entries), assignment)
+        return _choose(archives.unpacked(entries), assignment, choices)
     except Refused as refused:
         return nothing(assignment, "unreadable", f"The submission was refused: {refused}.")
 
 
-def _choose(entries: list[Entry], assignment: Assignment) -> Found:
-    files: dict[File, bytes] = {}
+def _meant(path: str, where: str, entries: list[Entry]) -> Entry:
+    """The file with that path, or else the only one whose path ends so."""
+    key = "/" + path.replace("\\", "/").strip("/").lower()
+    fits = [entry for entry in entries if entry.path == path]
+    fits = fits or [entry for entry in entries if f"/{entry.path.lower()}".endswith(key)]
+    if len(fits) != 1:
+        problem = "is several files" if fits else "is not in the submission"
+        paths = listed([entry.path for entry in fits or entries], most=_NAMED) or "nothing"
+        raise ChanlabError(f"{where}: `{path}` {problem}. It holds {paths}.")
+    return fits[0]
+
+
+def _used_as(choice: Choice, entries: list[Entry], assignment: Assignment) -> tuple[File, Entry]:
+    path, _, target = choice.text.partition(" as ")
+    entry = _meant(path.strip(), choice.where, entries)
+    spare = Spare(entry, entry.read(LARGEST_FILE))
+    fits = every = [(lab, name) for lab in assignment.labs for name in assignment.files(lab)]
+    if target := target.strip().lower():
+        fits = [(lab, n) for lab, n in fits if target in (n, *(f"{o}/{n}" for o in _names(lab)))]
+    fits = [(lab, name) for lab, name in fits if spare.is_named_like(name)] or fits
+    fits = [(lab, name) for lab, name in fits if _is_in(lab, entry)] or fits
+    fits = [(lab, name) for lab, name in fits if spare.defines(lab, name)] or fits
+    if len(fits) != 1:
+        forms = [f"`{path} as {lab.short_name}/{name}`" for lab, name in fits or every]
+        raise ChanlabError(
+            f"{choice.where}: say which file it stands for: {listed(forms, 'or', most=_NAMED)}."
+        )
+    return (fits[0][0].name, fits[0][1]), entry
+
+
+def _decided(
+    choices: Sequence[Choice], entries: list[Entry], assignment: Assignment
+) -> tuple[dict[File, Entry], list[Entry]]:
+    """The files that the instructor chose to use, and those to ignore."""
+    chosen: dict[File, Entry] = {}
+    for choice in filter(lambda choice: choice.is_used, choices):
+        file, entry = _used_as(choice, entries, assignment)
+        if chosen.setdefault(file, entry) is not entry:
+            raise ChanlabError(f"{choice.where}: {chosen[file].path} is already used as {file[1]}.")
+    return chosen, [_meant(one.text, one.where, entries) for one in choices if not one.is_used]
+
+
+def _choose(entries: list[Entry], assignment: Assignment, choices: Sequence[Choice]) -> Found:
+    chosen, ignored = _decided(choices, entries, assignment)
+    free = [entry for entry in entries if entry not in (*ignored, *chosen.values())]
+    files = {file: entry.read(LARGEST_FILE) for file, entry in chosen.items()}
     doubts: dict[File, str] = {}
-    absent: list[File] = []
+    texts = list(files.values())  # that are graded, or that a doubt names
     for lab in assignment.labs:
-        for name in assignment.files(lab):
+        for name in (name for name in assignment.files(lab) if (lab.name, name) not in chosen):
             sharing = [one for one in assignment.labs if name in assignment.files(one)]
-            candidates = _candidates(entries, lab, name, sharing)
+            candidates = _candidates(free, lab, name, sharing)
             paths = [entry.path for entry in candidates.values()]
-            if not candidates:
-                absent.append((lab.name, name))
-            elif len(candidates) > 1:
+            texts += candidates
+            if len(candidates) > 1:
                 doubts[lab.name, name] = f"{name} could be {listed(paths, 'or')}, which differ."
-            elif len(sharing) > 1 and not _is_in(lab, *candidates.values()):
+            elif candidates and len(sharing) > 1 and not _is_in(lab, *candidates.values()):
                 labs = listed([one.name for one in sharing], "or")
                 doubts[lab.name, name] = f"{paths[0]} could be for {labs}: put it in that folder."
-            else:
+            elif candidates:
                 (files[lab.name, name],) = candidates
-    notes = [*dict.fromkeys(doubts.values()), *_absence(absent, entries, bool(files or doubts))]
-    closed = [entry.path for entry in entries if archives.FOREIGN_ARCHIVE.search(entry.path)]
-    if absent and closed:
+
+    spares = unused.spares(entries, assignment.labs, texts)
+    rivals = _rivals([one for one in spares if one.entry in free], assignment, files)
+    rivals = {file: paths for file, paths in rivals.items() if file not in chosen}
+    absent = [file for file in wanted(assignment) if file not in files and file not in doubts]
+    notes = [f"{entry.path} is graded as {name}." for (_, name), entry in chosen.items()]
+    notes += [*dict.fromkeys(doubts.values()), *_absence(absent, entries, bool(files or doubts))]
+    notes += _on_spares(spares, rivals)
+    undecided = {*doubts, *(file for file in absent if file in rivals)}
+    status: Status = "ambiguous" if undecided else "graded" if files else "empty"
+    contested = {file for file in files if file in rivals}
+    if closed := [entry.path for entry in free if archives.FOREIGN_ARCHIVE.search(entry.path)]:
         notes.append(f"{closed[0]} was not opened: only zip and tar archives are.")
-        return Found(files, frozenset([*doubts, *absent]), "unreadable", tuple(notes))
-    status: Status = "ambiguous" if doubts else "graded" if files else "empty"
-    return Found(files, frozenset(doubts), status, tuple(notes))
+        contested |= files.keys() - chosen.keys()
+        if absent:
+            undecided, status = {*undecided, *absent}, "unreadable"
+    return Found(files, frozenset(undecided), status, tuple(notes), frozenset(contested))
+
+
+def _rivals(
+    spares: list[Spare], assignment: Assignment, files: Mapping[File, bytes]
+) -> dict[File, list[str]]:
+    """For each editable file, the paths of the others that could be it: by their name if that
+    suggests one, or else by their functions. A backup or a text counts only for want of work."""
+    every = [(lab, name) for lab in assignment.labs for name in assignment.files(lab)]
+    rivals: dict[File, list[str]] = {}
+    for spare in spares:
+        fits = [(lab, name) for lab, name in every if spare.is_named_like(name)]
+        for lab, name in fits or [file for file in every if spare.defines(*file)]:
+            others = [one for one in assignment.labs if one is not lab]
+            if spare.has_another_purpose(lab) or _is_another_file(spare.entry, lab, name, others):
+                continue
+            untouched = skeleton(lab, name)
+            if spare.is_c or files.get((lab.name, name), untouched).split() == untouched.split():
+                rivals.setdefault((lab.name, name), []).append(spare.entry.path)
+    return rivals
+
+
+def _on_spares(spares: list[Spare], rivals: Mapping[File, list[str]]) -> list[str]:
+    notes = [
+        f"Not used, but could be meant as {name}: {listed(paths, most=_NAMED)}."
+        for (_, name), paths in rivals.items()
+    ]
+    named = {path for paths in rivals.values() for path in paths}
+    rest = [one.entry.path for one in spares if one.is_c and one.entry.path not in named]
+    return [*notes, f"Not used: {listed(rest, most=_NAMED)}."] if rest else notes
 
 
 def _absence(absent: list[File], entries: list[Entry], has_others: bool) -> list[str]:

@@ -1,81 +1,187 @@
-"""When work was submitted. A file's own date is the student's to set, so it is never used."""
+"""Reading the times in a list. Nothing is guessed: a text gives each moment that it could mean.
+
+The assignment's deadline supplies the time zone, and rules out the years that are far from it.
+"""
 
 import re
-from dataclasses import replace
-from datetime import datetime, timedelta
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
-from dateutil import parser
-
-from chanlab.classroom.assign.lateness import LatePolicy, Penalty
+from chanlab.classroom.intake import languages
 from chanlab.classroom.intake.sheets import Sheet
-from chanlab.classroom.intake.students import Stamp, Student
-from chanlab.model.errors import ChanlabError
 
-_IN_FIGURES = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+ORDERS = ("dmy", "mdy", "ymd")
+_NEAR = timedelta(days=300)  # less than a year, so that a mistyped year is noticed
+
+_CLOCK = re.compile(
+    r"(?<![\d:+])(?P<hour>\d\d?)"
+    r"(:(?P<minute>\d\d)(:(?P<second>\d\d)([.,]\d+)?)?(?!\d)"
+    r"|(?<![./-]\d)(?<![./-]\d\d)(\.|\s?[h時时시]\s?)(?P<other_minute>\d\d)(?![./-]?\d)[分분]?"
+    r"|(?=\s?[ap]\.?m\b))",
+    re.IGNORECASE,
+)
+_OFFSET = re.compile(r"(UTC?|GMT)?\s*([+-])(\d\d?)(?::?(\d\d))?(?!\d)(\s*\([^)]*\))?", re.I)
+_NAMED_ZONE = re.compile(r"[A-Z][A-Za-z]+(/[A-Za-z_+-]+\d*)+")
+_OCLOCK = {"uhr", "h", "hrs", "uur", "on"}  # words after a time that do not change it
+
+
+class UnreadableError(Exception):
+    """The message ends a sentence that begins with the text."""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A time, as a sheet has it."""
+
+    text: str
+    where: str
+    column: frozenset[str] = frozenset()  # the times beside it, which are written the same way
 
 
 def stamps(sheet: Sheet, column: int | None) -> list[Stamp | None]:
-    """One for each row. A spreadsheet writes a whole column in one order, so a 3/15/2027 in it
-    shows that 3/5/2027 is in March."""
-    dates = [found for row in sheet.rows if (found := _IN_FIGURES.search(row[column]))]
-    days_first = any(int(date[1]) > 12 and len(date[4]) == 4 for date in dates)  # 27 may be a year
-    months_first = any(int(date[3]) > 12 >= int(date[1]) for date in dates)
-    is_mixed = months_first and any(int(date[1]) > 12 for date in dates)
-    order = days_first if days_first != months_first and not is_mixed else None
+    """One for each row."""
+    texts = frozenset(row[column] for row in sheet.rows)
     return [
-        Stamp(row[column], sheet.where(row), order) if row[column].strip("-") else None
+        Stamp(row[column], sheet.place(row), texts) if row[column].strip("-") else None
         for row in sheet.rows
     ]
 
 
-def _readings(stamp: Stamp) -> set[datetime]:
-    """Several, if the day could be the month, or if a part is missing."""
-    text = stamp.text
-    orders = [False] if re.match(r"\d{4}", text) else [False, True]
-    if stamp.day_first is not None and _IN_FIGURES.search(text):
-        orders = [stamp.day_first]
-    return {
-        parser.parse(text, default=default, dayfirst=order, tzinfos=_zone)
-        for order in orders
-        for default in (datetime(2000, 1, 1, 0, 0), datetime(2001, 3, 2, 1, 0))
-    }
+def is_like_a_time(text: str) -> bool:
+    return bool(_CLOCK.search(text)) and len(re.findall(r"\d+", text)) >= 4
 
 
-def _zone(name: str | None, offset: int | None) -> int | None:
-    """Only an offset is taken. CST, for one, is three different zones."""
-    if name and offset is None:
-        raise ValueError(name)
-    return offset
+def readings(stamp: Stamp, due: datetime, order: str | None = None) -> list[datetime]:
+    """In order of time. `order` is that of day, month and year, if the instructor has given it."""
+    orders = [order] if order else _orders(stamp.column, due)
+    moments = {moment for one in orders for moment in _moments(stamp.text, one, due)}
+    near = sorted(moment for moment in moments if abs(moment - due) <= _NEAR)
+    if moments and not near:
+        raise UnreadableError(f"is more than {_NEAR.days} days from the deadline")
+    if not near:
+        raise UnreadableError("cannot be read as a date and time")
+    return near
 
 
-def parse(stamp: Stamp) -> datetime:
+@lru_cache(maxsize=16)
+def _orders(column: frozenset[str], due: datetime) -> Sequence[str]:
+    """A spreadsheet writes a whole column in one order, so a 3/15/2027 in it shows that 3/5/2027
+    is in March. If no order fits all, somebody has typed in it, and each time is on its own."""
+    common = set(ORDERS)
+    for text in column:
+        with suppress(UnreadableError):
+            common &= {
+                order
+                for order in ORDERS
+                if any(abs(moment - due) <= _NEAR for moment in _moments(text, order, due))
+            } or common
+    return sorted(common) or ORDERS
+
+
+def _moments(text: str, order: str, due: datetime) -> Iterator[datetime]:
+    text = re.sub(r"[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text))
+    if re.fullmatch(r"\d{8}T\d{4}.*", text):
+        with suppress(ValueError):
+            text = datetime.fromisoformat(text).isoformat()
+    clock = _CLOCK.search(text)
+    before, after = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
+    zone, after = _zone(after)
+    if not clock and len(re.findall(r"\d+", before)) > 3:
+        return
+    # A year may follow the time, but the words there are of the date only if it has none before.
+    following = " ".join(re.findall(r"\d+", after)) if before.strip() else after
+    found = [
+        (one, *_period(one.language, before, after))
+        for one in languages.readings(f"{before} {following}")
+    ]
+    best = min((len(unknown), start is None) for _, start, unknown in found)
+    for reading, start, unknown in found:
+        if (len(unknown), start is None) != best:
+            continue
+        numbers = [int(digits) for digits in re.findall(r"\d+", reading.rest)]
+        for day in _dates(numbers, reading.month, order, due):
+            for hour in _hours(clock, start):
+                yield _placed(datetime.combine(day, hour), zone, unknown, due)
+
+
+def _zone(after: str) -> tuple[tzinfo | None, str]:
+    """The zone in what follows the time of day, and the rest of that. GMT-5 is five hours behind
+    Greenwich, as people mean it, and not ahead as it is to POSIX."""
+    if found := _NAMED_ZONE.search(after):
+        try:
+            return ZoneInfo(found[0]), after.replace(found[0], " ")
+        except (LookupError, ValueError, OSError) as error:
+            raise UnreadableError(f"has a time zone, {found[0]}, that does not exist") from error
+    found = _OFFSET.search(after)
+    if found and not after[: found.start(2)][-1:].isdigit():
+        hours, minutes = int(found[3]), int(found[4] or 0)
+        if hours > 14 or minutes > 59:
+            raise UnreadableError("has an offset that no time zone has")
+        offset = timedelta(hours=hours, minutes=minutes)
+        return timezone(-offset if found[2] == "-" else offset), after.replace(found[0], " ")
+    if found := re.search(r"\b(Z|UTC?|GMT)\b", after, re.IGNORECASE):
+        return UTC, after.replace(found[0], " ")
+    return None, after
+
+
+def _period(language: languages.Language, before: str, after: str) -> tuple[int | None, set[str]]:
+    """The hour at which its half of the day begins, if it names one, and the words after the time
+    of day that are still unexplained."""
+    before, after, start = languages.spaced(before), languages.spaced(after), None
+    for name in sorted(language.periods, key=len, reverse=True):
+        is_before = before.endswith(name if name.isascii() else name[1:])  # Chinese has no spaces
+        if start is None and (after.startswith(name) or is_before):
+            start, after = language.periods[name], after.replace(name, " ", 1)
+    known = languages.words(" ".join([*language.months, *language.weekdays]))
+    return start, languages.words(after) - known - _OCLOCK
+
+
+def _hours(clock: re.Match[str] | None, start: int | None) -> list[time]:
+    if not clock:
+        return [time(0, 0), time(23, 59)]
+    hour, minute = int(clock["hour"]), int(clock["minute"] or clock["other_minute"] or 0)
+    if start is not None and hour <= 12:
+        hour = hour % 12 + start
     try:
-        moment, *others = _readings(stamp)
-    except ValueError, OverflowError:
-        problem = "cannot be read as a time"
+        return [] if start == 0 and hour > 12 else [time(hour, minute, int(clock["second"] or 0))]
+    except ValueError:
+        return []
+
+
+def _dates(numbers: list[int], month: int | None, order: str, due: datetime) -> Iterator[date]:
+    if month and len(numbers) == 1:  # as Canvas shows one: Mar 5 at 11:59pm
+        candidates = [(due.year + shift, month, numbers[0]) for shift in (-1, 0, 1)]
+    elif month and len(numbers) == 2:
+        is_year_first = numbers[0] > 31 or (order == "ymd" and numbers[1] <= 31)
+        day, year = reversed(numbers) if is_year_first else numbers
+        candidates = [(year, month, day)]
+    elif not month and len(numbers) == 3:
+        fields = dict(zip("ymd" if numbers[0] > 31 else order, numbers, strict=True))
+        candidates = [(fields["y"], fields["m"], fields["d"])]
     else:
-        if not others and 1970 < moment.year < 9000:
-            return moment
-        problem = "lacks its year or its hour, or its day could be its month"
-    raise ChanlabError(
-        f"{stamp.where}: `{stamp.text}` {problem}. Write it as 2027-03-05 23:59: in a "
-        "spreadsheet, give the column the custom format yyyy-mm-dd hh:mm before you save. For a "
-        "Moodle worksheet, download it in English and do not save it from a spreadsheet."
+        return
+    for year, *rest in candidates:
+        with suppress(ValueError, OverflowError):
+            if 1970 < (year := year + 2000 * (year < 100)) < 9000:
+                yield date(year, *rest)
+
+
+def _placed(moment: datetime, zone: tzinfo | None, words: set[str], due: datetime) -> datetime:
+    """An abbreviation is taken only if it is that of the assignment's zone on that day. CST, for
+    one, is three different zones."""
+    if zone and words <= {(moment.replace(tzinfo=zone).tzname() or "").lower()}:
+        return moment.replace(tzinfo=zone)
+    for fold in (0, 1):
+        local = moment.replace(tzinfo=due.tzinfo, fold=fold)
+        is_at_offset = zone is None or local.utcoffset() == zone.utcoffset(moment)
+        if is_at_offset and words <= {(local.tzname() or "").lower()}:
+            return local
+    raise UnreadableError(
+        f"ends in `{min(words).upper()}`, which does not identify a time zone. Give the offset, "
+        "such as -05:00"
     )
-
-
-def penalty(student: Student, policy: LatePolicy) -> Penalty:
-    names = student.goes_by
-    deadline = policy.deadline(names)
-    if deadline is None or not student.sent:
-        return Penalty()
-    if student.stamp:
-        return policy.penalty(names, parse(student.stamp))
-    if not student.marked_late:
-        return Penalty()
-    marked = "Canvas marks this as late, without saying how late"
-    if policy.grace_minutes or deadline != policy.due:
-        excuse = "the grace period" if deadline == policy.due else "your extension"
-        return Penalty(why=f"{marked}. It may be within {excuse}, so nothing is deducted.")
-    least = policy.penalty(names, deadline + timedelta(minutes=1))
-    return replace(least, why=f"{marked}. It counts as one day: {least.percent:g}% is deducted.")

@@ -11,18 +11,26 @@ import click
 
 from chanlab.classroom.assign import assignment as assignments
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.grade_class import GRADES, PAGE, SIMILAR, Graded, grade_class
-from chanlab.classroom.gradebooks import enrolment
+from chanlab.classroom.grade_class import (
+    ALWAYS_WRITTEN,
+    CHANGES,
+    GRADES,
+    PAGE,
+    SIMILAR,
+    Graded,
+    grade_class,
+)
+from chanlab.classroom.gradebooks import enrolment, record
 from chanlab.classroom.grading import jobs, outputs, workers
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
-from chanlab.classroom.intake import downloads
+from chanlab.classroom.intake import downloads, hand_marks, times
 from chanlab.classroom.similarity.index import Index
 from chanlab.cli.commands import options
 from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
-from chanlab.report.text import Line, count
-from chanlab.system import processes
+from chanlab.report.text import Line, count, listed
+from chanlab.system import files, processes
 
 _LISTED = 10
 
@@ -43,11 +51,21 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
     if graded.groups:
         groups = count(len(graded.groups), "group")
         yield Line(f"{groups} of similar files: see {PAGE} or {SIMILAR}.", "advice")
-    unscored = [grade for grade in graded.grades if grade.needs_a_person]
+    yield from (Line(remark, "advice", prose=True) for remark in graded.remarks)
+    if graded.changes:
+        yield Line(f"This run changed {count(len(graded.changes), 'score')}:", "heading")
+    for change in graded.changes[:_LISTED]:
+        yield Line(f"{change.student}: {change}", prose=True)
+    if graded.changes[_LISTED:]:
+        yield Line(f"...and {len(graded.changes) - _LISTED} more: see {CHANGES}.")
+    unscored = [one for one in graded.grades if one.needs_a_person and one.status != "unmarked"]
     for grade in unscored[:_LISTED]:
         yield Line(f"No score for {grade.student.label}. {grade.note}", "problem", prose=True)
     if unscored[_LISTED:]:
         yield Line(f"...and {len(unscored) - _LISTED} more: see {GRADES}.", "problem")
+    if unmarked := [one.student.label for one in graded.grades if one.status == "unmarked"]:
+        said = f"No score for {listed(unmarked)} until the rubric is filled in the file of --marks."
+        yield Line(said, "problem", prose=True)
     if statuses["error"]:
         yield Line("Grade again to retry only what the grader failed on.", "advice")
 
@@ -69,6 +87,23 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
 @click.option("--canvas", metavar="CSV", type=options.FILE, help="Canvas's exported gradebook.")
 @click.option("--column", metavar="TITLE", help="The Canvas assignment, if its title differs.")
 @click.option("--moodle", metavar="CSV", type=options.FILE, help="Moodle's grading worksheet.")
+@click.option("--groups", metavar="CSV", type=options.FILE, help="Who is in which group.")
+@click.option(
+    "--marks",
+    metavar="CSV",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Your own marks and decisions. An empty one is made if it does not exist.",
+)
+@click.option(
+    "--date-order",
+    type=click.Choice(times.ORDERS, case_sensitive=False),
+    help="Of day, month and year in the lists, if they do not show it.",
+)
+@click.option(
+    "--same-assignment",
+    is_flag=True,
+    help="Replace what --out holds, though the title, the steps or the options differ.",
+)
 @click.option(
     "--earlier",
     metavar="PATH",
@@ -94,6 +129,10 @@ def grade(
     canvas: Path | None,
     column: str | None,
     moodle: Path | None,
+    groups: Path | None,
+    marks: Path | None,
+    date_order: str | None,
+    same_assignment: bool,
     earlier: tuple[Path, ...],
     at_once: int | None,
     cluster: str | None,
@@ -107,7 +146,8 @@ def grade(
     \b
     Examples:
       chanlab grade submissions --lab pubsub --out graded
-      chanlab grade submissions.zip --assignment hw4.toml --canvas export.csv --out graded
+      chanlab grade submissions.zip --assignment hw4.toml --canvas export.csv \\
+          --marks hw4-marks.csv --out graded/hw4
     """
     assignment = assignments.chosen(file, labs, "grade")
     if cluster and at_once:
@@ -115,10 +155,19 @@ def grade(
     if out.resolve().is_relative_to(submissions.resolve()):
         raise ChanlabError(f"{out} would be taken for a student. Put --out outside {submissions}.")
 
+    lists = enrolment.Lists(roster, canvas, moodle, column, groups, marks, date_order)
+
+    def recalled(folder: outputs.Outputs) -> record.Record:
+        folder.claim(ALWAYS_WRITTEN)
+        past = record.load(out)
+        if not same_assignment:
+            past.check(out, assignment, lists.options)
+        return past
+
     with ExitStack() as stack:
+        former_title = recalled(outputs.Outputs(out)).title
         students, remarks = stack.enter_context(downloads.opened(submissions, assignment))
-        lists = enrolment.Lists(roster, canvas, moodle, column)
-        everybody = enrolment.enrol(assignment, students, lists, remarks)
+        everybody = enrolment.enrol(assignment, students, lists, remarks, former_title)
         show((Line(remark, "advice", prose=True) for remark in everybody.remarks), err=True)
         index = Index(assignment, earlier)
         team = stack.enter_context(
@@ -127,7 +176,12 @@ def grade(
         if not team.count():
             show([Line("The cluster has no workers yet. Waiting for some.", "advice")], err=True)
         folder = stack.enter_context(outputs.opened(out))
-        folder.claim([GRADES, PAGE, SIMILAR, *everybody.imports])
+        past = recalled(folder)  # again, since another run may have had the folder until now
+        folder.claim(everybody.imports)
+        if marks and not marks.exists():
+            files.write_whole(marks, hand_marks.template(assignment, students))
+            show([Line(f"Made {marks}, for your own marks. chanlab will not change it.", "good")])
+        past.options = lists.options
         dispatcher = Dispatcher(assignment, folder, team, afresh)
         with click.progressbar(
             length=len(students),
@@ -137,7 +191,7 @@ def grade(
             hidden=not sys.stderr.isatty(),
         ) as bar:
             graded = grade_class(
-                assignment, everybody, dispatcher, index, folder, lambda: bar.update(1)
+                assignment, everybody, dispatcher, index, folder, past, lambda: bar.update(1)
             )
 
     show(_summary(assignment, graded, dispatcher))
