@@ -24,8 +24,10 @@ PROGRAM_LANGUAGE = $(LANGUAGE) -include chanlab/prelude.h
 CHECKED = $(PROGRAM_LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
 DEBUG = -gdwarf-4 -gdwarf-aranges -fasynchronous-unwind-tables
 COUNTED = -fsanitize-coverage=trace-pc,no-prune
-WARNINGS = -Wall -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion
-LAB_WARNINGS = -Werror=incompatible-pointer-types -Werror=return-type
+# Much teaching code mixes up pointer types harmlessly, so outside the labs that is only a warning.
+POINTERS = -Wno-error=incompatible-pointer-types -Wno-error=incompatible-function-pointer-types
+WARNINGS = -Wall -Werror=implicit-function-declaration -Werror=implicit-int $(POINTERS)
+LAB_WARNINGS = -Werror=incompatible-pointer-types -Werror=incompatible-function-pointer-types -Werror=return-type
 DIAGNOSTICS = -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=10
 # Or clang records paths relative to the current folder, and objects are kept for use from any.
 ABSOLUTE = -fdebug-compilation-dir=/

@@ -137,6 +137,16 @@ def told(result):
     return "\n".join(line.safe for line in failure.explain(result))
 
 
+def fails(code, **arguments):
+    """Returns a check that a result failed with this code, and with these among its arguments."""
+
+    def check(result):
+        assert result.failure and result.failure.code is code, told(result)
+        assert arguments.items() <= result.failure.arguments.items()
+
+    return check
+
+
 def chanlab(folder, *arguments, stdin=None, **environment):
     return subprocess.run(
         [sys.executable, "-m", "chanlab", *arguments],

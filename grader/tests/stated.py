@@ -1,8 +1,9 @@
 """The C tests in harness/tests, each of which states the result that it must get.
 
-    TEST(closes_twice, "panic: close of closed channel | it was first closed at") { ... }
+    TEST(closes_twice, "panic: close_of_closed | MENTION_FIRST_CLOSED") { ... }
 
-That is a verdict, then phrases that the report or the program's output must hold.
+That is a verdict, and then what the result must hold: a code of harness/core/failures.def, an
+argument as NAME=VALUE, a mention's code, or a phrase of the dump or of the program's output.
 """
 
 import re
@@ -10,8 +11,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from chanlab.build.program import build_files
+from chanlab.model.codes import MENTION_WORDS
 from chanlab.model.result import VERDICTS, TestResult
 from chanlab.search import search
 from chanlab.system.kit import HARNESS
@@ -63,9 +66,49 @@ def report_of(result: TestResult) -> str:
     failure = result.failure
     if not failure:
         return result.output
-    labels = [mention.label for mention in failure.mentions]
-    head = f"{failure.kind}: {failure.message}"
-    return "\n".join([head, *labels, failure.variable, failure.doing, failure.dump, result.output])
+    codes = [failure.code or failure.message, *(mention.code for mention in failure.mentions)]
+    details = [failure.variable, failure.doing, failure.dump, result.output]
+    return "\n".join([*codes, *_listed(failure.arguments.items()), *details])
+
+
+def report_of_json(result: dict[str, Any]) -> str:
+    """The same, from what the runner prints."""
+    if not (failure := result.get("failure")):
+        return result["output"]
+    codes = [failure["code"], *(mention["code"] for mention in failure["mentions"])]
+    arguments = [(one["name"], one["value"]) for one in failure["arguments"] if one["name"]]
+    return "\n".join([*codes, *_listed(arguments), failure["dump"], result["output"]])
+
+
+def _listed(arguments: Iterable[tuple[str, object]]) -> list[str]:
+    return [f"{name}={value}" for name, value in arguments]
+
+
+def report_of_live(stderr: str) -> str:
+    """The same, from a live program, which prints only the message that the table gives a code."""
+    found = [code for code, words in MENTION_WORDS.items() if f"\t{' '.join(words)} " in stderr]
+    first = stderr.partition("\n")[0].partition(": ")[2]
+    for code, (message, flags) in _live_messages().items():
+        if match := message.fullmatch(first):
+            values = {k: v == flags[k] if k in flags else v for k, v in match.groupdict().items()}
+            found += [code, *_listed(values.items())]
+    return "\n".join([*found, stderr])
+
+
+@cache
+def _live_messages() -> dict[str, tuple[re.Pattern[str], dict[str, str]]]:
+    """For each code, a pattern for its message, and the words that mean that a flag is set."""
+    table = (HARNESS / "core" / "failures.def").read_text()
+    messages = {}
+    for code, literals in re.findall(r'^FAILURE\((\w+), \w+, "\S+",((?:\s*".*?")+)', table, re.M):
+        pattern, flags = "", {}
+        template = "".join(_LITERAL.findall(literals))
+        for name, no, yes, text in re.findall(r"\{([a-z_]+)(?::(.*?)\|(.*?))?\}|(.)", template):
+            flags |= {name: yes} if yes else {}
+            choices = f"{re.escape(no)}|{re.escape(yes)}" if yes else ".*"
+            pattern += f"(?P<{name}>{choices})" if name else re.escape(text)
+        messages[code] = re.compile(pattern), flags
+    return messages
 
 
 @cache

@@ -65,18 +65,10 @@ def results(file: Path, runner: Path, folder: Path) -> dict[str, dict[str, Any]]
     return {result["name"]: result for result in map(json.loads, output.splitlines()[1:])}
 
 
-def report_of(result: dict[str, Any]) -> str:
-    parts = [result["output"]]
-    if failure := result.get("failure"):
-        parts += [f"{failure['kind']}: {failure['message']}", failure["dump"]]
-        parts += [mention["label"] for mention in failure["mentions"]]
-    return "\n".join(parts)
-
-
 @pytest.mark.parametrize("test", stated.under("core/**/*.c"), ids=str)
 def test_go_h(test: Stated, runner: Path, folder: Path) -> None:
     result = results(test.file, runner, folder)[test.name]
-    test.check(result["verdict"], report_of(result))
+    test.check(result["verdict"], stated.report_of_json(result))
 
 
 def test_stacks_are_walked(runner: Path, folder: Path) -> None:

@@ -130,7 +130,7 @@ def test_gdb_stops_at_the_failure_and_lists_goroutines(tmp_path):
     token = explored(tmp_path, "p.c")["replay"]
     script = "goroutines\ngoroutine 2\nprint from - accounts\ngoroutine 1\nprint from - accounts\n"
     session = chanlab(tmp_path, "replay", token, "--gdb", stdin=script).stdout.split("Stopped")[1]
-    assert "goroutine 2 [sync.Mutex.Lock]:" in session
+    assert "thread 2 [mutex lock]:" in session
     assert "$1 = 1" in session
     assert "$2 = 0" in session
 

@@ -52,7 +52,7 @@ def run(program, test, procs, emulator=()):
         timeout=HUNG,
         check=False,
     )
-    test.check(verdict_of(done), done.stderr.replace("fatal error: ", "fatal: ") + done.stdout)
+    test.check(verdict_of(done), stated.report_of_live(done.stderr) + done.stdout)
 
 
 def passing(*patterns):

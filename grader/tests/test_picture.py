@@ -45,14 +45,14 @@ def test_a_race_joins_its_two_accesses():
 def test_a_cycle_of_pthread_locks_is_drawn():
     diagram = drawn(failing("cycle"))
     assert arrows(diagram, "waits") == [
-        (2, 3, "g2 waits for bob.mu"),
-        (3, 2, "g3 waits for ada.mu"),
+        (2, 3, "t2 waits for bob.mu"),
+        (3, 2, "t3 waits for ada.mu"),
     ]
     assert arrows(diagram, "go") == [(1, 2, ""), (1, 3, "")]
     assert {bar["lane"] for bar in diagram["bars"] if bar["kind"] == "stuck"} == {1, 2, 3}
-    assert states(diagram, diagram["failing_row"])["ada.mu"]["words"] == "held by g2"
+    assert states(diagram, diagram["failing_row"])["ada.mu"]["words"] == "held by t2"
     assert re.search(
-        r"waits for +g2 +held by +bob.mu +waits for +g3 +held by +ada.mu",
+        r"waits for +t2 +held by +bob.mu +waits for +t3 +held by +ada.mu",
         words_of(failing("cycle")),
     )
 

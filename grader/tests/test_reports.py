@@ -3,10 +3,11 @@
 import re
 
 import pytest
-from kit import ROOT, explore_text, told
+from kit import ROOT, explore_text, fails, told
 
 from chanlab.authoring import verify
 from chanlab.course.course import Course
+from chanlab.model.codes import Code, EventKind, Kind, State
 from chanlab.model.result import Event, Failure, Goroutine, Origin, Place
 from chanlab.report import story, waits
 from chanlab.search import step_grader
@@ -106,9 +107,9 @@ def test_a_two_lock_deadlock_names_holders_and_cycle(tmp_path, seed):
     result = explore_text(tmp_path, TWO_LOCKS, seed=seed)
     report = told(result)
     assert len(whole_story(result)) <= 12
-    assert "goroutine 1 (main) waits to lock accounts[1].mu" in report
-    assert re.search(r"held by goroutine 2 \(back\) since .*p\.c:4", report)
-    assert "The cycle: goroutine 1 waits for goroutine 2, which waits for 1." in report
+    assert "thread 1 (main) waits to lock accounts[1].mu" in report
+    assert re.search(r"held by thread 2 \(back\) since .*p\.c:4", report)
+    assert "The cycle: thread 1 waits for thread 2, which waits for 1." in report
 
 
 @pytest.mark.parametrize(
@@ -187,30 +188,58 @@ def test_terminal_escapes_in_output_stay_text(tmp_path):
 
 
 MEMORY = {
-    "use after free": ("int *p = malloc(4); free(p); *p = 1;", "it was freed by goroutine 1 at"),
-    "double free": ("int *p = malloc(4); free(p); free(p);", "freed twice"),
-    "heap overflow": ("int *p = malloc(8); p[argc + 1] = 1;", "past the end of a block of 8"),
-    "heap underflow": ("int *p = malloc(8); p[-argc] = 1;", "4 bytes before the start"),
-    "overflow in libc": ('char *p = malloc(3); strcpy(p, "abc");', "past the end of a block of 3"),
-    "local overflow": ("int a[2], *p = a; p[argc + 1] = 1;", "outside the bounds of a"),
-    "global overflow": ("static int a[2]; int *p = a; p[argc + 1] = 1;", "a global variable"),
-    "signed overflow": ("int n = 2147483647; n += argc;", "undefined behaviour"),
-    "returned local": ("start(); time_sleep(1);", "read of local after the function"),
-    "free under a reader": ("int *p = calloc(1, 4); go(peek, p); free(p); time_sleep(1);", "freed"),
+    "use after free": (
+        "int *p = malloc(4); free(p); *p = 1;",
+        fails(Code.USE_AFTER_FREE, is_write=True),
+    ),
+    "double free": ("int *p = malloc(4); free(p); free(p);", fails(Code.DOUBLE_FREE)),
+    "heap overflow": ("int *p = malloc(8); p[argc + 1] = 1;", fails(Code.PAST_BLOCK, size=8)),
+    "heap underflow": ("int *p = malloc(8); p[-argc] = 1;", fails(Code.BEFORE_BLOCK, distance=4)),
+    "overflow in libc": ('char *p = malloc(3); strcpy(p, "abc");', fails(Code.PAST_BLOCK, size=3)),
+    "local overflow": (
+        "int a[2], *p = a; p[argc + 1] = 1;",
+        fails(Code.OUTSIDE_LOCAL, variable="a"),
+    ),
+    "global overflow": (
+        "static int a[2]; int *p = a; p[argc + 1] = 1;",
+        fails(Code.OUTSIDE_GLOBAL),
+    ),
+    "signed overflow": ("int n = 2147483647; n += argc;", fails(Code.INTEGER_OVERFLOW)),
+    "division by zero": ("return 1 / (argc - 1);", fails(Code.DIVISION_BY_ZERO)),
+    "long shift": ("return 1 << (argc + 40);", fails(Code.BAD_SHIFT)),
+    "index": ("int a[2] = {}; return a[argc + 1];", fails(Code.INDEX_OUT_OF_BOUNDS)),
+    "empty array": ("int a[argc - 1]; (void)a;", fails(Code.BAD_ARRAY_LENGTH)),
+    "conversion": ("return (int)(1e30 * argc);", fails(Code.BAD_CONVERSION)),
+    "unset bool": ("bool *b = malloc(1); return *b;", fails(Code.INVALID_BOOL)),
+    "unreachable": ("unreachable();", fails(Code.UNREACHABLE_REACHED)),
+    "returned local": ("start(); time_sleep(1);", fails(Code.USE_AFTER_RETURN, variable="local")),
+    "free under a reader": (
+        "int *p = calloc(1, 4); go(peek, p); free(p); time_sleep(1);",
+        fails(Code.USE_AFTER_FREE),
+    ),
     "released channel": (
         "chan(int) c = chan_make(int, 1); chan_release(c); chan_send(c, 1);",
-        "its last reference was released at",
+        fails(Code.RELEASED_CHANNEL),
     ),
-    "freed timer": ("Timer *t = timer_new(1); timer_free(t); timer_stop(t);", "after it was freed"),
-    "freed lock": ("Mutex *mu = calloc(1, sizeof *mu); free(mu); mutex_lock(mu);", "was freed"),
-    "unset lock": ("Mutex *mu = malloc(sizeof *mu); mutex_lock(mu);", "never initialised"),
-    "free of a channel": ("free(chan_make(int, 0));", "use chan_release"),
+    "freed timer": (
+        "Timer *t = timer_new(1); timer_free(t); timer_stop(t);",
+        fails(Code.FREED_TIMER),
+    ),
+    "freed lock": (
+        "Mutex *mu = calloc(1, sizeof *mu); free(mu); mutex_lock(mu);",
+        fails(Code.USE_AFTER_FREE),
+    ),
+    "unset lock": (
+        "Mutex *mu = malloc(sizeof *mu); mutex_lock(mu);",
+        fails(Code.UNSET_OBJECT, type="Mutex"),
+    ),
+    "free of a channel": ("free(chan_make(int, 0));", fails(Code.FREE_OF_CHANNEL)),
 }
 
 
 @pytest.mark.parametrize("name", MEMORY)
 def test_memory_error(tmp_path, name):
-    statements, words = MEMORY[name]
+    statements, check = MEMORY[name]
     source = f"""\
         #include <stdlib.h>
         #include <string.h>
@@ -221,7 +250,7 @@ def test_memory_error(tmp_path, name):
     """
     result = explore_text(tmp_path, source)
     assert result.verdict == "memory"
-    assert words in told(result)
+    check(result)
     assert result.failure.place.line in (4, 6)
 
 
@@ -276,7 +305,7 @@ def test_provided_code_is_told_by_the_line_that_called_it():
     inside = [Place("lab/box.c", n, text=f"inside({n});") for n in range(3)]
     call = Place("lab/tests/box.c", 9, text="box_put(box, 1);")
     events = tuple(
-        Event(kind, "", 1, 0, None, 0, 0, 0, False, (place, call))
+        Event(EventKind(kind), None, 1, 0, None, 0, 0, 0, False, (place, call))
         for kind, place in zip(("lock", "signal", "unlock"), inside, strict=True)
     )
     lines, _ = story.tell(Failure("expectation", "", events=events))
@@ -313,14 +342,14 @@ def test_a_goroutine_of_provided_code_is_known_by_the_learners_lines():
     spawn = Place("lab/own.c", 7, function="pay", text="actor_spawn(clerk);", own=True)
     work = Place("lab/own.c", 3, function="clerk", text="actor_send(to, m);", own=True)
     leak = Failure(
-        "goroutine",
+        Kind.GOROUTINE,
         "",
-        goroutines=(Goroutine(2, "sync.Cond.Wait", (inside,), ()),),
+        goroutines=(Goroutine(2, State.COND, (inside,), ()),),
         origins={2: Origin("run_actor", 1, inside)},
         events=(
-            Event("go", "", 1, 2, None, 0, 0, 0, False, (inside, spawn)),
-            Event("lock", "", 2, 0, None, 0, 0, 0, False, (inside, work, inside)),
-            Event("lock", "", 2, 0, None, 0, 0, 0, False, (inside,)),
+            Event(EventKind.GO, None, 1, 2, None, 0, 0, 0, False, (inside, spawn)),
+            Event(EventKind.LOCK, None, 2, 0, None, 0, 0, 0, False, (inside, work, inside)),
+            Event(EventKind.LOCK, None, 2, 0, None, 0, 0, 0, False, (inside,)),
         ),
     )
     waiting = "\n".join(line.text for line in waits.describe(leak))

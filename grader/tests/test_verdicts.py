@@ -1,7 +1,9 @@
 """Every way for a solution to be broken gets its own verdict, and a message that finds the line."""
 
 import pytest
-from kit import FIRST_LINE, HEADERS, MANIFEST, REFERENCE, grade, make_course, told, write
+from kit import FIRST_LINE, HEADERS, MANIFEST, REFERENCE, fails, grade, make_course, told, write
+
+from chanlab.model.codes import Code
 
 
 @pytest.fixture(scope="module")
@@ -13,47 +15,76 @@ def body(statements, before=""):
     return f"{HEADERS}{before} int twice(int n) {{ {statements} return 2 * n; }}\n"
 
 
+def says(words):
+    """For a solution that never runs, and so has no code."""
+
+    def check(result):
+        assert words in told(result)
+
+    return check
+
+
 SLEEPER = "static void nap(void *unused) { time_sleep(HOUR); }"
 BROKEN = {
-    "syntax": (body("int x = ;"), "compile-error", "expected expression"),
-    "stray main": (body("", "int main(void) { return 0; }"), "compile-error", "have a `main`"),
-    "undefined helper": (body("help();", "void help(void);"), "compile-error", "`help` is used"),
-    "exit": (body("exit(0);"), "forbidden", "exit(0) would end the tests"),
-    "_exit": (body("_exit(0);"), "forbidden", "exit(0) would end the tests"),
-    "banned": (body("Mutex mu = {0}; mutex_lock(&mu);"), "forbidden", "Channels only."),
-    "banned atomic": (body("static atomic_int a; a++;"), "forbidden", "Channels only."),
-    "fork": (body("fork();"), "forbidden", "another process"),
-    "null": (body("*(volatile int *)0 = 1;"), "crash", "NULL pointer"),
-    "null in libc": (body("n += (int)strlen((char *)8);"), "crash", "NULL pointer"),
-    "unset pointer": (body("int *p[1]; *p[0] = 1;"), "crash", "never set"),
-    "abort": (body("abort();"), "crash", "abort()"),
-    "panic": (body('panic("no %d", 7);'), "panic", "panic: no 7"),
-    "recursion": (body("if (n >= 0) twice(n);"), "memory", "stack overflow: goroutine 1"),
-    "output": (body('for (;;) puts("y");'), "limit", "prints more than 1 MB"),
-    "allocation": (body("for (;;) n += !malloc(4096);"), "limit", "more than 64 MB"),
-    "huge allocation": (body("n += !malloc((size_t)1 << 50);"), "limit", "more than 64 MB"),
-    "spawning": (body("for (;;) go(nap, NULL);", SLEEPER), "limit", "10000 goroutines"),
+    "syntax": (body("int x = ;"), "compile-error", says("expected expression")),
+    "stray main": (
+        body("", "int main(void) { return 0; }"),
+        "compile-error",
+        says("have a `main`"),
+    ),
+    "undefined helper": (
+        body("help();", "void help(void);"),
+        "compile-error",
+        says("`help` is used"),
+    ),
+    "exit": (body("exit(0);"), "forbidden", fails(Code.EXIT_IN_TEST, status=0)),
+    "_exit": (body("_exit(0);"), "forbidden", fails(Code.EXIT_IN_TEST, status=0)),
+    "banned": (body("Mutex mu = {0}; mutex_lock(&mu);"), "forbidden", says("Channels only.")),
+    "banned atomic": (body("static atomic_int a; a++;"), "forbidden", says("Channels only.")),
+    "fork": (body("fork();"), "forbidden", says("another process")),
+    "null": (body("*(volatile int *)0 = 1;"), "crash", fails(Code.NULL_POINTER)),
+    "null in libc": (body("n += (int)strlen((char *)8);"), "crash", fails(Code.NULL_POINTER)),
+    "unset pointer": (body("int *p[1]; *p[0] = 1;"), "crash", fails(Code.UNSET_POINTER)),
+    "abort": (body("abort();"), "crash", fails(Code.ABORT_CALLED)),
+    "panic": (body('panic("no %d", 7);'), "panic", fails(Code.PANIC, message="no 7")),
+    "recursion": (body("if (n >= 0) twice(n);"), "memory", fails(Code.STACK_OVERFLOW, number=1)),
+    "output": (body('for (;;) puts("y");'), "limit", fails(Code.TOO_MUCH_OUTPUT, megabytes=1)),
+    "allocation": (
+        body("for (;;) n += !malloc(4096);"),
+        "limit",
+        fails(Code.HEAP_FULL, megabytes=64),
+    ),
+    "huge allocation": (
+        body("n += !malloc((size_t)1 << 50);"),
+        "limit",
+        fails(Code.HEAP_FULL, megabytes=64),
+    ),
+    "spawning": (
+        body("for (;;) go(nap, NULL);", SLEEPER),
+        "limit",
+        fails(Code.TOO_MANY_GOROUTINES, most=10000),
+    ),
     "started spawning": (
         body("for (;;) { go(nap, NULL); time_sleep(1); }", SLEEPER),
         "limit",
-        "10000 goroutines",
+        fails(Code.TOO_MANY_GOROUTINES, most=10000),
     ),
-    "empty loop": (body("for (;;) {}"), "livelock", "no end in sight"),
-    "yielding loop": (body("for (;;) go_yield();"), "livelock", "no end in sight"),
-    "sleeping loop": (body("for (;;) time_sleep(SECOND);"), "livelock", "no end in sight"),
-    "deadlock": (body("chan_recv(chan_make(int, 0), NULL);"), "deadlock", "all goroutines are"),
-    "timer": (body("timer_new(SECOND);"), "leak", "a timer is still running"),
-    "ticker": (body("ticker_new(SECOND);"), "leak", "a ticker is still running"),
+    "empty loop": (body("for (;;) {}"), "livelock", fails(Code.ENDLESS)),
+    "yielding loop": (body("for (;;) go_yield();"), "livelock", fails(Code.ENDLESS)),
+    "sleeping loop": (body("for (;;) time_sleep(SECOND);"), "livelock", fails(Code.ENDLESS)),
+    "deadlock": (body("chan_recv(chan_make(int, 0), NULL);"), "deadlock", fails(Code.DEADLOCK)),
+    "timer": (body("timer_new(SECOND);"), "leak", fails(Code.TIMER_LEFT, is_ticker=False)),
+    "ticker": (body("ticker_new(SECOND);"), "leak", fails(Code.TIMER_LEFT, is_ticker=True)),
 }
 
 
 @pytest.mark.parametrize("name", BROKEN)
 def test_broken_solution(course, name):
-    source, verdict, words = BROKEN[name]
+    source, verdict, check = BROKEN[name]
     result = grade(course, source)
     report = told(result.first_failure)
     assert (result.verdict, result.score) == (verdict, 0)
-    assert words in report
+    check(result.first_failure)
     assert name == "banned atomic" or f"twice.c:{FIRST_LINE}" in report
     assert len(report.splitlines()) < 50
 

@@ -148,8 +148,8 @@ ChanResult chan_try_recv(Chan *c, void *into) {
 
 void chan_finish_send(const Chan *c, const void *value, bool delivered) {
     if (!delivered) {
-        sched_mention("it was closed at", c->closed_at);
-        sched_fail(FAULT_PANIC, "send on closed channel");
+        sched_mention(MENTION_CLOSED, c->closed_at);
+        sched_fail(failure_send_on_closed());
     }
     sched_note(NOTE_SENT, c, (intptr_t)value);
 }
@@ -214,14 +214,14 @@ void(chan_close)(void *channel) {
     Chan *c = channel;
     sched_point(OP_CLOSE, c);
     if (!c)
-        sched_fail(FAULT_PANIC, "close of nil channel");
+        sched_fail(failure_close_of_nil());
     chan_check(c);
     chan_check_writable(c);
 
     guard_lock(&c->guard);
     if (c->closed) {
-        sched_mention("it was first closed at", c->closed_at);
-        sched_fail(FAULT_PANIC, "close of closed channel");
+        sched_mention(MENTION_FIRST_CLOSED, c->closed_at);
+        sched_fail(failure_close_of_closed());
     }
     sched_access(&c->open, 1, true);
     race_release(&c->closed);

@@ -41,7 +41,7 @@ static inline void chan_check(const Chan *c) {
 
 static inline void chan_check_writable(const Chan *c) {
     if (c->timer)
-        sched_fail(FAULT_PANIC, "a timer's channel is receive-only: do not send on it or close it");
+        sched_fail(failure_timer_channel_written());
 }
 
 // Whether a goroutine that is parked for this reason has channels for its waiters' objects.

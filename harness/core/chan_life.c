@@ -10,7 +10,7 @@ Chan *chan_new(size_t element_size, long capacity, const void *site) {
     size_t bytes = 0;
     if (capacity < 0 || capacity > INT_MAX ||
         __builtin_mul_overflow(element_size ? element_size : 1, (size_t)capacity, &bytes))
-        sched_fail(FAULT_PANIC, "makechan: size out of range");
+        sched_fail(failure_channel_size());
     Chan *c = sched_alloc(sizeof *c + bytes, MADE_CHANNEL, site);
     *c = (Chan){.magic = CHAN_MAGIC,
                 .capacity = (int)capacity,
@@ -26,13 +26,12 @@ Chan *chanlab_chan_make(size_t element_size, long capacity) {
 
 void chan_fail_unusable(const Chan *c) {
     if ((uintptr_t)c == UNSET_POINTER)
-        sched_fail(FAULT_MEMORY, "this channel variable was never set: it needs a chan_make first");
+        sched_fail(failure_unset_channel());
     if (c->magic != CHAN_MAGIC)
-        sched_fail(FAULT_MEMORY, "this is not a channel. Was the address of a channel passed where "
-                                 "the channel itself was expected, or the other way round?");
-    sched_mention("it was made at", c->made_at);
-    sched_mention("its last reference was released at", c->released_at);
-    sched_fail(FAULT_MEMORY, "use of a channel after its last release");
+        sched_fail(failure_not_a_channel());
+    sched_mention(MENTION_MADE, c->made_at);
+    sched_mention(MENTION_RELEASED, c->released_at);
+    sched_fail(failure_released_channel());
 }
 
 int chan_list_awaited(WaitReason reason, const Waiter *waiters, const void **made_at, int room) {
@@ -59,8 +58,8 @@ void chan_drop(Chan *c, const void *site) {
     if (--c->references == 0) {
         c->released_at = site;
         if (chan_has_waiters(c)) {
-            sched_mention("it was made at", c->made_at);
-            sched_fail(FAULT_MEMORY, "last release of a channel that a goroutine still waits on");
+            sched_mention(MENTION_MADE, c->made_at);
+            sched_fail(failure_released_under_waiter());
         }
     }
     unlock_and_collect(c);
@@ -84,7 +83,7 @@ void(chan_release)(void *channel) {
     sched_point(OP_RELEASE, c);
     chan_check(c);
     if (c->timer && c->references == 1)
-        sched_fail(FAULT_MEMORY, "a timer owns its channel: use timer_free or ticker_free");
+        sched_fail(failure_timer_channel_released());
     chan_drop(c, CALLER);
 }
 

@@ -7,13 +7,13 @@
 
 void chanlab_go(void (*fn)(void *), void *argument) {
     if (!fn)
-        sched_fail(FAULT_FATAL, "go of nil func value");
+        sched_fail(failure_go_of_nil());
     sched_spawn(fn, argument, -1, CALLER);
 }
 
 void chanlab_go_copy(void (*fn)(void *), const void *value, size_t size) {
     if (!fn)
-        sched_fail(FAULT_FATAL, "go of nil func value");
+        sched_fail(failure_go_of_nil());
     sched_spawn(fn, value, (long)size, CALLER);
 }
 
@@ -35,5 +35,5 @@ void panic(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    sched_fail(FAULT_PANIC, "%s", message);
+    sched_fail(failure_panic(message));
 }

@@ -66,7 +66,7 @@ void mutex_release(Mutex *mu) {
     sync_check(mu, "Mutex");
     guard_lock(&mu->guard);
     if (!(mu->state & LOCKED))
-        sched_fail(FAULT_FATAL, "sync: unlock of unlocked mutex");
+        sched_fail(failure_unlock_of_unlocked());
     race_release(mu);
     sched_note(NOTE_UNLOCKED, mu, 0);
     if (mu->waiters && !(mu->state & WOKEN))

@@ -67,7 +67,7 @@ void rwmutex_release_read(RWMutex *rw) {
     sync_check(rw, "RWMutex");
     guard_lock(&rw->guard);
     if (rw->holders <= 0)
-        sched_fail(FAULT_FATAL, "sync: RUnlock of unlocked RWMutex");
+        sched_fail(failure_rwmutex_not_locked(false));
     race_release(FROM_READERS(rw));
     sched_note(NOTE_UNLOCKED, rw, 0);
     rw->holders--;
@@ -79,7 +79,7 @@ void rwmutex_release_write(RWMutex *rw) {
     sync_check(rw, "RWMutex");
     guard_lock(&rw->guard);
     if (rw->holders != WRITER)
-        sched_fail(FAULT_FATAL, "sync: Unlock of unlocked RWMutex");
+        sched_fail(failure_rwmutex_not_locked(true));
     race_release(FROM_WRITERS(rw));
     sched_note(NOTE_UNLOCKED, rw, 0);
     rw->holders = 0;

@@ -55,8 +55,8 @@ void sched_free(void *memory, const void *site);
 void sched_dump(void);
 
 // Adds a place, such as "it was made at", to the report of the sched_fail that follows.
-void sched_mention(const char *label, const void *site);
-[[noreturn, gnu::format(printf, 2, 3)]] void sched_fail(Fault fault, const char *format, ...);
+void sched_mention(MentionCode code, const void *site);
+[[noreturn]] void sched_fail(Failure failure);
 
 // The time `duration` from now, or the end of time if that would overflow.
 static inline int64_t deadline_after(int64_t duration) {

@@ -43,10 +43,10 @@ static int check_cases(const SelectCase *cases, int count) {
     for (int i = 0; i < count; i++) {
         Chan *c = cases[i].channel;
         if (cases[i].kind < CASE_SEND || cases[i].kind > CASE_DEFAULT)
-            sched_fail(FAULT_MEMORY, "select case %d was never set", i);
+            sched_fail(failure_unset_select_case(i));
         if (cases[i].kind == CASE_DEFAULT) {
             if (fallback >= 0)
-                sched_fail(FAULT_PANIC, "multiple defaults in select");
+                sched_fail(failure_select_defaults());
             fallback = i;
         }
         if (!c)
@@ -58,10 +58,8 @@ static int check_cases(const SelectCase *cases, int count) {
             sched_access(&c->open, 1, false);
             // A large value stays where on_send stood, which a loop uses again each time round.
             if (cases[i].element && cases[i].element == last_large)
-                sched_fail(FAULT_MEMORY,
-                           "an on_send in a loop keeps values of at most %zu bytes, and these "
-                           "have %zu. Send pointers instead",
-                           sizeof cases[i].small, c->element_size);
+                sched_fail(
+                    failure_large_send_in_loop(sizeof cases[i].small, (int64_t)c->element_size));
             last_large = cases[i].element ? cases[i].element : last_large;
         }
     }
@@ -170,7 +168,7 @@ static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked
 
 int chan_select_array(SelectCase *cases, int count) {
     if (count < 0 || count > MAX_CASES)
-        sched_fail(FAULT_PANIC, "a select takes 0 to %d cases, not %d", MAX_CASES, count);
+        sched_fail(failure_select_size(MAX_CASES, count));
     sched_point(OP_SELECT, count ? cases[0].channel : nullptr);
     int fallback = check_cases(cases, count);
 

@@ -25,11 +25,8 @@ void once_run(Once *once, void (*fn)(void *), void *argument);
 // Stops the program unless `object`, which begins with its guard, was zeroed and is still valid.
 static inline void sync_check(const void *object, const char *type) {
     if (!object)
-        sched_fail(FAULT_MEMORY, "the pointer to this %s is NULL", type);
+        sched_fail(failure_null_object(type));
     sched_access(object, sizeof(unsigned), false);
     if (*(const unsigned *)object == UNSET_WORD)
-        sched_fail(FAULT_MEMORY,
-                   "this %s was never initialised: declare it with = {0}, or get its memory from "
-                   "calloc",
-                   type);
+        sched_fail(failure_unset_object(type));
 }

@@ -66,16 +66,16 @@ static void *make(int64_t duration, int64_t period, const void *site) {
 static TimerState *state_of(void *timer) {
     TimerState *t = timer;
     if (!t || (uintptr_t)t == UNSET_POINTER)
-        sched_fail(FAULT_MEMORY, "this timer was never made: it needs a timer_new or ticker_new");
+        sched_fail(failure_unset_timer());
     return t;
 }
 
 static void check_not_freed(const TimerState *t) {
     if (!t->freed)
         return;
-    sched_mention("it was made at", t->channel->made_at);
-    sched_mention("it was freed at", t->channel->released_at);
-    sched_fail(FAULT_MEMORY, "use of a timer after it was freed");
+    sched_mention(MENTION_MADE, t->channel->made_at);
+    sched_mention(MENTION_FREED, t->channel->released_at);
+    sched_fail(failure_freed_timer());
 }
 
 // Declares `t` and makes the scheduling point that every operation on a timer begins with.
@@ -119,7 +119,7 @@ void timer_free(Timer *timer) {
 
 Ticker *ticker_new(int64_t period) {
     if (period <= 0)
-        sched_fail(FAULT_PANIC, "non-positive interval for NewTicker");
+        sched_fail(failure_ticker_period(false));
     return make(period, period, CALLER);
 }
 
@@ -130,7 +130,7 @@ void ticker_stop(Ticker *ticker) {
 
 void ticker_reset(Ticker *ticker, int64_t period) {
     if (period <= 0)
-        sched_fail(FAULT_PANIC, "non-positive interval for Ticker.Reset");
+        sched_fail(failure_ticker_period(true));
     ENTER(ticker);
     set(t, deadline_after(period), period);
 }

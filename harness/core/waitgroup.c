@@ -8,7 +8,7 @@ static void add(WaitGroup *wg, int delta) {
         race_release(wg);
     guard_lock(&wg->guard);
     if (__builtin_add_overflow(wg->count, delta, &wg->count) || wg->count < 0)
-        sched_fail(FAULT_PANIC, "sync: negative WaitGroup counter");
+        sched_fail(failure_negative_counter());
     sched_note(NOTE_COUNT, wg, wg->count);
     sched_progress();
     while (wg->count == 0 && wg->waiters) {

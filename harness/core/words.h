@@ -1,7 +1,10 @@
-// The vocabulary that core/ shares with a scheduler, and Go's words for it.
+// The vocabulary that core/ shares with a scheduler, and Go's words for it. The grader reads these
+// tables too, in model/codes.py.
 #pragma once
 
 #include <stdint.h>
+
+#include "core/failure.h"
 
 // What a goroutine is about to do at a scheduling point: X(constant, name in reports, access).
 // Two operations that only READ an object give the same result in either order. A POLL is a READ
@@ -35,26 +38,27 @@
     X(OP_MOCK, "mock", WRITE)                                                                      \
     X(OP_EXIT, "exit", WRITE)
 
+// X(constant, Go's name, the name in a pthreads program if that is another).
 #define WAIT_REASONS(X)                                                                            \
-    X(WAIT_SEND, "chan send")                                                                      \
-    X(WAIT_SEND_NIL, "chan send (nil chan)")                                                       \
-    X(WAIT_RECV, "chan receive")                                                                   \
-    X(WAIT_RECV_NIL, "chan receive (nil chan)")                                                    \
-    X(WAIT_SELECT, "select")                                                                       \
-    X(WAIT_NO_CASES, "select (no cases)")                                                          \
-    X(WAIT_SLEEP, "sleep")                                                                         \
-    X(WAIT_IO, "IO wait")                                                                          \
-    X(WAIT_MUTEX, "sync.Mutex.Lock")                                                               \
-    X(WAIT_WRITER, "sync.RWMutex.Lock")                                                            \
-    X(WAIT_READER, "sync.RWMutex.RLock")                                                           \
-    X(WAIT_COND, "sync.Cond.Wait")                                                                 \
-    X(WAIT_GROUP, "sync.WaitGroup.Wait")                                                           \
-    X(WAIT_ONCE, "sync.Once.Do")                                                                   \
-    X(WAIT_JOIN, "join")                                                                           \
-    X(WAIT_SEMAPHORE, "semacquire")                                                                \
-    X(WAIT_BARRIER, "barrier")                                                                     \
-    X(WAIT_GATE, "held by the test")                                                               \
-    X(WAIT_OTHERS, "wait_blocked")
+    X(WAIT_SEND, "chan send", nullptr)                                                             \
+    X(WAIT_SEND_NIL, "chan send (nil chan)", nullptr)                                              \
+    X(WAIT_RECV, "chan receive", nullptr)                                                          \
+    X(WAIT_RECV_NIL, "chan receive (nil chan)", nullptr)                                           \
+    X(WAIT_SELECT, "select", nullptr)                                                              \
+    X(WAIT_NO_CASES, "select (no cases)", nullptr)                                                 \
+    X(WAIT_SLEEP, "sleep", nullptr)                                                                \
+    X(WAIT_IO, "IO wait", nullptr)                                                                 \
+    X(WAIT_MUTEX, "sync.Mutex.Lock", "mutex lock")                                                 \
+    X(WAIT_WRITER, "sync.RWMutex.Lock", "rwlock write lock")                                       \
+    X(WAIT_READER, "sync.RWMutex.RLock", "rwlock read lock")                                       \
+    X(WAIT_COND, "sync.Cond.Wait", "condition wait")                                               \
+    X(WAIT_GROUP, "sync.WaitGroup.Wait", nullptr)                                                  \
+    X(WAIT_ONCE, "sync.Once.Do", "once")                                                           \
+    X(WAIT_JOIN, "join", nullptr)                                                                  \
+    X(WAIT_SEMAPHORE, "semacquire", "semaphore wait")                                              \
+    X(WAIT_BARRIER, "barrier", nullptr)                                                            \
+    X(WAIT_GATE, "held by the test", nullptr)                                                      \
+    X(WAIT_OTHERS, "wait_blocked", nullptr)
 
 // What came of an operation. The value of NOTE_SENT is the address of what was sent.
 #define NOTES(X)                                                                                   \
@@ -70,21 +74,36 @@
     X(NOTE_SPURIOUS, "spurious")                                                                   \
     X(NOTE_TIMED_OUT, "timed-out")
 
-#define AS_CONSTANT(constant, ...) constant,
+// The journal's other entries. An ACCESS is one to memory that the schedule races on.
+#define EVENTS(X)                                                                                  \
+    X(EVENT_GO, "go")                                                                              \
+    X(EVENT_END, "end")                                                                            \
+    X(EVENT_PARK, "park")                                                                          \
+    X(EVENT_WAKE, "wake")                                                                          \
+    X(EVENT_FIRE, "fire")                                                                          \
+    X(EVENT_CHOOSE, "choose")                                                                      \
+    X(EVENT_MAIN_RETURNED, "main-returned")                                                        \
+    X(EVENT_READ_ACCESS, "racy-read")                                                              \
+    X(EVENT_WRITE_ACCESS, "racy-write")
+
+#define OBJECT_KINDS(X)                                                                            \
+    X(OBJECT_VARIABLE, "variable")                                                                 \
+    X(OBJECT_CHANNEL, "channel")                                                                   \
+    X(OBJECT_TIMER, "timer")
+
+typedef enum { EVENTS(AS_CONSTANT) } JournalEvent;
+typedef enum { OBJECT_KINDS(AS_CONSTANT) } ObjectKind;
 typedef enum { OPERATIONS(AS_CONSTANT) } Op;
 typedef enum { WAIT_REASONS(AS_CONSTANT) } WaitReason;
 typedef enum { NOTES(AS_CONSTANT) } Note;
 typedef enum { ACCESS_READ, ACCESS_POLL, ACCESS_WRITE } OpAccess;
 
 extern const char *const op_names[], *const wait_names[], *const note_names[];
+extern const char *const event_names[], *const object_kind_names[];
 extern const uint8_t op_access[];
 
-// Ways in which a program can break the rules.
-typedef enum {
-    FAULT_PANIC,  // Go would panic
-    FAULT_FATAL,  // Go would stop with a fatal error
-    FAULT_MEMORY, // impossible in Go: an object is used before it is set up or after it is freed
-} Fault;
+// Given one of wait_names or any other state, returns its name in a pthreads program.
+const char *thread_state_name(const char *state);
 
 // Decisions that the language leaves open.
 typedef enum { CHOICE_SELECT, CHOICE_WAITER, CHOICE_SPURIOUS, CHOICE_TEST } Choice;

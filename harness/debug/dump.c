@@ -11,6 +11,9 @@
 
 constexpr int NUMBERS_LISTED = 8;
 
+const char *dump_noun = "goroutine";
+const char *(*dump_state_name)(const char *state);
+
 // The goroutines that are printed together.
 typedef struct Entry {
     const GoroutineView *first;
@@ -101,11 +104,11 @@ static Entry *describe(const GoroutineView *view) {
         return nullptr;
     }
     entry->first = view;
-    fprintf(out, "[%s]:\n", view->state);
+    fprintf(out, "[%s]:\n", dump_state_name ? dump_state_name(view->state) : view->state);
     print_frames(out, view);
     if (view->parent) {
         SourcePlace place = symbols_place(view->created_at);
-        fprintf(out, "created by %s in goroutine ", place.function);
+        fprintf(out, "created by %s in %s ", place.function, dump_noun);
         entry->parent_at = (int)ftell(out);
         fprintf(out, "\n\t%s:%d\n", place.file, place.line);
     }
@@ -143,13 +146,13 @@ static Entry *find_entry(Dump *dump, const GoroutineView *view) {
 }
 
 static void print_entry(FILE *out, const Entry *entry) {
-    fprintf(out, "goroutine %d %.*s", entry->first->number, entry->parent_at, entry->text);
+    fprintf(out, "%s %d %.*s", dump_noun, entry->first->number, entry->parent_at, entry->text);
     if (entry->first->parent)
         fprintf(out, "%d", entry->first->parent);
     fputs(entry->text + entry->parent_at, out);
     if (entry->more == 0)
         return;
-    fprintf(out, "and %d more with this stack: goroutine%s", entry->more,
+    fprintf(out, "and %d more with this stack: %s%s", entry->more, dump_noun,
             entry->more == 1 ? "" : "s");
     for (int i = 0; i < entry->more && i < NUMBERS_LISTED; i++)
         fprintf(out, "%s %d", i > 0 ? "," : "", entry->numbers[i]);

@@ -17,6 +17,10 @@ typedef struct {
     const void *channels_made_at[DUMP_CHANNELS]; // those it waits on
 } GoroutineView;
 
+// What a dump calls a goroutine, and each state. A pthreads program has words of its own.
+extern const char *dump_noun;
+extern const char *(*dump_state_name)(const char *state); // or nullptr
+
 // Prints goroutines in the order given. One with the same state and stack as an earlier one is
 // listed under that one.
 void dump_print(FILE *out, const GoroutineView *views, int count);

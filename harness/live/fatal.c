@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +25,7 @@ static unsigned printing;    // see report_lock
 static pid_t process, ender; // `ender` is the thread that is ending the program
 
 static struct {
-    const char *label;
+    MentionCode code;
     const void *site;
 } mentions[MENTIONS];
 static int mention_count;
@@ -113,29 +112,32 @@ void fatal_deadlock(void) {
     _exit(EXIT_FATAL);
 }
 
-void sched_mention(const char *label, const void *site) {
+void sched_mention(MentionCode code, const void *site) {
     begin_ending();
     if (mention_count < MENTIONS) {
-        mentions[mention_count].label = label;
+        mentions[mention_count].code = code;
         mentions[mention_count++].site = site;
     }
 }
 
-void sched_fail(Fault fault, const char *format, ...) {
+void sched_fail(Failure failure) {
     if (live.procs)
         sched_current();
     begin_ending();
     FILE *out = open_report();
-    fputs(fault == FAULT_PANIC ? "panic: " : "fatal error: ", out);
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(out, format, arguments);
-    va_end(arguments);
+    bool is_panic = strcmp(failure_table[failure.code].kind, "panic") == 0;
+    fputs(failure.code == FAILURE_todo ? "panic: TODO: "
+          : is_panic                   ? "panic: "
+                                       : "fatal error: ",
+          out);
+    failure_print(out, &failure, false);
     fputc('\n', out);
     for (int i = 0; i < mention_count; i++) {
         SourcePlace place = symbols_place(mentions[i].site);
+        const MentionInfo *words = &mention_table[mentions[i].code];
         if (place.line)
-            fprintf(out, "\t%s %s:%d\n", mentions[i].label, place.file, place.line);
+            fprintf(out, "\t%s %s %s:%d\n", words->what, words->preposition, place.file,
+                    place.line);
     }
     GoroutineView view;
     if (inspect_self(&view)) {
@@ -147,7 +149,7 @@ void sched_fail(Fault fault, const char *format, ...) {
 }
 
 void todo(const char *what) {
-    sched_fail(FAULT_PANIC, "TODO: %s", what);
+    sched_fail(failure_todo(what));
 }
 
 // With memory gone, and perhaps a lock of the scheduler's held, there is no more to be said.

@@ -30,9 +30,9 @@ static Socket *oldest_free, *newest_free;
 
 static void check(const Socket *s) {
     if (!s)
-        sched_fail(FAULT_MEMORY, "this Socket is NULL: did the call that made it fail?");
+        sched_fail(failure_null_socket());
     if (PEEK(s->fd) < 0)
-        sched_fail(FAULT_MEMORY, "use of a Socket after tcp_free");
+        sched_fail(failure_freed_socket());
 }
 
 // Takes the descriptor over, even if it fails.

@@ -29,7 +29,7 @@ EXPORT int WRAP(pthread_barrier_wait)(pthread_barrier_t *barrier) {
     Barrier *b = (Barrier *)barrier;
     sched_point(OP_WAIT, b);
     if (b && (b->guard == UNSET_WORD || b->needed == 0))
-        sched_fail(FAULT_MEMORY, "this barrier was never initialised: call pthread_barrier_init");
+        sched_fail(failure_unset_posix_object("barrier", "pthread_barrier_init"));
     sync_check(b, "pthread_barrier_t");
     race_release(b);
     if (++b->arrived < b->needed) {

@@ -31,7 +31,7 @@ static void close_all(void) {
 
 static int remember_as(int fd, FILE *stream, DIR *folder) {
     if (fd >= MAX_OPEN)
-        sim_fail(VERDICT_LIMIT, "files", "more than %d files are open at once", MAX_OPEN);
+        sched_fail(failure_too_many_files(MAX_OPEN));
     if (fd > STDERR_FILENO) {
         descriptors[fd] = (Descriptor){true, stream, folder};
         sim_charge(COST_OF_OPENING);

@@ -33,12 +33,10 @@ static Block *block_to_free(const void *pointer) {
     if (near)
         heap_mention(near);
     if (block && block->made == MADE_BY_MALLOC)
-        sim_fail(VERDICT_MEMORY, "double-free", "the same memory is freed twice");
-    sim_fail(VERDICT_MEMORY, "bad-free", "%s",
-             !block                        ? "free of a pointer that malloc did not return"
-             : block->made == MADE_CHANNEL ? "free of a channel: use chan_release"
-             : block->made == MADE_TIMER   ? "free of a timer: use timer_free or ticker_free"
-                                           : "free of a pointer that malloc did not return");
+        sched_fail(failure_double_free());
+    sched_fail(block && block->made == MADE_CHANNEL ? failure_free_of_channel()
+               : block && block->made == MADE_TIMER ? failure_free_of_timer()
+                                                    : failure_free_of_unallocated());
 }
 
 static void *reallocate(void *pointer, size_t size, const void *site) {

@@ -34,19 +34,19 @@ void posix_clear(void *object, size_t size, const void *site) {
     memset(object, 0, size);
 }
 
-static void check_usable(const void *object, const bool *destroyed, const char *type) {
+static void check_usable(const void *object, const bool *destroyed, const char *type,
+                         const char *initialiser) {
     if (object && *(const unsigned *)object == UNSET_WORD)
-        sched_fail(FAULT_MEMORY, "this pthread_%s_t was never initialised: call pthread_%s_init",
-                   type, type);
+        sched_fail(failure_unset_posix_object(type, initialiser));
     sync_check(object, type);
     if (*destroyed)
-        sched_fail(FAULT_MEMORY, "use of a pthread_%s_t after it was destroyed", type);
+        sched_fail(failure_destroyed_object(type));
 }
 
 static Lock *enter_lock(Op op, pthread_mutex_t *mutex, const void *site) {
     Lock *lock = (Lock *)mutex;
     sim_point(op, lock, site);
-    check_usable(lock, &lock->destroyed, "mutex");
+    check_usable(lock, &lock->destroyed, "pthread_mutex_t", "pthread_mutex_init");
     return lock;
 }
 
@@ -84,8 +84,7 @@ static int check_owner(const Lock *lock) {
         return 0;
     if (lock->kind == PTHREAD_MUTEX_RECURSIVE || lock->kind == PTHREAD_MUTEX_ERRORCHECK)
         return EPERM;
-    posix_misuse(lock->mutex.state ? "unlock of a pthread mutex that another thread holds"
-                                   : "sync: unlock of unlocked mutex");
+    sched_fail(lock->mutex.state ? failure_unlock_of_anothers() : failure_unlock_of_unlocked());
 }
 
 int lock_release(pthread_mutex_t *mutex, const void *site) {
@@ -101,7 +100,7 @@ int lock_release(pthread_mutex_t *mutex, const void *site) {
 static Condition *enter_condition(Op op, pthread_cond_t *cond, const void *site) {
     Condition *condition = (Condition *)cond;
     sim_point(op, condition, site);
-    check_usable(condition, &condition->destroyed, "cond");
+    check_usable(condition, &condition->destroyed, "pthread_cond_t", "pthread_cond_init");
     return condition;
 }
 
@@ -113,7 +112,7 @@ void condition_init(pthread_cond_t *cond, clockid_t clock, const void *site) {
 int condition_destroy(pthread_cond_t *cond, const void *site) {
     Condition *condition = enter_condition(OP_CALL, cond, site);
     if (condition->cond.waiters)
-        posix_misuse("destruction of a condition variable that a thread still waits on");
+        sched_fail(failure_destroyed_under_waiter(false));
     condition->destroyed = true;
     return 0;
 }
@@ -135,15 +134,14 @@ int condition_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadlin
                    const void *site) {
     Condition *condition = enter_condition(OP_WAIT, cond, site);
     Lock *lock = (Lock *)mutex;
-    check_usable(lock, &lock->destroyed, "mutex");
+    check_usable(lock, &lock->destroyed, "pthread_mutex_t", "pthread_mutex_init");
     sched_touch(lock);
     if (lock->owner != sim.current->number && lock->kind == PTHREAD_MUTEX_NORMAL)
-        posix_misuse("wait on a condition variable without holding its mutex");
+        sched_fail(failure_wait_without_mutex());
     if (check_owner(lock))
         return EPERM;
     if (condition->cond.waiters && condition->lock != lock)
-        posix_misuse(
-            "wait on a condition variable that another thread waits on with another mutex");
+        sched_fail(failure_wait_with_other_mutex());
     condition->lock = lock;
 
     int depth = lock->depth;

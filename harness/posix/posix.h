@@ -70,6 +70,3 @@ void posix_clear(void *object, size_t size, const void *site);
         sim_access(pointer, sizeof stored, true, CALLER);                                          \
         *(pointer) = stored;                                                                       \
     } while (0)
-
-// Undefined behaviour that the C library would let pass, or turn into a hang.
-#define posix_misuse(...) sched_fail(FAULT_FATAL, __VA_ARGS__)

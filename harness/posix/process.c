@@ -67,12 +67,10 @@ void process_thread_ends(void) {
 // Other threads may run until the very moment that the process ends.
 [[noreturn]] static void end_process(int status, const void *site) {
     if (subject.is_test)
-        sim_fail(VERDICT_FORBIDDEN, "exit",
-                 "exit(%d) would end the tests as well as your code. Return to the caller instead",
-                 status);
+        sched_fail(failure_exit_in_test(status));
     sim_point(OP_EXIT, nullptr, site);
     if (status % 256 != 0)
-        sim_fail(VERDICT_WRONG, "status", "the program exits with status %d", status);
+        sched_fail(failure_exits_with_status(status));
     sim_stop();
 }
 
@@ -90,7 +88,7 @@ static bool any_goroutine_lives(void) {
 
 void process_main_returned(int status) {
     if (status % 256 != 0)
-        sim_fail(VERDICT_WRONG, "status", "main returns %d", status);
+        sched_fail(failure_main_returns_status(status));
     run_exit_functions();
     sim_main_returned();
     if (any_goroutine_lives())
@@ -145,9 +143,9 @@ EXPORT __attribute__((format(printf, 3, 4))) void WRAP(error)(int status, int nu
 }
 
 EXPORT void WRAP(abort)(void) {
-    sim_fail(VERDICT_CRASH, "abort", "the program calls abort()");
+    sched_fail(failure_abort_called());
 }
 
 EXPORT void WRAP(__assert_fail)(const char *condition) {
-    sim_fail(VERDICT_WRONG, "assert", "assert(%s) fails", condition);
+    sched_fail(failure_assertion(condition));
 }

@@ -16,8 +16,7 @@ static RWLock *enter(Op op, pthread_rwlock_t *rwlock, const void *site) {
     RWLock *lock = (RWLock *)rwlock;
     sim_point(op, lock, site);
     if (lock && lock->rw.guard == UNSET_WORD)
-        sched_fail(FAULT_MEMORY,
-                   "this pthread_rwlock_t was never initialised: call pthread_rwlock_init");
+        sched_fail(failure_unset_posix_object("pthread_rwlock_t", "pthread_rwlock_init"));
     sync_check(lock, "pthread_rwlock_t");
     return lock;
 }
@@ -88,7 +87,7 @@ EXPORT int WRAP(pthread_rwlock_unlock)(pthread_rwlock_t *rwlock) {
     } else if (lock->rw.holders > 0) {
         rwmutex_release_read(&lock->rw);
     } else {
-        posix_misuse("unlock of a pthread_rwlock_t that this thread does not hold");
+        sched_fail(failure_rwlock_not_held());
     }
     return 0;
 }

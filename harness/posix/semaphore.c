@@ -24,7 +24,7 @@ static int fail_with(int error) {
 static Semaphore *enter(Op op, sem_t *sem, const void *site) {
     sim_point(op, sem, site);
     if (sem && ((Semaphore *)sem)->guard == UNSET_WORD)
-        sched_fail(FAULT_MEMORY, "this sem_t was never initialised: call sem_init");
+        sched_fail(failure_unset_posix_object("sem_t", "sem_init"));
     sync_check(sem, "sem_t");
     return (Semaphore *)sem;
 }
@@ -55,7 +55,7 @@ EXPORT int WRAP(sem_init)(sem_t *sem, int shared, unsigned value) {
 
 EXPORT int WRAP(sem_destroy)(sem_t *sem) {
     if (enter(OP_CALL, sem, CALLER)->waiters)
-        posix_misuse("destruction of a semaphore that a thread still waits on");
+        sched_fail(failure_destroyed_under_waiter(true));
     return 0;
 }
 

@@ -45,9 +45,7 @@ static void run(void *argument) {
 
 void thread_exit(void *result) {
     if (subject.is_test && sim.current->role != ROLE_THREAD)
-        sim_fail(VERDICT_FORBIDDEN, "exit",
-                 "only a thread from pthread_create or thrd_create may exit: here that would cut "
-                 "the test short. Return to the caller instead");
+        sched_fail(failure_thread_exit_in_test());
     finish((Thread *)thread_self(), result);
     sim_exit_goroutine();
 }
@@ -67,7 +65,7 @@ int thread_create(pthread_t *id, bool detached, void *(*fn)(void *), void *argum
 static Thread *checked(pthread_t id) {
     Thread *thread = (Thread *)id;
     if (!heap_block_at(thread) || thread->magic != THREAD_MAGIC)
-        sched_fail(FAULT_MEMORY, "this pthread_t does not come from pthread_create");
+        sched_fail(failure_unknown_thread());
     return thread;
 }
 
@@ -77,7 +75,7 @@ int thread_join(pthread_t id, void **result, const void *site) {
     if (thread == sim.current->thread)
         return EDEADLK;
     if (thread->joined)
-        posix_misuse("join of a thread that has already been joined");
+        sched_fail(failure_joined_twice());
     if (thread->detached)
         return EINVAL;
     thread->joined = true;

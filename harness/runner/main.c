@@ -63,7 +63,7 @@ static void report_failure(const char *name, const char *about) {
     bool cheap = repeatable && !options.quick && found->work <= MOST_TO_EXPLAIN &&
                  found->verdict != VERDICT_LIMIT;
     while (cheap && !options.plan && found->work <= MOST_TO_SHRINK && !shrink_finished(shrinker) &&
-           outcome->verdict != VERDICT_INTERRUPTED && !supervise_is_overdrawn())
+           outcome->verdict != VERDICT_INTERRUPTED && !supervise_is_out_of_time())
         supervise(run_shrink, shrinker);
 
     if (outcome->verdict == VERDICT_INTERRUPTED)
@@ -121,6 +121,11 @@ int main(int argc, char **argv) {
     supervise_init(&options);
     subject.limits = options.limits;
     subject.switch_at_access = sanitizer_ignores_races = options.no_race;
+    subject.has_threads = options.threads;
+    if (options.threads) {
+        dump_noun = "thread";
+        dump_state_name = thread_state_name;
+    }
     outcome = shared_memory(sizeof *outcome);
     tally = shared_memory(sizeof *tally);
     follow_needed = shared_memory(sizeof *follow_needed);

@@ -19,6 +19,7 @@ static const char usage[] =
     "  --quick             do not shrink or explain a failure\n"
     "  --stop              skip the tests after the first that fails\n"
     "  --no-race           ignore races, and switch at plain reads and writes too\n"
+    "  --threads           speak of threads, and not of goroutines\n"
     "  --input FILE        the program's stdin";
 
 static uint64_t number(void) {
@@ -88,6 +89,9 @@ static void apply(Options *options, int option) {
     case 'r':
         options->no_race = true;
         break;
+    case 'H':
+        options->threads = true;
+        break;
     case 'm':
         options->has_main = true;
         break;
@@ -97,16 +101,14 @@ static void apply(Options *options, int option) {
 }
 
 Options options_parse(int argc, char **argv) {
-    static const struct option known[] = {{"seed", 1, 0, 's'},      {"schedules", 1, 0, 'n'},
-                                          {"work", 1, 0, 'w'},      {"strategy", 1, 0, 'y'},
-                                          {"steps", 1, 0, 't'},     {"blocks", 1, 0, 'b'},
-                                          {"heap", 1, 0, 'h'},      {"cpu", 1, 0, 'c'},
-                                          {"total-cpu", 1, 0, 'T'}, {"confine", 1, 0, 'C'},
-                                          {"source", 1, 0, 'S'},    {"plan", 1, 0, 'p'},
-                                          {"input", 1, 0, 'i'},     {"scale-divisor", 1, 0, 'd'},
-                                          {"quick", 0, 0, 'q'},     {"in-process", 0, 0, 'P'},
-                                          {"no-race", 0, 0, 'r'},   {"main", 0, 0, 'm'},
-                                          {"stop", 0, 0, 'x'},      {0}};
+    static const struct option known[] = {
+        {"seed", 1, 0, 's'},      {"threads", 0, 0, 'H'},    {"schedules", 1, 0, 'n'},
+        {"work", 1, 0, 'w'},      {"strategy", 1, 0, 'y'},   {"steps", 1, 0, 't'},
+        {"blocks", 1, 0, 'b'},    {"heap", 1, 0, 'h'},       {"cpu", 1, 0, 'c'},
+        {"total-cpu", 1, 0, 'T'}, {"confine", 1, 0, 'C'},    {"source", 1, 0, 'S'},
+        {"plan", 1, 0, 'p'},      {"input", 1, 0, 'i'},      {"scale-divisor", 1, 0, 'd'},
+        {"quick", 0, 0, 'q'},     {"in-process", 0, 0, 'P'}, {"no-race", 0, 0, 'r'},
+        {"main", 0, 0, 'm'},      {"stop", 0, 0, 'x'},       {0}};
     Options options = {.budget = {.schedules = 2000, .work = UINT64_MAX},
                        .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
                        .scale_divisor = 1,

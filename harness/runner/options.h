@@ -10,7 +10,7 @@ typedef struct {
     char **names; // of tests, or with --main the program's own argv
     int name_count;
     bool has_main;
-    bool no_race;
+    bool no_race, threads;
     bool in_process;   // for a debugger: follow the plan with no supervisor
     bool quick;        // report a failure as found, with no shrinking or story
     bool stop;         // at the first test that fails

@@ -1,7 +1,7 @@
 // A stack is a list of indexes into "places", so that each address is looked up once.
 #include "runner/report.h"
 
-#include <stdlib.h>
+#include <err.h>
 #include <string.h>
 
 #include "debug/symbols.h"
@@ -11,11 +11,17 @@ constexpr int MAX_LISTED = 1024;
 
 static const void *places[MAX_PLACES];
 static int place_count;
+static FILE *escaped; // what is written to it is printed as the inside of a JSON string
 
 // Bytes above 127 pass through: the reader decodes them, whatever they are.
 static void print_bytes(const char *bytes, size_t size) {
     for (const unsigned char *c = (const unsigned char *)bytes; size > 0; size--, c++)
         printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+}
+
+static ssize_t write_escaped(void *, const char *bytes, size_t size) {
+    print_bytes(bytes, size);
+    return (ssize_t)size;
 }
 
 static void print_text(const char *key, const char *text) {
@@ -70,15 +76,9 @@ static void print_goroutines(const Outcome *result) {
         printf("\"number\":%d,\"parent\":%d,\"created_at\":%d}", one->number, one->parent,
                place_index(one->created_at));
     }
-    char *text = nullptr;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream) {
-        dump_print(stream, result->views, result->view_count);
-        fclose(stream);
-    }
-    print_text("dump", text);
-    free(text);
+    printf("\"dump\":\"");
+    dump_print(escaped, result->views, result->view_count);
+    printf("\",");
 }
 
 static void print_journal(const Outcome *result) {
@@ -86,7 +86,7 @@ static void print_journal(const Outcome *result) {
         Object object = result->objects[i];
         if (object.made_at)
             symbols_assigned_name(object.made_at, object.name, sizeof object.name);
-        print_text("kind", object.kind);
+        print_text("kind", object_kind_names[object.kind]);
         print_text("name", object.name);
         printf("\"capacity\":%d,\"made_at\":%d}", object.capacity, place_index(object.made_at));
     }
@@ -101,32 +101,53 @@ static void print_journal(const Outcome *result) {
     EACH ("events", i, lost, result->event_count) {
         const Event *event = &result->events[i % MAX_EVENTS];
         print_text("kind", event->kind);
-        print_text("detail", event->detail);
+        print_text("reason", event->reason);
         print_text("element", event->element);
         print_objects("awaited", event->awaited);
         printf("\"goroutine\":%d,\"other\":%d,\"object\":%d,\"step\":%u,\"time\":%ld,"
-               "\"value\":%ld,\"racing\":%d,\"length\":%d,",
+               "\"value\":%ld,\"has_value\":%d,\"racing\":%d,\"length\":%d,",
                event->goroutine, event->other, event->object, event->step, event->time,
-               event->value, event->racing, event->length);
+               event->value, event->has_value, event->racing, event->length);
         print_stack(&event->stack);
     }
 }
 
+static void print_code(const Outcome *result) {
+    Failure failure = outcome_failure(result);
+    const FailureInfo *info = &failure_table[failure.code];
+    print_text("code", info->code);
+    EACH ("arguments", i, 0, MAX_ARGUMENTS) {
+        const Parameter *parameter = &info->parameters[i];
+        if (parameter->name && parameter->type == ARGUMENT_Text)
+            print_text("value", failure.arguments[i].text);
+        else if (parameter->name && parameter->type == ARGUMENT_Flag)
+            printf("\"value\":%s,", failure.arguments[i].number ? "true" : "false");
+        else if (parameter->name)
+            printf("\"value\":%ld,", failure.arguments[i].number);
+        printf("\"name\":\"%s\"}", parameter->name ? parameter->name : "");
+    }
+    printf("\"message\":\"");
+    failure_print(escaped, &failure, subject.has_threads);
+    printf("\",");
+}
+
 static void print_failure(const Outcome *result, const Plan *plan) {
     place_count = 0;
+    escaped = fopencookie(nullptr, "w", (cookie_io_functions_t){.write = write_escaped});
+    if (!escaped || setvbuf(escaped, nullptr, _IONBF, 0) != 0)
+        err(EXIT_HARNESS, "cannot write the report");
     printf("\"failure\":{\"plan\":\"");
     if (plan)
         plan_print(stdout, plan);
     printf("\",");
-    print_text("kind", result->kind);
-    print_text("message", result->message);
+    print_code(result);
     print_text("doing", result->doing);
     print_text("variable", result->variable);
     printf("\"goroutine\":%d,\"at\":{", result->goroutine);
     print_stack(&result->stack);
     printf(",");
     EACH ("mentions", i, 0, result->mention_count) {
-        print_text("label", result->mentions[i].label);
+        print_text("code", mention_table[result->mentions[i].code].code);
         printf("\"goroutine\":%d,", result->mentions[i].goroutine);
         print_stack(&result->mentions[i].stack);
     }
@@ -139,6 +160,7 @@ static void print_failure(const Outcome *result, const Plan *plan) {
         printf("\"line\":%d,\"column\":%d}", place.line, place.column);
     }
     printf("\"time\":%ld},", result->time);
+    fclose(escaped);
 }
 
 static void print_output(const Outcome *result) {

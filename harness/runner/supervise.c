@@ -102,7 +102,7 @@ void supervise_begin_test(void) {
     seconds_spent = 0;
 }
 
-bool supervise_is_overdrawn(void) {
+bool supervise_is_out_of_time(void) {
     return options->total_cpu_seconds && seconds_spent >= options->total_cpu_seconds;
 }
 
@@ -125,7 +125,7 @@ static void look(Watch *watch) {
     watch->looks_asleep = usage.state == 'S' ? watch->looks_asleep + 1 : 0;
     watch->all_looks_asleep += usage.state == 'S';
     charge(watch, (double)usage.ticks / (double)sysconf(_SC_CLK_TCK));
-    watch->too_slow = supervise_is_overdrawn();
+    watch->too_slow = supervise_is_out_of_time();
     watch->too_large |=
         usage.resident > RESIDENT_BASE + RESIDENT_PER_HEAP_BYTE * options->limits.heap;
     bool stuck = watch->looks_asleep > SECONDS_ASLEEP * LOOKS_A_SECOND ||
@@ -138,32 +138,31 @@ static void look(Watch *watch) {
         kill(watch->pid, SIGXCPU); // it records where it is, if it still can
 }
 
-static void record_death(Verdict verdict, const char *kind, const char *message) {
+static void record_death(Failure failure) {
     outcome_reset();
-    outcome->verdict = verdict;
-    outcome->kind = kind;
+    outcome_set_failure(failure);
+    outcome->verdict = failure_table[failure.code].verdict;
     outcome->goroutine = outcome->stack.depth = 0;
     outcome->plan.segment_count = outcome->plan.pick_count = 0;
     outcome->work = UINT64_MAX;
-    snprintf(outcome->message, sizeof outcome->message, "%s", message);
 }
 
 static void account_for(const Watch *watch, int status) {
     if (watch->quitting && outcome->verdict != VERDICT_INTERRUPTED)
-        record_death(VERDICT_INTERRUPTED, "quit", "SIGQUIT: quit");
+        record_death(failure_quit());
     if (outcome->verdict != VERDICT_PASS || (status == 0 && *job_finished))
         return;
     if (status == 0)
-        record_death(VERDICT_FORBIDDEN, "exit", "the program exits before its test has ended");
+        record_death(failure_exited_early());
     else if (watch->too_large)
-        record_death(VERDICT_LIMIT, "memory", "the program uses too much memory");
+        record_death(failure_too_much_memory());
     else if (watch->too_slow)
-        record_death(VERDICT_LIMIT, "cpu", "the program uses too much processor time");
+        record_death(failure_too_much_cpu());
     else if (watch->looks_since_warning)
-        record_death(VERDICT_LIVELOCK, "stuck", "stuck inside a library call");
+        record_death(failure_stuck_in_library());
     else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL && WTERMSIG(status) != SIGTERM &&
              WTERMSIG(status) != SIGINT)
-        record_death(VERDICT_CRASH, "signal", strsignal(WTERMSIG(status)));
+        record_death(failure_killed_by_signal(strsignal(WTERMSIG(status))));
     else // by the kernel's want of memory, by a person, or by a fault of the harness or a sanitizer
         errx(EXIT_HARNESS, "the process that runs schedules ended with status %#x", status);
 }

@@ -7,7 +7,7 @@ void supervise_init(const Options *options);
 
 // Starts a test's account of processor time, which all its workers draw on.
 void supervise_begin_test(void);
-bool supervise_is_overdrawn(void);
+bool supervise_is_out_of_time(void);
 
 // Gives this process the streams and signal handlers of one that runs schedules.
 void become_worker(void);

@@ -125,5 +125,5 @@ EXPORT void __ubsan_on_report(void) {
     unsigned column = 0;
     char *address = nullptr;
     __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
-    on_undefined_behaviour(message);
+    on_undefined_behaviour(kind, message);
 }

@@ -102,4 +102,4 @@ typedef struct {
 extern bool sanitizer_ignores_races;
 void on_data_race(const RacingAccess *current, const RacingAccess *previous);
 void on_bad_access(const BadAccess *access);
-void on_undefined_behaviour(const char *message);
+void on_undefined_behaviour(const char *check, const char *detail);

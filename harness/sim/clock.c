@@ -41,8 +41,7 @@ void clock_set(Actor *actor, int64_t when) {
         sim_make_runnable(actor);
     } else if (when != NEVER) {
         if (count == MAX_TIMERS)
-            sim_fail(VERDICT_LIMIT, "timers", "more than %d timers are running at once",
-                     MAX_TIMERS);
+            sched_fail(failure_too_many_timers(MAX_TIMERS));
         actor->wake_at = when;
         settle(actor, ++count);
     }

@@ -63,17 +63,15 @@ static void check_timers(void) {
         // One that fired unheard during the grace period was still running at the end.
         if (t->freed || (t->when == NEVER && !(timer_pending(t) && t->set_for > ended_at)))
             continue;
-        sched_mention("it was started at", block->made_at);
-        sim_fail_overall(VERDICT_LEAK, "timer", "a %s is still running after %s",
-                         t->period ? "ticker" : "timer", subject_ending());
+        sched_mention(MENTION_STARTED, block->made_at);
+        sched_fail_overall(failure_timer_left(t->period != 0, subject.is_test));
     }
 }
 
 void sim_finish(void) {
     int leaked = count_leakable();
     if (leaked > 0)
-        sim_fail_overall(VERDICT_LEAK, "goroutine", "%d goroutine%s still there after %s", leaked,
-                         leaked == 1 ? " is" : "s are", subject_ending());
+        sched_fail_overall(failure_goroutines_left(leaked, leaked > 1, subject.is_test));
     check_timers();
     if (subject.must_free)
         heap_check_all_freed();
@@ -90,6 +88,6 @@ void sim_idle(void) {
     if (sim.alive == 0 || (sim_is_draining() && (next - ended_at > GRACE || --instants_left < 0)))
         sim_finish();
     if (next == NEVER)
-        sim_fail_overall(VERDICT_DEADLOCK, "deadlock", "all goroutines are asleep - deadlock!");
+        sched_fail_overall(failure_deadlock());
     clock_advance(next);
 }

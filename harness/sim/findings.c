@@ -13,18 +13,18 @@ static int goroutine_on_thread(int thread) {
     return 0;
 }
 
-static const char *verb_for(const RacingAccess *access, const Block *block) {
+static MentionCode kind_of_access(const RacingAccess *access, const Block *block) {
     if (block && block->made == MADE_CHANNEL)
-        return access->write ? "close" : "send";
+        return access->write ? MENTION_CLOSE : MENTION_SEND;
     if (block && access->write && access->sites[0] == block->freed_at)
-        return "free";
-    return access->write ? "write" : "read";
+        return MENTION_FREE;
+    return access->write ? MENTION_WRITE : MENTION_READ;
 }
 
 static void mention_access(const RacingAccess *access, const Block *block) {
     const void *const *sites = access->sites;
     int goroutine = goroutine_on_thread(access->thread);
-    Mention *mention = outcome_mention(verb_for(access, block), goroutine,
+    Mention *mention = outcome_mention(kind_of_access(access, block), goroutine,
                                        sites[symbols_in_program(sites[0]) ? 0 : 1]);
     Event *event = journal_find_access(goroutine, access->write, sites);
     if (!event)
@@ -43,70 +43,78 @@ void on_data_race(const RacingAccess *current, const RacingAccess *previous) {
     outcome->size = 1;
 
     if (block && block->made != MADE_INTERNALLY)
-        outcome_mention(block->made == MADE_BY_MALLOC ? "it was allocated at" : "it was made at",
+        outcome_mention(block->made == MADE_BY_MALLOC ? MENTION_ALLOCATED : MENTION_MADE,
                         block->made_by, block->made_at);
     const G *owner = goroutine_owning(current->address);
     if (owner)
-        outcome_mention("it is a local variable of", owner->number, nullptr);
+        outcome_mention(MENTION_LOCAL, owner->number, nullptr);
 
     if (block && block->made == MADE_BY_MALLOC && block->freed_at)
-        outcome_begin_failure(VERDICT_MEMORY, "free-race",
-                              "memory is freed while another goroutine may still use it");
+        outcome_begin_failure(failure_free_race());
     else if (block && block->made == MADE_CHANNEL)
-        outcome_begin_failure(VERDICT_RACE, "close-race",
-                              "a channel is closed while another goroutine may still send on it");
+        outcome_begin_failure(failure_close_race());
     else
-        outcome_begin_failure(VERDICT_RACE, "data-race",
-                              "two goroutines use the same memory, at "
-                              "least one writes, and nothing orders them");
+        outcome_begin_failure(failure_data_race());
     outcome->stack = outcome->views[0].stack = outcome->mentions[0].stack;
     outcome_end_process();
 }
 
-static void describe_heap_access(const BadAccess *access, const char *verb, const Block *block) {
+static void describe_heap_access(const BadAccess *access, const Block *block) {
     const char *address = access->address;
     heap_mention(block);
     if (address >= block->address && address < block->address + block->size && block->freed_at)
-        outcome_begin_failure(VERDICT_MEMORY, "use-after-free", "%s of %s after it was freed", verb,
-                              block->made == MADE_TIMER ? "a timer" : "memory");
+        outcome_begin_failure(failure_use_after_free(access->write, block->made == MADE_TIMER));
     else if (address < block->address)
-        outcome_begin_failure(VERDICT_MEMORY, "overflow",
-                              "%s %td bytes before the start of a block of %zu bytes", verb,
-                              block->address - address, block->size);
+        outcome_begin_failure(
+            failure_before_block(access->write, block->address - address, (int64_t)block->size));
     else
-        outcome_begin_failure(VERDICT_MEMORY, "overflow",
-                              "%s past the end of a block of %zu bytes, at offset %td", verb,
-                              block->size, address - block->address);
+        outcome_begin_failure(
+            failure_past_block(access->write, (int64_t)block->size, address - block->address));
 }
 
 void on_bad_access(const BadAccess *access) {
-    const char *verb = access->write ? "write" : "read";
     const char *local = access->local[0] ? access->local : "a local variable";
     const Block *block = heap_block_near(access->address);
     if (access->function)
-        sched_mention("it belongs to", (const char *)access->function + 1);
+        sched_mention(MENTION_DECLARED, (const char *)access->function + 1);
 
     if (block)
-        describe_heap_access(access, verb, block);
+        describe_heap_access(access, block);
     else if (strcmp(access->kind, "stack-use-after-return") == 0)
-        outcome_begin_failure(VERDICT_MEMORY, "use-after-return",
-                              "%s of %s after the function that declared it has returned", verb,
-                              local);
+        outcome_begin_failure(failure_use_after_return(access->write, local));
     else if (strcmp(access->kind, "stack-use-after-scope") == 0)
-        outcome_begin_failure(VERDICT_MEMORY, "use-after-scope",
-                              "%s of %s after the block that declared it has ended", verb, local);
+        outcome_begin_failure(failure_use_after_scope(access->write, local));
     else if (strstr(access->kind, "stack-buffer"))
-        outcome_begin_failure(VERDICT_MEMORY, "overflow", "%s outside the bounds of %s", verb,
-                              local);
+        outcome_begin_failure(failure_outside_local(access->write, local));
     else if (strcmp(access->kind, "global-buffer-overflow") == 0)
-        outcome_begin_failure(VERDICT_MEMORY, "overflow",
-                              "%s outside the bounds of a global variable", verb);
+        outcome_begin_failure(failure_outside_global(access->write));
     else
-        outcome_begin_failure(VERDICT_MEMORY, "misuse", "invalid use of memory: %s", access->kind);
+        outcome_begin_failure(failure_invalid_access(access->kind));
     outcome_end_with_exact_stack();
 }
 
-void on_undefined_behaviour(const char *message) {
-    outcome_begin_failure(VERDICT_MEMORY, "undefined", "undefined behaviour: %s", message);
+// The names of the checks are those of compiler-rt's ubsan_checks.inc.
+static Failure describe_undefined(const char *check, const char *detail) {
+    static const struct {
+        const char *check;
+        FailureCode code;
+    } known[] = {{"signed-integer-overflow", FAILURE_integer_overflow},
+                 {"integer-divide-by-zero", FAILURE_division_by_zero},
+                 {"invalid-shift-base", FAILURE_bad_shift},
+                 {"invalid-shift-exponent", FAILURE_bad_shift},
+                 {"out-of-bounds-index", FAILURE_index_out_of_bounds},
+                 {"non-positive-vla-index", FAILURE_bad_array_length},
+                 {"float-cast-overflow", FAILURE_bad_conversion},
+                 {"invalid-bool-load", FAILURE_invalid_bool},
+                 {"unreachable-call", FAILURE_unreachable_reached}};
+    Failure failure = failure_undefined_behaviour(detail);
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strcmp(check, known[i].check) == 0)
+            failure.code = known[i].code;
+    return failure;
+}
+
+void on_undefined_behaviour(const char *check, const char *detail) {
+    outcome_begin_failure(describe_undefined(check, detail));
     outcome_end_with_exact_stack();
 }

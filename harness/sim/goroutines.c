@@ -77,8 +77,7 @@ static G *take_slot(void) {
         return g;
     }
     if (used == MAX_GOROUTINES)
-        sim_fail(VERDICT_LIMIT, "goroutines", "more than %d goroutines are alive at once",
-                 MAX_GOROUTINES);
+        sched_fail(failure_too_many_goroutines(MAX_GOROUTINES));
     return &slots[used++];
 }
 

@@ -69,8 +69,7 @@ static int size_class(size_t size) {
 static Block *extend(size_t size, size_t alignment) {
     size_t start = (used + GAP + alignment - 1) & -alignment;
     if (size > subject.limits.heap || start + size > subject.limits.heap)
-        sim_fail(VERDICT_LIMIT, "memory", "the program uses more than %zu MB of memory",
-                 subject.limits.heap >> 20);
+        sched_fail(failure_heap_full((int64_t)(subject.limits.heap >> 20)));
     used = start + size;
     if (used + GAP > poisoned) {
         size_t end = (used + POISON_AHEAD) & -(size_t)GAP;
@@ -190,21 +189,19 @@ static void add_callers(Mention *mention, const Stack *stacks, const Block *bloc
 }
 
 void heap_mention(const Block *block) {
-    add_callers(outcome_mention("it was allocated at", block->made_by, block->made_at), made_in,
-                block);
+    add_callers(outcome_mention(MENTION_ALLOCATED, block->made_by, block->made_at), made_in, block);
     if (block->freed_at)
-        add_callers(outcome_mention("it was freed at", block->freed_by, block->freed_at), freed_in,
+        add_callers(outcome_mention(MENTION_FREED, block->freed_by, block->freed_at), freed_in,
                     block);
 }
 
 void heap_check_all_freed(void) {
-    static const char *const what[] = {[MADE_BY_MALLOC] = "memory is never freed",
-                                       [MADE_CHANNEL] = "a channel is never released",
-                                       [MADE_TIMER] = "a timer is never freed"};
     for (const Block *block = blocks; block < blocks + count; block++) {
         if (block->freed_at || block->made == MADE_INTERNALLY)
             continue;
         heap_mention(block);
-        sim_fail_overall(VERDICT_LEAK, "memory", "%s", what[block->made]);
+        sched_fail_overall(block->made == MADE_CHANNEL ? failure_channel_not_released()
+                           : block->made == MADE_TIMER ? failure_timer_not_freed()
+                                                       : failure_memory_not_freed());
     }
 }

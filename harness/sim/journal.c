@@ -7,9 +7,6 @@
 #include "debug/symbols.h"
 #include "sim/heap.h"
 
-static const char READS[] = "racy-read";
-static const char WRITES[] = "racy-write";
-
 // A write whose value is not in memory yet. It is by the time of the next event.
 static struct {
     Event *event;
@@ -49,11 +46,11 @@ static int object_at(const void *address) {
     if (!address || index >= 0 || outcome->object_count == MAX_OBJECTS)
         return index;
     Object *object = &outcome->objects[outcome->object_count];
-    *object = (Object){.address = address, .kind = "variable"};
+    *object = (Object){.address = address, .kind = OBJECT_VARIABLE};
     const Block *block = heap_block_near(address);
     if (block && block->made == MADE_CHANNEL) {
         const Chan *c = (const Chan *)block->address;
-        object->kind = c->timer ? "timer" : "channel";
+        object->kind = c->timer ? OBJECT_TIMER : OBJECT_CHANNEL;
         object->made_at = block->made_at;
         object->capacity = c->capacity;
         object->element_size = c->timer ? 0 : c->element_size;
@@ -79,7 +76,7 @@ static int64_t read_integer(const void *address, size_t size) {
 static Event *add(const char *kind, const void *object) {
     if (unfinished.event && outcome->event_count > 0) {
         unfinished.event->value = read_integer(unfinished.address, unfinished.size);
-        unfinished.event->detail = "value";
+        unfinished.event->has_value = true;
     }
     unfinished.event = nullptr;
 
@@ -167,8 +164,8 @@ void journal_note(Note note, const void *object, int64_t value) {
 void journal_park(const G *g, int64_t deadline) {
     for (const Waiter *w = g->waiters; w; w = w->also)
         object_at(w->object);
-    Event *event = add("park", g->waiters ? g->waiters->object : nullptr);
-    event->detail = wait_names[g->reason];
+    Event *event = add(event_names[EVENT_PARK], g->waiters ? g->waiters->object : nullptr);
+    event->reason = wait_names[g->reason];
     event->value = deadline == NEVER ? -1 : deadline - sim.now;
     journal_list_awaited(g->waiters, event->awaited);
     if (g->reason == WAIT_SEND && g->waiters)
@@ -179,7 +176,7 @@ void journal_wake(const G *woken) {
     const Waiter *served = nullptr;
     if (chan_is_awaited(woken->reason))
         served = woken->waiters->winner ? *woken->waiters->winner : woken->waiters;
-    Event *event = add("wake", served ? served->object : nullptr);
+    Event *event = add(event_names[EVENT_WAKE], served ? served->object : nullptr);
     event->other = woken->number;
     if (served && served->delivered)
         describe_element(event, served->element);
@@ -190,29 +187,33 @@ void journal_spawn(const G *child) {
         outcome->introductions[outcome->introduction_count++] =
             (Introduction){child->number, child->parent, child->entry, child->created_at};
     if (child->parent)
-        add("go", nullptr)->other = child->number;
+        add(event_names[EVENT_GO], nullptr)->other = child->number;
 }
 
 void journal_end(void) {
-    add("end", nullptr);
+    add(event_names[EVENT_END], nullptr);
 }
 
 void journal_fire(const Alarm *alarm) {
     const TimerState *t = timer_of(alarm);
     if (!t->freed && t->when <= sim.now)
-        add("fire", t->channel);
+        add(event_names[EVENT_FIRE], t->channel);
 }
 
 void journal_main_returned(void) {
-    add("main-returned", nullptr);
+    add(event_names[EVENT_MAIN_RETURNED], nullptr);
 }
 
 void journal_choice(int64_t value) {
-    add("choose", nullptr)->value = value;
+    add(event_names[EVENT_CHOOSE], nullptr)->value = value;
+}
+
+static const char *access_name(bool write) {
+    return event_names[write ? EVENT_WRITE_ACCESS : EVENT_READ_ACCESS];
 }
 
 void journal_access(const void *address, bool write, const void *site) {
-    const char *kind = write ? WRITES : READS;
+    const char *kind = access_name(write);
     // A loop would otherwise push everything else out of the ring.
     for (uint64_t back = 1; back <= 2 && back <= outcome->event_count; back++) {
         const Event *last = &outcome->events[(outcome->event_count - back) % MAX_EVENTS];
@@ -239,14 +240,14 @@ void journal_value(const void *address, size_t size, bool write) {
         unfinished.size = size;
     } else {
         event->value = read_integer(address, size);
-        event->detail = "value";
+        event->has_value = true;
     }
 }
 
 Event *journal_find_access(int goroutine, bool write, const void *const sites[2]) {
     for (uint64_t back = 1; back <= outcome->event_count && back <= MAX_EVENTS; back++) {
         Event *event = &outcome->events[(outcome->event_count - back) % MAX_EVENTS];
-        if (event->kind == (write ? WRITES : READS) && event->goroutine == goroutine &&
+        if (event->kind == access_name(write) && event->goroutine == goroutine &&
             (event->value == (intptr_t)sites[0] || event->value == (intptr_t)sites[1]))
             return event;
     }

@@ -2,7 +2,6 @@
 #include "sim/outcome.h"
 
 #include <err.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -11,9 +10,6 @@
 #include "core/chan.h"
 #include "sim/journal.h"
 #include "todo.h"
-
-#define NAME(constant, name) name,
-const char *const verdict_names[] = {VERDICTS(NAME)};
 
 Outcome *outcome;
 
@@ -35,17 +31,41 @@ void outcome_reset(void) {
     outcome->object_count = outcome->hold_count = outcome->introduction_count = 0;
 }
 
-Mention *outcome_mention(const char *label, int goroutine, const void *site) {
+void outcome_set_failure(Failure failure) {
+    const FailureInfo *info = &failure_table[failure.code];
+    race_look_away();
+    for (int i = 0; info->parameters[i].name; i++) {
+        auto stored = &outcome->arguments[i];
+        if (info->parameters[i].type == ARGUMENT_Text)
+            snprintf(stored->text, sizeof stored->text, "%s", failure.arguments[i].text);
+        else
+            stored->number = failure.arguments[i].number;
+    }
+    race_look_back();
+    outcome->code = failure.code;
+}
+
+Failure outcome_failure(const Outcome *of) {
+    Failure failure = {.code = of->code};
+    const Parameter *parameters = failure_table[of->code].parameters;
+    for (int i = 0; parameters[i].name; i++)
+        failure.arguments[i] = parameters[i].type == ARGUMENT_Text
+                                   ? (Argument){.text = of->arguments[i].text}
+                                   : (Argument){.number = of->arguments[i].number};
+    return failure;
+}
+
+Mention *outcome_mention(MentionCode code, int goroutine, const void *site) {
     if (outcome->mention_count < MAX_MENTIONS)
         outcome->mention_count++;
     Mention *mention = &outcome->mentions[outcome->mention_count - 1];
-    *mention = (Mention){.label = label, .goroutine = goroutine};
+    *mention = (Mention){.code = code, .goroutine = goroutine};
     stack_capture(&mention->stack, site, (FrameChain){0});
     return mention;
 }
 
-void sched_mention(const char *label, const void *site) {
-    outcome_mention(label, 0, site);
+void sched_mention(MentionCode code, const void *site) {
+    outcome_mention(code, 0, site);
 }
 
 static void view_goroutine(GoroutineView *view, const G *g, bool running) {
@@ -90,12 +110,8 @@ void sched_dump(void) {
     sim_step_back(fiber);
 }
 
-[[gnu::format(printf, 3, 0)]] static void record(Verdict verdict, const char *kind,
-                                                 const char *format, va_list arguments) {
-    race_look_away();
-    vsnprintf(outcome->message, sizeof outcome->message, format, arguments);
-    race_look_back();
-    outcome->kind = kind;
+void outcome_begin_failure(Failure failure) {
+    outcome_set_failure(failure);
     outcome->steps = sim.steps;
     outcome->work = sim_work();
     outcome->time = sim.now - CLOCK_START;
@@ -106,14 +122,8 @@ void sched_dump(void) {
     outcome->view_count = view_all(outcome->views, outcome->waits_for, culprit);
     outcome->stack = outcome->goroutine ? outcome->views[0].stack : (Stack){0};
     schedule_finish_trace(&outcome->plan);
-    outcome->verdict = verdict;
+    outcome->verdict = failure_table[failure.code].verdict;
 }
-
-#define RECORD()                                                                                   \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    record(verdict, kind, format, arguments);                                                      \
-    va_end(arguments)
 
 [[gnu::noinline, gnu::used]] void chanlab_failed(void) {
     __asm__ volatile("");
@@ -144,29 +154,18 @@ void outcome_end_with_exact_stack(void) {
     sim_stop();
 }
 
-void outcome_begin_failure(Verdict verdict, const char *kind, const char *format, ...) {
-    RECORD();
-}
-
-void sim_fail(Verdict verdict, const char *kind, const char *format, ...) {
-    RECORD();
+void sched_fail(Failure failure) {
+    outcome_begin_failure(failure);
     end_schedule();
 }
 
-void sim_fail_overall(Verdict verdict, const char *kind, const char *format, ...) {
-    RECORD();
+void sched_fail_overall(Failure failure) {
+    outcome_begin_failure(failure);
     outcome->goroutine = 0;
     outcome->stack.depth = 0;
     end_schedule();
 }
 
-void sched_fail(Fault fault, const char *format, ...) {
-    Verdict verdict = fault == FAULT_MEMORY ? VERDICT_MEMORY : VERDICT_PANIC;
-    const char *kind = fault == FAULT_MEMORY ? "misuse" : fault == FAULT_FATAL ? "fatal" : "panic";
-    RECORD();
-    end_schedule();
-}
-
 void todo(const char *what) {
-    sim_fail(VERDICT_WRONG, "todo", "%s", what);
+    sched_fail(failure_todo(what));
 }

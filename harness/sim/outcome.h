@@ -11,23 +11,6 @@
 // The process's status when the harness itself cannot go on. That is never a verdict.
 constexpr int EXIT_HARNESS = 70;
 
-#define VERDICTS(X)                                                                                \
-    X(VERDICT_PASS, "pass")                                                                        \
-    X(VERDICT_FORBIDDEN, "forbidden")                                                              \
-    X(VERDICT_WRONG, "wrong")                                                                      \
-    X(VERDICT_RACE, "race")                                                                        \
-    X(VERDICT_DEADLOCK, "deadlock")                                                                \
-    X(VERDICT_LEAK, "leak")                                                                        \
-    X(VERDICT_LIVELOCK, "livelock")                                                                \
-    X(VERDICT_PANIC, "panic")                                                                      \
-    X(VERDICT_MEMORY, "memory")                                                                    \
-    X(VERDICT_CRASH, "crash")                                                                      \
-    X(VERDICT_LIMIT, "limit")                                                                      \
-    X(VERDICT_INTERRUPTED, "interrupted")
-
-typedef enum { VERDICTS(AS_CONSTANT) } Verdict;
-extern const char *const verdict_names[];
-
 constexpr int MAX_MENTIONS = 6;
 constexpr int MAX_EVENTS = 4096;
 constexpr int MAX_OBJECTS = 1024;
@@ -38,7 +21,7 @@ constexpr int MAX_INTRODUCED = 1024;
 
 // Another place that the failure involves.
 typedef struct {
-    const char *label;
+    MentionCode code;
     int goroutine; // or 0
     Stack stack;
 } Mention;
@@ -46,7 +29,7 @@ typedef struct {
 // A channel, a lock or a variable that the story speaks of.
 typedef struct {
     const void *address;
-    const char *kind;
+    ObjectKind kind;
     const void *made_at; // for a channel or a timer
     char name[96];       // for anything else; may be empty
 
@@ -59,12 +42,13 @@ typedef struct {
 
 typedef struct {
     const char *kind;
-    const char *detail; // why a goroutine parks
+    const char *reason; // why a goroutine parks
     int goroutine;      // 0 for a timer
     int other;          // the goroutine that it starts or wakes
     int object;         // an index into objects, or -1
     uint32_t step;
     int64_t time, value;
+    bool has_value; // `value` is what was read or written
     bool racing;
     int length;              // of the channel's buffer, after a send or a receive
     char element[80];        // the value that is sent, offered or handed over, as text
@@ -88,8 +72,11 @@ typedef struct {
     uint64_t heartbeat; // counts schedules
 
     Verdict verdict;
-    const char *kind; // the verdict's finer grain, such as "timer" for a leak
-    char message[2048];
+    FailureCode code;
+    struct {
+        int64_t number;
+        char text[1024];
+    } arguments[MAX_ARGUMENTS];
     char doing[256];   // what the test said that it was doing
     char variable[96]; // of a race
     int goroutine;     // the one at fault, or 0 if it is all of them
@@ -125,18 +112,16 @@ extern Outcome *outcome;
 void *shared_memory(size_t size);
 
 void outcome_reset(void);
-Mention *outcome_mention(const char *label, int goroutine, const void *site);
+void outcome_set_failure(Failure failure); // copies its texts
+Failure outcome_failure(const Outcome *of);
+Mention *outcome_mention(MentionCode code, int goroutine, const void *site);
 
-// Fails the schedule, blaming the current goroutine, or for the second no single one. After a
-// verdict that leaves the process sound, sim_run returns; after the others the process ends.
-[[noreturn, gnu::format(printf, 3, 4)]] void sim_fail(Verdict verdict, const char *kind,
-                                                      const char *format, ...);
-[[noreturn, gnu::format(printf, 3, 4)]] void sim_fail_overall(Verdict verdict, const char *kind,
-                                                              const char *format, ...);
+// Like sched_fail, but blames no single goroutine. After either, sim_run returns if the verdict
+// leaves the process sound. Otherwise the process ends.
+[[noreturn]] void sched_fail_overall(Failure failure);
 
-// The same in two parts, for a caller that has more to add in between.
-[[gnu::format(printf, 3, 4)]] void outcome_begin_failure(Verdict verdict, const char *kind,
-                                                         const char *format, ...);
+// sched_fail in two parts, for a caller that has more to add in between.
+void outcome_begin_failure(Failure failure);
 [[noreturn]] void outcome_end_process(void);
 
 // For a failure inside a library or a sanitizer, whose frames only the unwind tables get past.

@@ -14,7 +14,7 @@ void output_write(const char *bytes, size_t size) {
         done += part;
     }
     if (outcome->output_size > MAX_OUTPUT && sim.current)
-        sim_fail(VERDICT_LIMIT, "output", "the program prints more than %d MB", MAX_OUTPUT >> 20);
+        sched_fail(failure_too_much_output(MAX_OUTPUT >> 20));
 }
 
 static ssize_t write_stream(void *cookie, const char *bytes, size_t size) {

@@ -172,7 +172,7 @@ void sched_give_way(void) {
 void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
     G *g = sim.current;
     if (UNLIKELY(g->indivisible))
-        sim_fail(VERDICT_PANIC, "panic", "the test blocks inside `atomically`");
+        sched_fail(failure_blocks_in_atomically());
     g->parked = true;
     g->reason = reason;
     g->waiters = waiters;

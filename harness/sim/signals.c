@@ -12,53 +12,44 @@ static void record_bad_address(const siginfo_t *info, const ucontext_t *context)
     uintptr_t address = (uintptr_t)info->si_addr;
     // A frame that is larger than the guard jumps over it, but leaves the stack pointer behind.
     if (goroutine_overflowed(g, info->si_addr) || SIGNAL_SP(context) < g->fiber.bottom)
-        outcome_begin_failure(VERDICT_MEMORY, "stack-overflow",
-                              "stack overflow: goroutine %d has used up its %zu KB of stack",
-                              g->number, g->fiber.size >> 10);
+        outcome_begin_failure(failure_stack_overflow(g->number, (int64_t)(g->fiber.size >> 10)));
     else if (info->si_code == SI_KERNEL || address >> 48 == UNSET_POINTER >> 48)
-        outcome_begin_failure(VERDICT_CRASH, "wild-pointer",
-                              "segmentation fault: a pointer that was never set, or was "
-                              "overwritten, is followed");
+        outcome_begin_failure(failure_unset_pointer());
     else if (address < NEAR_NULL)
-        outcome_begin_failure(VERDICT_CRASH, "null-pointer",
-                              "segmentation fault: a NULL pointer is followed");
+        outcome_begin_failure(failure_null_pointer());
     else
-        outcome_begin_failure(VERDICT_CRASH, "wild-pointer",
-                              "segmentation fault: a pointer leads to memory that may not be used");
+        outcome_begin_failure(failure_wild_pointer());
 }
 
 // The seccomp filter's answer to a call that it stops: see confine/filters.c.
 static void record_system_call(int call) {
     if (call == SYS_tgkill) // how the C library's own abort raises its signal
-        outcome_begin_failure(VERDICT_CRASH, "abort", "the program was aborted");
+        outcome_begin_failure(failure_aborted());
     else
-        outcome_begin_failure(VERDICT_FORBIDDEN, "system-call",
-                              "a solution may not change files, use the network, start or signal "
-                              "processes, or make new code (this is system call %d)",
-                              call);
+        outcome_begin_failure(failure_system_call(call));
 }
 
 static void record(int signal, const siginfo_t *info, const ucontext_t *context) {
     switch (signal) {
     case SIGQUIT:
-        outcome_begin_failure(VERDICT_INTERRUPTED, "quit", "SIGQUIT: quit");
+        outcome_begin_failure(failure_quit());
         break;
     case SIGXCPU:
-        outcome_begin_failure(VERDICT_LIVELOCK, "stuck", "stuck inside a library call");
+        outcome_begin_failure(failure_stuck_in_library());
         outcome->work = UINT64_MAX; // not to be run again
         break;
     case SIGFPE:
-        outcome_begin_failure(VERDICT_CRASH, "arithmetic", "integer division by zero or overflow");
+        outcome_begin_failure(failure_arithmetic_trap());
         break;
     case SIGABRT:
-        outcome_begin_failure(VERDICT_CRASH, "abort", "the program was aborted");
+        outcome_begin_failure(failure_aborted());
         break;
     case SIGSYS:
         record_system_call(info->si_syscall);
         break;
     case SIGILL:
     case SIGTRAP:
-        outcome_begin_failure(VERDICT_CRASH, "trap", "illegal instruction");
+        outcome_begin_failure(failure_illegal_instruction());
         break;
     default:
         record_bad_address(info, context);

@@ -25,17 +25,13 @@ typedef struct {
     void (*main)(void *);
     const void *entry; // the program's function that `main` calls
     bool is_test;
+    bool has_threads;      // it uses pthreads and not go.h, so reports speak of threads
     bool must_free;        // memory left allocated is a leak
     bool switch_at_access; // plain reads and writes are scheduling points too
     Limits limits;
 } Subject;
 
 extern Subject subject;
-
-// For a message that ends "after ...".
-static inline const char *subject_ending(void) {
-    return subject.is_test ? "the test has ended" : "main has returned";
-}
 
 // Whoever makes the decisions. It keeps the runnable actors in sim/ready.h's set.
 typedef struct Strategy {

@@ -50,15 +50,12 @@ uint64_t watchdog_blocks(void) {
     return blocks + (FUEL - sim.fuel);
 }
 
-[[noreturn]] static void fail_endless(uint64_t limit, const char *unit) {
+[[noreturn]] static void fail_endless(uint64_t limit, bool in_blocks) {
     if (sim_is_draining())
-        sim_fail_overall(VERDICT_LEAK, "goroutine", "a goroutine keeps running after %s",
-                         subject_ending());
+        sched_fail_overall(failure_goroutine_keeps_running(subject.is_test));
     if (main_last_ran < sim.steps / 2)
-        sim_fail_overall(VERDICT_DEADLOCK, "deadlock",
-                         "goroutine 1 waits for a lock for ever, while others keep running");
-    sim_fail(VERDICT_LIVELOCK, "endless", "still running after %llu %s, with no end in sight",
-             (unsigned long long)limit, unit);
+        sched_fail_overall(failure_main_starved());
+    sched_fail(failure_endless((int64_t)limit, in_blocks));
 }
 
 static void note_whether_main_waits_for_a_lock(void) {
@@ -122,7 +119,7 @@ bool watchdog_check(void) {
         return check_stall();
     note_whether_main_waits_for_a_lock();
     if (sim.steps >= subject.limits.steps)
-        fail_endless(subject.limits.steps, "steps");
+        fail_endless(subject.limits.steps, false);
     uint32_t left = subject.limits.steps - sim.steps;
     sim.check_at = sim.steps + (left < LONG_TURN ? left : LONG_TURN);
     if (sim.check_at >= HORIZON)
@@ -151,7 +148,7 @@ void watchdog_at_next_block(void (*fn)(void)) {
         return;
     if (blocks >= subject.limits.blocks) {
         main_last_ran = sim.steps;
-        fail_endless(subject.limits.blocks, "turns of a loop or branches");
+        fail_endless(subject.limits.blocks, true);
     }
     if (blocks - blocks_at_instant >= block_allowance)
         end_busy_instant();

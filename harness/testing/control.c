@@ -14,7 +14,7 @@ bool wait_blocked(void) {
 
 static int choose_index(int64_t count) {
     if (count < 1 || count > INT32_MAX)
-        sched_fail(FAULT_PANIC, "the test chooses among %lld values", (long long)count);
+        sched_fail(failure_choice_size(count));
     return count == 1 ? 0 : sched_choose(CHOICE_TEST, (int)count);
 }
 

@@ -23,7 +23,7 @@ constexpr int BYTES_SHOWN = 300;
 
 void fail(const char *format, ...) {
     FORMAT_MESSAGE();
-    sim_fail(VERDICT_WRONG, "expectation", "%s", message);
+    sched_fail(failure_expectation(message));
 }
 
 void doing(const char *format, ...) {
@@ -34,9 +34,10 @@ void doing(const char *format, ...) {
 }
 
 [[noreturn]] static void fail_with(const char *message, const char *relation, const char *expected,
-                                   const char *actual) {
-    sim_fail(VERDICT_WRONG, "expectation", "%s\n  expected: %s%s\n    actual: %s", message,
-             relation, expected, actual);
+                                   const char *actual, int64_t value) {
+    char wanted[2 * VALUE];
+    snprintf(wanted, sizeof wanted, "%s%s", relation, expected);
+    sched_fail(failure_comparison(message, wanted, actual, value));
 }
 
 static void print_number(char text[VALUE], int64_t value, bool as_time) {
@@ -58,7 +59,7 @@ void chanlab_fail_comparison(int64_t actual, int64_t expected, const char *relat
     char expected_text[VALUE];
     print_number(actual_text, actual, as_time);
     print_number(expected_text, expected, as_time);
-    fail_with(message, relation, expected_text, actual_text);
+    fail_with(message, relation, expected_text, actual_text, actual);
 }
 
 static void print_string(char text[VALUE], const char *value, size_t from) {
@@ -81,7 +82,7 @@ void expect_str(const char *actual, const char *expected, const char *format, ..
     size_t from = same < BYTES_SHOWN ? 0 : same - BYTES_SHOWN / 10;
     print_string(actual_text, actual, from);
     print_string(expected_text, expected, from);
-    fail_with(message, "", expected_text, actual_text);
+    fail_with(message, "", expected_text, actual_text, 0);
 }
 
 static void print_ints(char text[VALUE], const int *values, int count, int from) {
@@ -108,5 +109,5 @@ void expect_ints(const int *actual, int actual_count, const int *expected, int e
     char expected_text[VALUE];
     print_ints(actual_text, actual, actual_count, from);
     print_ints(expected_text, expected, expected_count, from);
-    fail_with(message, "", expected_text, actual_text);
+    fail_with(message, "", expected_text, actual_text, same < actual_count ? actual[same] : 0);
 }

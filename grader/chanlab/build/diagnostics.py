@@ -13,7 +13,7 @@ _UNPLACED = re.compile(r"^(?:fatal )?error: (.*byte order mark.*)$", re.MULTILIN
 # After one of these, clang has lost its place in the file, and what follows is mostly its guesses.
 _DERAILING = re.compile(
     r"^expected |^unterminated|^unknown type name|^type specifier missing|^use of undeclared"
-    r" identifier '(chan|true|false|bool|NULL|[A-Z]\w*)'"
+    r" identifier '(chan|true|false|bool|nullptr|[A-Z]\w*)'"
 )
 
 # How each macro is written, for a call with the wrong number of arguments.
@@ -35,13 +35,15 @@ _HEADERS = {
     "<stdlib.h>": "malloc calloc realloc free exit abort abs qsort rand",
     "<string.h>": "memcpy memmove memset memcmp strlen strcmp strcpy strdup",
     "<assert.h>": "assert",
+    "<unistd.h>": "sleep usleep close",
     '"todo.h"': "todo",
 }
 _WAITING = (
     "To wait for a goroutine, receive from a channel that it sends on, since no sleep is sure to "
     "be long enough. To let time pass, use time_sleep(SECOND)."
 )
-# Names that a learner reaches for, where an #include is not the cure.
+_USES_GO_H = re.compile(r"\bgo\.h\b|\b(go|go_copy|chan|chan_\w+)\(")
+# Names that a user of go.h reaches for, where an #include is not the cure.
 _INSTEAD = {"sleep": _WAITING, "usleep": _WAITING, "close": "A channel is closed by chan_close(c)."}
 
 _ONE_POINTER = "The function must take exactly one pointer, as in `static void work(Job *job)`."
@@ -63,6 +65,7 @@ class _Complaint:
     notes: str
     macros: tuple[str, ...]  # being expanded, outermost first
     code: str  # the learner's line
+    uses_go_h: bool  # the file that has that line
 
     def within(self, macro: str) -> bool:
         return any(re.fullmatch(macro, name) for name in self.macros)
@@ -178,7 +181,7 @@ def _undeclared(c: _Complaint) -> tuple[str, str] | None:
         if header
         else "Check its spelling, that it is declared above this line, and the #include lines."
     )
-    return f"`{name}` is not declared", _INSTEAD.get(name, advice)
+    return f"`{name}` is not declared", _INSTEAD.get(name, advice) if c.uses_go_h else advice
 
 
 # What to add to clang's words: (clang's message, advice).
@@ -222,7 +225,8 @@ def parse(output: str, sources: Sources) -> list[Diagnostic]:
             notes += note[5]
         place = sources.place(file, int(line), int(column))
         macros = tuple(re.findall(r"macro '(\w+)'", notes))
-        complaint = _Complaint(_plain(message), notes, macros, place.text)
+        uses_go_h = any(map(_USES_GO_H.search, sources.lines[place.file]))
+        complaint = _Complaint(_plain(message), notes, macros, place.text, uses_go_h)
         said, advice = _explain(complaint)
         diagnostic = Diagnostic(
             "warning" if severity == "warning" else "error", said, place, advice

@@ -29,6 +29,7 @@ class Program:
     uses_files: bool
     copies: Mapping[str, str] = field(default_factory=dict)  # folder compiled from: real folder
     confinement: tuple[str, ...] | None = None  # the runner's options, unless it is the user's own
+    has_threads: bool = False  # it uses pthreads and not go.h, so reports speak of threads
 
 
 def _fixed_unit(lab: Lab, file: Path, sanitizer: Sanitizer) -> Unit:
@@ -113,6 +114,8 @@ def build_step(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Itera
             step_fingerprint(step, solution),
             warnings,
             uses_files=False,
+            has_threads=symbol_rules.uses_threads(compiler.all_symbols([*fixed, own]))
+            and not symbol_rules.uses_goroutines(own.symbols),
             copies={scratch: str(folder)},
             confinement=tuple(confine.runner_options([*submitted.copies, *public])),
         )
@@ -160,5 +163,10 @@ def build_files(
         linked = processes.each(lambda s: compiler.link([built[s]], s, work), built)
         libraries = dict(zip(built, linked, strict=True))
         yield Program(
-            libraries, sources, fingerprint, warnings, symbol_rules.uses_files(own.symbols)
+            libraries,
+            sources,
+            fingerprint,
+            warnings,
+            symbol_rules.uses_files(own.symbols),
+            has_threads=not symbol_rules.uses_goroutines(own.symbols),
         )

@@ -14,14 +14,6 @@ def split_lines(content: bytes) -> tuple[str, ...]:
     return tuple(re.split(r"\r\n|\n|\r", content.decode("utf-8-sig", errors="replace")))
 
 
-def assigned_name(call: Place | None) -> str:
-    """What the call's result is assigned to. The runner finds this itself, as
-    symbols_assigned_name, in all but the hidden tests, which it may not read."""
-    before = call.text.encode()[: call.column - 1].decode(errors="replace") if call else ""
-    found = re.search(r"([A-Za-z_](?:[\w.\[\]]|->)*)\s*=\s*$", before[-200:])
-    return found[1] if found else ""
-
-
 @dataclass
 class Sources:
     """`own` holds the learner's files as they were compiled. None means that all are theirs."""

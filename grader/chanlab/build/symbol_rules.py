@@ -57,6 +57,8 @@ _RENAMED = (
 
 _FILE_CALLS = "fopen* open* creat* mkdir* rmdir rename* unlink* remove truncate*".split()
 
+_THREAD_CALLS = "pthread_* sem_* thrd_* mtx_* cnd_*".split()
+
 TEST_ONLY = "It belongs to the tests. A solution must also work where there are none."
 
 _TEST_CALLS = Ban(
@@ -158,6 +160,17 @@ def banned(symbols: Symbols, bans: Iterable[Ban]) -> list[tuple[str, str]]:
         for name in sorted(symbols.used - symbols.defined)
         if _matches(name, ban.calls) or _matches(source_name(name), ban.calls)
     ]
+
+
+def uses_threads(symbols: Symbols) -> bool:
+    return any(_matches(name, _THREAD_CALLS) for name in symbols.used)
+
+
+def uses_goroutines(symbols: Symbols) -> bool:
+    """Whether it uses anything of chanlab's headers that a pthreads program has no use for."""
+    return any(
+        is_go_h(name) and source_name(name) not in ("todo", "panic") for name in symbols.used
+    )
 
 
 def uses_files(symbols: Symbols) -> bool:

@@ -10,7 +10,7 @@ from chanlab.course.lab import PLAIN, SKELETONS, Step
 from chanlab.learner import guidance
 from chanlab.learner.progress import Progress
 from chanlab.model.errors import ChanlabError
-from chanlab.report import text
+from chanlab.report import advice, text
 from chanlab.report.text import Line
 from chanlab.system import files
 
@@ -32,8 +32,8 @@ def hint(progress: Progress, step: Step) -> list[Line]:
     progress.note(step, hints=min(progress[step].hints + 1, len(step.hints)))
     record = progress[step]
     lines = [guidance.title(step)]
-    if advice := guidance.advice(step, record.verdict, record.kind):
-        lines += [Line(), Line(f"About your `{record.verdict}`: {advice}", "advice", prose=True)]
+    if said := advice.choose(record.kind, step.verdict_hints.get(record.verdict, "")):
+        lines += [Line(), Line(f"About your `{record.verdict}`: {said}", "advice", prose=True)]
     for level, words in enumerate(step.hints[: record.hints], 1):
         lines += [Line(), Line(f"Hint {level} of {len(step.hints)}", "heading")]
         lines += guidance.paragraphs(words)

@@ -4,10 +4,9 @@ import re
 
 from chanlab.course.lab import Step
 from chanlab.learner.progress import Progress, State
-from chanlab.model import c_mistakes
+from chanlab.model.codes import Kind
 from chanlab.model.result import StepResult
 from chanlab.report import failure, summary, text
-from chanlab.report.advice import ADVICE
 from chanlab.report.text import Line
 
 _ROLES: dict[State, text.Role] = {
@@ -33,20 +32,13 @@ def paragraphs(words: str) -> list[Line]:
     ]
 
 
-def advice(step: Step, verdict: str, kind: str) -> str:
-    if kind == "todo":
-        return ""
-    from_lab = "" if kind in c_mistakes.KINDS else step.verdict_hints.get(verdict, "")
-    return " ".join(from_lab.split()) or ADVICE.get(kind, "")
-
-
 def first_failure(step: Step, result: StepResult, with_task: bool = True) -> list[Line]:
     test = result.first_failure
     assert test and test.failure
     lines = summary.failure_heading(result, test)
-    if test.failure.kind == "todo" and step.task and with_task:
+    if test.failure.kind == Kind.TODO and step.task and with_task:
         lines += [*paragraphs(step.task), Line()]
-    return lines + failure.explain(test, advice(step, test.verdict, c_mistakes.kind(test.failure)))
+    return lines + failure.explain(test, step.verdict_hints.get(test.verdict, ""))
 
 
 def step_row(progress: Progress, step: Step, marked: bool) -> Line:

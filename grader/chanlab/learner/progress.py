@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from chanlab.course.course import Course
 from chanlab.course.lab import Step
-from chanlab.model import c_mistakes
+from chanlab.model.codes import Kind
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult
+from chanlab.report import advice
 from chanlab.system import cache, files
 
 FORMAT = 1
@@ -21,7 +22,7 @@ class Record:
     has_passed: bool = False  # ever
     source: str = ""  # a digest of the step's files at the last check
     verdict: str = ""  # of that check
-    kind: str = ""  # of its failure
+    kind: str = ""  # the topic of its failure, for advice
     hints: int = 0  # shown so far
     asked_for_solution: bool = False
 
@@ -52,7 +53,7 @@ class Progress:
     def state(self, step: Step) -> State:
         record = self[step]
         if not record.has_passed:
-            return "tried" if record.verdict and record.kind != "todo" else "new"
+            return "tried" if record.verdict and record.kind != Kind.TODO else "new"
         if record.source != _source_now(step):
             return "edited"
         return "solved" if record.verdict == "pass" else "broken"
@@ -80,7 +81,7 @@ class Progress:
         failure = result.first_failure.failure if result.first_failure else None
         changes: dict[str, Any] = {"has_passed": True} if result.passed else {}
         changes |= {"source": result.source, "verdict": result.verdict}
-        self.note(step, on_its_own, kind=c_mistakes.kind(failure) if failure else "", **changes)
+        self.note(step, on_its_own, kind=advice.topic(failure) if failure else "", **changes)
 
     def note(self, step: Step, now_on_it: bool = False, **changes: Any) -> None:
         """Changes fields of the step's record, keeping what other processes have noted."""

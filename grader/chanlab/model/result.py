@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from chanlab.model.codes import Code, EventKind, MentionCode, ObjectKind, State
+
 Verdict = Literal[
     "pass",
     "compile-error",
@@ -53,7 +55,7 @@ class Diagnostic:
 class Object:
     """A channel, a timer or a variable. Two are the same only if they are identical."""
 
-    kind: str
+    kind: ObjectKind
     name: str
     made_at: Place | None
     capacity: int = 0  # of a channel
@@ -63,7 +65,7 @@ class Object:
 class Mention:
     """Another place that a failure involves."""
 
-    label: str
+    code: MentionCode
     goroutine: int
     stack: Stack
 
@@ -73,7 +75,7 @@ class Goroutine:
     """A goroutine that was alive at the failure."""
 
     number: int
-    state: str
+    state: State
     stack: Stack
     waits_for: tuple[Object, ...]
 
@@ -95,10 +97,10 @@ class Hold:
 
 @dataclass(frozen=True)
 class Event:
-    """One entry of the journal; harness/core/words.h and harness/sim/journal.c name the kinds."""
+    """One entry of the journal."""
 
-    kind: str
-    detail: str
+    kind: EventKind
+    reason: State | None  # why a goroutine parks
     goroutine: int  # 0 for a timer
     other: int
     object: Object | None
@@ -107,6 +109,7 @@ class Event:
     value: int
     racing: bool
     stack: Stack
+    has_value: bool = False  # `value` is what was read or written
     element: str = ""  # the value that is sent, offered or handed over
     length: int = 0  # of the channel's buffer, after a send or a receive
     awaited: tuple[Object, ...] = ()  # by a goroutine that parks
@@ -114,9 +117,12 @@ class Event:
 
 @dataclass(frozen=True)
 class Failure:
-    kind: str  # finer than the verdict
+    kind: str  # finer than the verdict: the code's Kind, or else why the program was never run
     message: str
     diagnostics: tuple[Diagnostic, ...] = ()  # if the program was never run
+    code: Code | None = None  # if it was
+    arguments: Mapping[str, int | str] = field(default_factory=dict)  # the code's
+    has_threads: bool = False  # the program uses pthreads, and not go.h
     doing: str = ""
     variable: str = ""
     goroutine: int = 0

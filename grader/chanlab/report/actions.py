@@ -1,38 +1,70 @@
-"""From the journal's events to beats: one for each thing that a reader would say was done.
+"""From the journal's events to actions: one for each thing that a reader would say was done.
 
-The journal has several events for one statement. They are gathered into a beat, a locked section
-that nobody interrupts becomes one beat, and repeats are counted.
+The journal has several events for one statement. They are gathered into an action, a locked section
+that nobody interrupts becomes one action, and repeats are counted.
 """
 
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import zip_longest
 
+from chanlab.model.codes import NOTES, EventKind, Kind, State
 from chanlab.model.result import Event, Failure, Object, Place
 from chanlab.report import text
 
-_LONGEST_LOOP = 4  # beats
+_LONGEST_LOOP = 4  # actions
 _LONGEST_SECTION = 6  # lines of source between a lock and its unlock
 
-# How much a beat matters.
-ROUTINE, NORMAL, TELLING, ESSENTIAL = range(4)
-_ROUTINE_KINDS = {"go", "add", "done", "retain", "release", "now", "call", "exit", "mock", "len"}
-OUTCOMES = {"locked", "rlocked", "unlocked", "sent", "received", "count", "value", "end", "wake"}
-OUTCOMES |= {"park", "drained", "refused", "spurious", "timed-out", "several-ready"}
+# How much an action matters.
+ROUTINE, NORMAL, NOTABLE, ESSENTIAL = range(4)
+_ROUTINE_KINDS = {
+    EventKind.GO,
+    EventKind.ADD,
+    EventKind.DONE,
+    EventKind.RETAIN,
+    EventKind.RELEASE,
+    EventKind.NOW,
+    EventKind.CALL,
+    EventKind.EXIT,
+    EventKind.MOCK,
+    EventKind.LEN,
+}
+OUTCOMES = NOTES | {EventKind.END, EventKind.WAKE, EventKind.PARK}
 _BRANCH = re.compile(r"\b(if|for|while|switch|goto)\b|^}")
 _NOT_WORK = re.compile(r"^(#|$)|defer")
-DEFERRED = "unlocks, as deferred"
-_INTERRUPTED = "then is interrupted"
-_LOCKS = ("lock", "rlock")
-_ACCESSES = {"read", "write", "load", "store"}
+_LOCKS = (EventKind.LOCK, EventKind.RLOCK)
+_WRITES = {EventKind.WRITE, EventKind.STORE, EventKind.WRITE_ACCESS}
+_ACCESSES = {EventKind.READ, EventKind.WRITE, EventKind.LOAD, EventKind.STORE}
+
+
+class Remark(StrEnum):
+    """The notes on an action that later passes look for."""
+
+    DEFERRED = "unlocks, as deferred"
+    BLOCKS = "blocks"
+    BLOCKS_FOR_EVER = "blocks for ever"
+    INTERRUPTED = "then is interrupted"
+    ENDS = "then ends"
+    FAILS = "FAILS here"
+
+
+class Derived(StrEnum):
+    """The kinds of action that stand for no single event."""
+
+    SECTION = "section"  # from a lock to its unlock
+    REPEATED = "repeated"
+    FAILURE = "failure"
+    CLOCK = "clock"
+    VERDICT = "verdict"
 
 
 @dataclass
-class Beat:
+class Action:
     goroutine: int
     place: Place | None
     source: str
-    kind: str
+    kind: EventKind | Derived
     time: int
     object: Object | None = None
     weight: int = NORMAL
@@ -48,7 +80,9 @@ class Beat:
     def is_plain_locking(self) -> bool:
         """A lock or unlock at which nothing else happened."""
         return (
-            self.kind in (*_LOCKS, "unlock") and not self.woken and self.notes in ([], [DEFERRED])
+            self.kind in (*_LOCKS, EventKind.UNLOCK)
+            and not self.woken
+            and self.notes in ([], [Remark.DEFERRED])
         )
 
     def note(self, words: str, weight: int = ROUTINE) -> None:
@@ -56,66 +90,75 @@ class Beat:
         self.weight = max(self.weight, weight)
 
 
-def begin(event: Event) -> Beat:
+def begin(event: Event) -> Action:
     place = text.caller(event.stack)
     weight = ROUTINE if event.kind in _ROUTINE_KINDS else NORMAL
     source = text.statement(place.text) if place else ""
-    beat = Beat(event.goroutine, place, source, event.kind, event.time, event.object, weight)
-    beat.direct = not event.stack or place == event.stack[0]
-    verb = "writes" if event.kind.endswith(("write", "store")) else "reads"
-    name = event.object.name if event.object and event.object.name else "it"
-    if event.kind == "go":
-        beat.started.append(event.other)
-    elif event.kind == "choose":
+    action = Action(event.goroutine, place, source, event.kind, event.time, event.object, weight)
+    action.direct = not event.stack or place == event.stack[0]
+    verb = "writes" if event.kind in _WRITES else "reads"
+    name = event.object.name if event.object else ""
+    if event.kind == EventKind.GO:
+        action.started.append(event.other)
+    elif event.kind == EventKind.CHOOSE:
         is_time = event.value >= 10**6 - 1  # no test chooses so large a count
         value = text.duration(event.value) if is_time else str(event.value)
-        beat.note(f"chooses {value}", TELLING)
-    elif event.kind == "fire" and event.object:
-        beat.place = event.object.made_at
-        beat.source = text.code(beat.place)
-        beat.note("fires", TELLING)
-    elif event.kind == "unlock" and beat.direct and source.startswith(("}", "return")):
-        beat.note(DEFERRED)
+        action.note(f"chooses {value}", NOTABLE)
+    elif event.kind == EventKind.FIRE and event.object:
+        action.place = event.object.made_at
+        action.source = text.code(action.place)
+        action.note("fires", NOTABLE)
+    elif event.kind == EventKind.UNLOCK and action.direct and source.startswith(("}", "return")):
+        action.note(Remark.DEFERRED)
     elif event.racing:
         on_channel = event.object and event.object.made_at
-        beat.note("RACE" if on_channel else f"RACE: {verb} {name}", ESSENTIAL)
-    elif event.kind in _ACCESSES and event.detail == "value" and abs(event.value) < 2**31:
-        beat.note(f"{verb} {event.value}" if name == "it" else f"{verb} {name} = {event.value}")
-    return beat
+        action.note("RACE" if on_channel else f"RACE: {verb} {name or 'it'}", ESSENTIAL)
+    elif event.kind in _ACCESSES and event.has_value and abs(event.value) < 2**31:
+        action.note(f"{verb} {event.value}" if not name else f"{verb} {name} = {event.value}")
+    return action
 
 
-def ending(failure: Failure, event: Event) -> Beat:
+def ending(failure: Failure, event: Event) -> Action:
     words = "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
-    return Beat(1, None, words, event.kind, event.time, weight=ESSENTIAL)
+    return Action(1, None, words, event.kind, event.time, weight=ESSENTIAL)
 
 
-def add_outcome(beat: Beat, event: Event) -> None:
-    if event.kind == "wake":
-        beat.woken.append(event.other)
-    elif event.kind == "park":
-        beat.parked = True
-        if event.detail == "sleep":
-            beat.note(f"sleeps {text.duration(event.value)}")
+def add_outcome(action: Action, event: Event) -> None:
+    if event.kind == EventKind.WAKE:
+        action.woken.append(event.other)
+    elif event.kind == EventKind.PARK:
+        action.parked = True
+        if event.reason == State.SLEEP:
+            action.note(f"sleeps {text.duration(event.value)}")
         else:
-            beat.note("waits" if event.detail in ("wait_blocked", "join") else "blocks")
-        if event.detail in ("wait_blocked", "join", "sync.WaitGroup.Wait"):
-            beat.weight = ROUTINE
-    elif event.kind == "drained":
-        name = event.object.name if event.object and beat.kind == "select" else ""
-        beat.note(f"{name or 'it'} is closed")
-    elif event.kind == "refused":
-        beat.note("nothing is ready" if beat.kind == "select" else "it is taken")
-    elif event.kind == "several-ready":
-        beat.note(f"{event.value} cases are ready")
-    elif event.kind == "spurious":
-        beat.note("wakes with no signal, as POSIX allows", ESSENTIAL)
-    elif event.kind == "timed-out":
-        beat.note("times out", TELLING)
-    elif event.kind == "count" and beat.kind == "signal" and event.value == 0 and beat.direct:
-        beat.note("nobody is waiting", TELLING)
-    elif event.kind in ("sent", "received") and beat.kind == "select" and event.object:
-        verb = "sends on" if event.kind == "sent" else "receives from"
-        beat.note(f"{verb} {event.object.name or 'a ' + event.object.kind}")
+            action.note("waits" if event.reason in (State.OTHERS, State.JOIN) else Remark.BLOCKS)
+        if event.reason in (State.OTHERS, State.JOIN, State.GROUP):
+            action.weight = ROUTINE
+    elif event.kind == EventKind.DRAINED:
+        name = event.object.name if event.object and action.kind == EventKind.SELECT else ""
+        action.note(f"{name or 'it'} is closed")
+    elif event.kind == EventKind.REFUSED:
+        action.note("nothing is ready" if action.kind == EventKind.SELECT else "it is taken")
+    elif event.kind == EventKind.SEVERAL_READY:
+        action.note(f"{event.value} cases are ready")
+    elif event.kind == EventKind.SPURIOUS:
+        action.note("wakes with no signal, as POSIX allows", ESSENTIAL)
+    elif event.kind == EventKind.TIMED_OUT:
+        action.note("times out", NOTABLE)
+    elif (
+        event.kind == EventKind.COUNT
+        and action.kind == EventKind.SIGNAL
+        and event.value == 0
+        and action.direct
+    ):
+        action.note("nobody is waiting", NOTABLE)
+    elif (
+        event.kind in (EventKind.SENT, EventKind.RECEIVED)
+        and action.kind == EventKind.SELECT
+        and event.object
+    ):
+        verb = "sends on" if event.kind == EventKind.SENT else "receives from"
+        action.note(f"{verb} {event.object.name or 'a ' + event.object.kind}")
 
 
 def contended_in(events: tuple[Event, ...]) -> set[Object | None]:
@@ -123,81 +166,88 @@ def contended_in(events: tuple[Event, ...]) -> set[Object | None]:
     users: dict[Object | None, set[int]] = {}
     for event in events:
         users.setdefault(event.object, set()).add(event.goroutine)
-    written = {event.object for event in events if event.kind == "write"}
+    written = {event.object for event in events if event.kind == EventKind.WRITE}
     return {one for one in written if len(users[one]) > 1}
 
 
 def is_told(event: Event, contended: set[Object | None]) -> bool:
-    if event.kind in ("read", "write"):
+    if event.kind in (EventKind.READ, EventKind.WRITE):
         return event.object in contended
-    return event.racing or not event.kind.startswith("racy-")
+    return event.racing or event.kind not in (EventKind.READ_ACCESS, EventKind.WRITE_ACCESS)
 
 
-def _resumes(beat: Beat, event: Event) -> bool:
+def _resumes(action: Action, event: Event) -> bool:
     """Whether a wait ended in a way that its first line does not tell."""
-    selected = beat.kind == "select" and event.kind in ("sent", "received")
-    return beat.parked and (selected or event.kind in ("drained", "timed-out"))
+    selected = action.kind == EventKind.SELECT and event.kind in (
+        EventKind.SENT,
+        EventKind.RECEIVED,
+    )
+    return action.parked and (selected or event.kind in (EventKind.DRAINED, EventKind.TIMED_OUT))
 
 
-def _gather(failure: Failure) -> list[Beat]:
-    beats: list[Beat] = []
-    latest: dict[int, Beat] = {}  # by goroutine
+def _gather(failure: Failure) -> list[Action]:
+    actions: list[Action] = []
+    latest: dict[int, Action] = {}  # by goroutine
     contended = contended_in(failure.events)
     for event, following in zip_longest(failure.events, failure.events[1:]):
-        beat = latest.get(event.goroutine)
-        if event.kind == "main-returned":
-            if failure.kind in ("goroutine", "timer"):
-                beats.append(ending(failure, event))
+        action = latest.get(event.goroutine)
+        if event.kind == EventKind.MAIN_RETURNED:
+            if failure.kind in (Kind.GOROUTINE, Kind.TIMER):
+                actions.append(ending(failure, event))
         elif event.kind in OUTCOMES:
-            if beat and _resumes(beat, event):
-                beat = Beat(beat.goroutine, beat.place, beat.source, beat.kind, event.time)
-                beats.append(beat)
-            if beat:
-                add_outcome(beat, event)
+            if action and _resumes(action, event):
+                action = Action(
+                    action.goroutine, action.place, action.source, action.kind, event.time
+                )
+                actions.append(action)
+            if action:
+                add_outcome(action, event)
         elif is_told(event, contended):
-            beat = begin(event)
-            beats.append(beat)
-        if not beat:
+            action = begin(event)
+            actions.append(action)
+        if not action:
             continue
-        latest[event.goroutine] = beat
+        latest[event.goroutine] = action
         switches = following and following.goroutine != event.goroutine
-        if switches and event.goroutine and event.kind not in ("park", "end"):
-            interrupt(beat)
-    return _without_bookkeeping([beat for beat in beats if beat.source])
+        if switches and event.goroutine and event.kind not in (EventKind.PARK, EventKind.END):
+            interrupt(action)
+    return _without_bookkeeping([action for action in actions if action.source])
 
 
-def _without_bookkeeping(beats: list[Beat]) -> list[Beat]:
+def _without_bookkeeping(actions: list[Action]) -> list[Action]:
     """Drops the uneventful among a test's notes, its looks at the clock and the steps of provided
     code. One stays if it is the only sign that a goroutine is running a line of the learner's."""
-    kept: list[Beat] = []
+    kept: list[Action] = []
     parked_at: dict[int, Place | None] = {}  # by goroutine
-    for beat in beats:
-        own = bool(beat.place and beat.place.own)
-        quiet = beat.kind == "mock" or (beat.kind == "now" and not (own and beat.direct))
-        comes_back = own and (not kept or kept[-1].goroutine != beat.goroutine)
-        comes_back = comes_back and parked_at.get(beat.goroutine) != beat.place
-        quiet = quiet or text.is_provided(beat.place)
+    for action in actions:
+        own = bool(action.place and action.place.own)
+        quiet = action.kind == EventKind.MOCK or (
+            action.kind == EventKind.NOW and not (own and action.direct)
+        )
+        comes_back = own and (not kept or kept[-1].goroutine != action.goroutine)
+        comes_back = comes_back and parked_at.get(action.goroutine) != action.place
+        quiet = quiet or text.is_provided(action.place)
         if (
             not quiet
-            or beat.notes not in ([], [DEFERRED])
-            or beat.woken
-            or beat.started
+            or action.notes not in ([], [Remark.DEFERRED])
+            or action.woken
+            or action.started
             or comes_back
         ):
-            kept.append(beat)
-            parked_at[beat.goroutine] = beat.place if beat.parked else None
+            kept.append(action)
+            parked_at[action.goroutine] = action.place if action.parked else None
     return kept
 
 
-def interrupt(beat: Beat) -> None:
-    if not beat.parked and _INTERRUPTED not in beat.notes:
-        own = beat.place and beat.place.own
-        beat.note(_INTERRUPTED, ESSENTIAL if own else TELLING)
+def interrupt(action: Action) -> None:
+    if not action.parked and Remark.INTERRUPTED not in action.notes:
+        own = action.place and action.place.own
+        action.note(Remark.INTERRUPTED, ESSENTIAL if own else NOTABLE)
 
 
-def _section(failure: Failure, lock: Beat, unlock: Beat) -> str | None:
-    """The source between a lock and its unlock, if the two can be told as one beat."""
-    if not (lock.kind in _LOCKS and unlock.kind == "unlock" and not lock.notes):
+def _section(failure: Failure, lock: Action, unlock: Action) -> str | None:
+    """The source between a lock and its unlock, if the two can be told as one action."""
+    if not (lock.kind in _LOCKS and unlock.kind == EventKind.UNLOCK and not lock.notes):
         return None
     start, end = lock.place, unlock.place
     same = lock.goroutine == unlock.goroutine and lock.object is unlock.object
@@ -214,44 +264,47 @@ def _section(failure: Failure, lock: Beat, unlock: Beat) -> str | None:
     return " ".join(work)
 
 
-def _absorbs(beat: Beat, last: Beat) -> bool:
-    """Takes in the beat before it, if that is an earlier turn of the same line."""
-    same = (last.goroutine, last.place, last.time) == (beat.goroutine, beat.place, beat.time)
-    locks_another = beat.direct and beat.kind in _LOCKS and last.object is not beat.object
-    if not same or locks_another or last.weight >= TELLING:
+def _absorbs(action: Action, last: Action) -> bool:
+    """Takes in the action before it, if that is an earlier turn of the same line."""
+    same = (last.goroutine, last.place, last.time) == (action.goroutine, action.place, action.time)
+    locks_another = action.direct and action.kind in _LOCKS and last.object is not action.object
+    if not same or locks_another or last.weight >= NOTABLE:
         return False
-    if {last.kind, beat.kind} <= _ACCESSES and last.notes and beat.notes:
+    if {last.kind, action.kind} <= _ACCESSES and last.notes and action.notes:
         gap = ["..."] if len(last.notes) > 1 else []
-        beat.notes = [last.notes[0], *gap, *beat.notes]
-    elif last.notes == beat.notes[: len(last.notes)]:
-        beat.times += last.times if last.kind == beat.kind and beat.direct else 0
+        action.notes = [last.notes[0], *gap, *action.notes]
+    elif last.notes == action.notes[: len(last.notes)]:
+        action.times += last.times if last.kind == action.kind and action.direct else 0
     else:
         return False
-    beat.started = last.started + beat.started
-    beat.woken = last.woken + beat.woken
+    action.started = last.started + action.started
+    action.woken = last.woken + action.woken
     return True
 
 
-def _fold(failure: Failure, beats: list[Beat]) -> list[Beat]:
-    folded: list[Beat] = []
-    for beat in beats:
-        if folded and (inside := _section(failure, folded[-1], beat)) is not None:
+def _fold(failure: Failure, actions: list[Action]) -> list[Action]:
+    folded: list[Action] = []
+    for action in actions:
+        if folded and (inside := _section(failure, folded[-1], action)) is not None:
             lock = folded.pop()
-            beat.last_line = beat.place.line if beat.place else 0
-            beat.place, beat.source, beat.kind = lock.place, inside, "section"
-            beat.notes = ["under the lock", *(note for note in beat.notes if note != DEFERRED)]
-        if folded and _absorbs(beat, folded[-1]):
+            action.last_line = action.place.line if action.place else 0
+            action.place, action.source, action.kind = lock.place, inside, Derived.SECTION
+            action.notes = [
+                "under the lock",
+                *(note for note in action.notes if note != Remark.DEFERRED),
+            ]
+        if folded and _absorbs(action, folded[-1]):
             folded.pop()
-        folded.append(beat)
+        folded.append(action)
     return folded
 
 
-def _fold_loops(beats: list[Beat]) -> list[Beat]:
+def _fold_loops(actions: list[Action]) -> list[Action]:
     """Keeps one turn of a loop that a goroutine goes round undisturbed."""
-    shapes = [(b.goroutine, b.place, b.time, b.notes, b.woken, b.weight < TELLING) for b in beats]
-    kept: list[Beat] = []
+    shapes = [(b.goroutine, b.place, b.time, b.notes, b.woken, b.weight < NOTABLE) for b in actions]
+    kept: list[Action] = []
     at = 0
-    while at < len(beats):
+    while at < len(actions):
         length = turns = 1
         for size in range(2, _LONGEST_LOOP + 1):
             turn = shapes[at : at + size]
@@ -261,14 +314,14 @@ def _fold_loops(beats: list[Beat]) -> list[Beat]:
             if count > 1 and all(shape[-1] for shape in turn):
                 length, turns = size, count
                 break
-        kept += beats[at : at + length]
+        kept += actions[at : at + length]
         if turns > 1:
             kept[-1].notes = [*kept[-1].notes, f"ends a loop of {turns} rounds"]
         at += length * turns
     return kept
 
 
-def beats_of(failure: Failure, brief: bool) -> list[Beat]:
+def actions_of(failure: Failure, brief: bool) -> list[Action]:
     """Without `brief`, every turn of a loop is told."""
-    beats = _fold(failure, _gather(failure))
-    return _fold_loops(beats) if brief else beats
+    actions = _fold(failure, _gather(failure))
+    return _fold_loops(actions) if brief else actions

@@ -1,16 +1,20 @@
 """One failure, explained: what happened, where, how it came about, and what to do next."""
 
+from chanlab.model.codes import EventKind, Kind, MentionCode, State
 from chanlab.model.result import Diagnostic, Failure, Place, TestResult, blame
-from chanlab.report import livelock, race, story, text, waits
-from chanlab.report.advice import ADVICE
+from chanlab.report import advice, livelock, race, story, text, waits
 from chanlab.report.text import Line
 
 _DIAGNOSTICS = 3
 _DUMPED = 4  # stacks
 _OUTPUT_LINES = 10
 _DUMPING = ("livelock", "panic", "crash", "deadlock")
-_REFUSED_CALLS = ("panic", "fatal", "misuse")  # kinds of failure
-_GO_PREFIXES = {"panic": "panic: ", "fatal": "fatal error: ", "deadlock": "fatal error: "}
+_REFUSED_CALLS = (Kind.PANIC, Kind.FATAL, Kind.MISUSE)
+_GO_PREFIXES: dict[str, str] = {
+    Kind.PANIC: "panic: ",
+    Kind.FATAL: "fatal error: ",
+    Kind.DEADLOCK: "fatal error: ",
+}
 
 
 def diagnostics(found: tuple[Diagnostic, ...]) -> list[Line]:
@@ -36,11 +40,12 @@ def _place(place: Place, is_call: bool) -> Line:
 
 
 def headline(failure: Failure) -> str:
-    return _GO_PREFIXES.get(failure.kind, "") + failure.message
+    prefix = "" if failure.has_threads else _GO_PREFIXES.get(failure.kind, "")
+    return prefix + failure.message
 
 
 def _what_and_where(failure: Failure) -> list[Line]:
-    if failure.kind == "todo":
+    if failure.kind == Kind.TODO:
         at = f"{text.where(failure.place)}: " if failure.place else ""
         return [Line(f"{at}TODO: {failure.message}", "advice", prose=True)]
     first, *rest = headline(failure).split("\n")
@@ -49,24 +54,24 @@ def _what_and_where(failure: Failure) -> list[Line]:
         return [*lines, Line(), *race.describe(failure)]
     if failure.kind in waits.STUCK:
         lines += waits.describe(failure)
-    if failure.stack and failure.kind != "expectation":
+    if failure.stack and failure.kind != Kind.EXPECTATION:
         lines.append(Line(f"  in {text.goroutine(failure, failure.goroutine)}, at"))
     places = dict.fromkeys([*failure.stack[:1], failure.place])
     lines += [_place(p, failure.kind in _REFUSED_CALLS) for p in places if p]
     lines += waits.left_waiting(failure)
     for mention in failure.mentions:
         if place := blame(mention.stack):
-            is_call = mention.label.endswith(("released at", "freed at"))
-            lines += [Line(f"  {text.mentioned(mention)}"), _place(place, is_call)]
+            is_call = mention.code in (MentionCode.RELEASED, MentionCode.FREED)
+            lines += [Line(f"  {text.mentioned(failure, mention)}"), _place(place, is_call)]
     return lines
 
 
 def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
-    if not whole and result.verdict != "limit" and livelock.goes_round(failure):
+    if not whole and result.verdict != "limit" and livelock.is_looping(failure):
         return livelock.describe(failure)
-    chose = any(event.kind == "several-ready" for event in failure.events)
+    chose = any(event.kind == EventKind.SEVERAL_READY for event in failure.events)
     if len({event.goroutine for event in failure.events}) < 2 and not chose and not whole:
-        return latecomers(result, failure)  # with one goroutine, the place says the rest
+        return not_yet_started(result, failure)  # with one goroutine, the place says the rest
     lines, left_out = story.tell(failure, None if whole else story.LINES)
     if not lines or result.verdict == "limit":
         return []
@@ -77,13 +82,13 @@ def _story(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
         Line(),
         Line(f"How it happened{note}:", "heading"),
         *lines,
-        *latecomers(result, failure),
+        *not_yet_started(result, failure),
     ]
 
 
-def latecomers(result: TestResult, failure: Failure) -> list[Line]:
+def not_yet_started(result: TestResult, failure: Failure) -> list[Line]:
     """A goroutine that has done nothing has no line in the story, but may be its cause."""
-    late = [g.number for g in failure.goroutines if g.state == "runnable" and not g.stack]
+    late = [g.number for g in failure.goroutines if g.state == State.RUNNABLE and not g.stack]
     seen = {event.goroutine for event in failure.events}
     late = [number for number in late if number not in seen]
     if not late or result.verdict not in ("wrong", "panic", "crash") or failure.events_lost:
@@ -94,9 +99,9 @@ def latecomers(result: TestResult, failure: Failure) -> list[Line]:
 
 def _dump(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
     needed = result.verdict in _DUMPING or failure.kind in (
-        "goroutine",
-        "goroutines",
-        "stack-overflow",
+        Kind.GOROUTINE,
+        Kind.GOROUTINES,
+        Kind.STACK_OVERFLOW,
     )
     if result.verdict == "deadlock" and len(failure.goroutines) == 1:
         needed = False  # the lines above have said all that there is of it
@@ -106,7 +111,7 @@ def _dump(result: TestResult, failure: Failure, whole: bool) -> list[Line]:
     # As in Go, a panic shows the goroutine that panicked.
     most = 1 if result.verdict in ("panic", "crash", "memory") else _DUMPED
     shown = stacks if whole else stacks[:most]
-    lines = [Line(), Line("Goroutine dump:", "heading")]
+    lines = [Line(), Line(f"{text.noun(failure).capitalize()} dump:", "heading")]
     lines += [Line(line, "quiet") for line in "\n\n".join(shown).split("\n")]
     if len(shown) < len(stacks):
         lines.append(Line(f"...and {text.count(len(stacks) - len(shown), 'more stack')}.", "quiet"))
@@ -133,7 +138,7 @@ def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Lin
     if failure.diagnostics:
         return diagnostics(failure.diagnostics)
     lines = _what_and_where(failure)
-    if failure.kind == "todo":
+    if failure.kind == Kind.TODO:
         return lines
     if failure.doing:
         lines.append(Line(f"The test was {failure.doing}.", prose=True))
@@ -143,8 +148,8 @@ def explain(result: TestResult, hint: str = "", whole: bool = False) -> list[Lin
     if result.warnings:
         lines += [Line(), *diagnostics(result.warnings)]
     lines.append(Line())
-    if advice := hint or ADVICE.get(failure.kind):
-        lines.append(Line(advice, "advice", prose=True))
+    if said := advice.choose(advice.topic(failure), hint):
+        lines.append(Line(said, "advice", prose=True))
     if result.replay and not whole:
         again = f"See it again, or draw it with --html FILE: chanlab replay {result.replay}"
         lines.append(Line(again, "quiet"))

@@ -2,28 +2,32 @@
 
 from collections import Counter
 
+from chanlab.model.codes import Kind
 from chanlab.model.result import Failure
 from chanlab.report import actions, story, text, waits
+from chanlab.report.actions import Derived
 from chanlab.report.text import Line
 
 _SHOWN = 6  # lines
 
 
-def goes_round(failure: Failure) -> bool:
+def is_looping(failure: Failure) -> bool:
     """Whether it ran out of steps, or one goroutine has had the journal all to itself."""
     alone = len({event.goroutine for event in failure.events}) == 1
-    return failure.kind == "endless" or (alone and failure.events_lost > 0)
+    return failure.kind == Kind.ENDLESS or (alone and failure.events_lost > 0)
 
 
-def _repeated(failure: Failure) -> list[actions.Beat]:
+def _repeated(failure: Failure) -> list[actions.Action]:
     """The lines that are run most, in the order in which they come."""
     told = [
         actions.begin(e) for e in failure.events if e.goroutine and e.kind not in actions.OUTCOMES
     ]
-    counts = Counter((beat.goroutine, beat.place, beat.source) for beat in told if beat.source)
+    counts = Counter(
+        (action.goroutine, action.place, action.source) for action in told if action.source
+    )
     most = {line for line, count in counts.most_common(_SHOWN) if count > 1}
     return [
-        actions.Beat(goroutine, place, source, "round", time=0)
+        actions.Action(goroutine, place, source, Derived.REPEATED, time=0)
         for goroutine, place, source in counts
         if (goroutine, place, source) in most
     ]

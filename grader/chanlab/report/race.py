@@ -1,16 +1,21 @@
 """A data race, in the form that Go's race detector uses."""
 
+from chanlab.model.codes import EventKind, Kind, MentionCode, State
 from chanlab.model.result import Event, Failure, Mention, Object, blame
 from chanlab.report import text
 from chanlab.report.text import Line
 
-RACES = ("data-race", "close-race", "free-race")
+RACES = (Kind.DATA_RACE, Kind.CLOSE_RACE, Kind.FREE_RACE)
 _FRAMES = 3
 
 
 def access_words(failure: Failure, access: Mention, first: bool) -> str:
-    verb = access.label.capitalize() if first else f"Previous {access.label}"
-    of = f" of {failure.variable}" if failure.variable and access.label != "free" else ""
+    verb = text.label(access).capitalize() if first else f"Previous {text.label(access)}"
+    of = (
+        f" of {failure.variable}"
+        if failure.variable and access.code is not MentionCode.FREE
+        else ""
+    )
     return f"{verb}{of} by {text.goroutine(failure, access.goroutine)}"
 
 
@@ -33,9 +38,9 @@ def _held_at(failure: Failure, access: Event) -> set[Object | None]:
     for event in failure.events:
         if event is access:
             break
-        if event.kind == "locked" and event.goroutine == access.goroutine:
+        if event.kind == EventKind.LOCKED and event.goroutine == access.goroutine:
             held.add(event.object)
-        elif event.kind == "unlocked":
+        elif event.kind == EventKind.UNLOCKED:
             held.discard(event.object)
     return held
 
@@ -46,20 +51,30 @@ def likely_cause(failure: Failure) -> str:
         return ""
     held = [_held_at(failure, access) for access in racing]
     if all(held):
+        copied = (
+            "a mutex has been copied (by assignment or by value)"
+            if failure.has_threads
+            else "a Mutex has been copied (by assignment, by value or by go_copy)"
+        )
         return (
-            "Each held a lock, but not the same one. If you meant them to be one, a Mutex has been "
-            "copied (by assignment, by value or by go_copy): share a pointer to it instead."
+            f"Each held a lock, but not the same one. If you meant them to be one, {copied}: "
+            "share a pointer to it instead."
         )
     if any(held):
         bare = racing[0 if held[1] else 1]
         return f"Only one held a lock. The one at {text.where(blame(bare.stack))} did not."
     sleeps = (
-        e for e in failure.events if e.detail == "sleep" and e.goroutine == racing[1].goroutine
+        e for e in failure.events if e.reason == State.SLEEP and e.goroutine == racing[1].goroutine
     )
     if sleep := next((e for e in sleeps if e.stack and e.stack[0].own), None):
+        tools = (
+            "pthread_join, a semaphore or a condition variable"
+            if failure.has_threads
+            else "a channel or a WaitGroup"
+        )
         return (
             f"The sleep at {text.where(sleep.stack[0])} does not order them: on a busy machine the "
-            "other goroutine may take longer. Wait for it with a channel or a WaitGroup."
+            f"other {text.noun(failure)} may take longer. Wait for it with {tools}."
         )
     return ""
 
@@ -68,7 +83,7 @@ def whose(failure: Failure, origin: Mention) -> str:
     """Where the memory came from."""
     place = blame(origin.stack)
     about = text.where(place) if place else text.goroutine(failure, origin.goroutine)
-    return f"{origin.label.capitalize()} {about}."
+    return f"{text.label(origin).capitalize()} {about}."
 
 
 def describe(failure: Failure) -> list[Line]:
@@ -78,7 +93,7 @@ def describe(failure: Failure) -> list[Line]:
     for number in (current.goroutine, previous.goroutine):
         origin = failure.origins.get(number)
         if origin and (place := origin.created_at):
-            lines.append(Line(f"Goroutine {number} created at:"))
+            lines.append(Line(f"{text.noun(failure).capitalize()} {number} created at:"))
             lines += [Line(f"  {place.function}()"), Line(f"      {text.where(place)}", "quiet")]
     lines += [Line(whose(failure, other)) for other in others]
     if cause := likely_cause(failure):

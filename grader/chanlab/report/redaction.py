@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
+from enum import Enum
 from typing import Any
 
 from chanlab.model.result import Place, TestResult
@@ -23,9 +24,9 @@ def without_source(
         return file in own or is_shown(file)
 
     def copy(value: Any) -> Any:
-        if isinstance(value, str):
+        if type(value) is str:
             return reword(value)
-        if value is None or isinstance(value, int | float):
+        if value is None or isinstance(value, int | float | Enum):
             return value
         if id(value) not in copies:
             copies[id(value)] = make_copy(value)

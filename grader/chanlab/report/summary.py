@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chanlab.model.codes import Kind
 from chanlab.model.result import StepResult, TestResult
 from chanlab.report import text
 from chanlab.report.text import Line
@@ -29,7 +30,7 @@ def step_line(step: StepResult) -> Line:
 def test_lines(step: StepResult) -> list[Line]:
     """None if every test failed for one reason before it could begin."""
     failures = [test.failure for test in step.tests]
-    if all(failure and (failure.diagnostics or failure.kind == "todo") for failure in failures):
+    if all(failure and (failure.diagnostics or failure.kind == Kind.TODO) for failure in failures):
         return []
     width = max(len(test.name) for test in step.tests)
     return [
@@ -41,7 +42,7 @@ def test_lines(step: StepResult) -> list[Line]:
 
 
 def failure_heading(step: StepResult, test: TestResult) -> list[Line]:
-    if test.failure and (test.failure.diagnostics or test.failure.kind == "todo"):
+    if test.failure and (test.failure.diagnostics or test.failure.kind == Kind.TODO):
         return [Line()]
     hidden = "hidden test" if test.hidden else "test"
     return [Line(), Line(f"{step.id}, {hidden} {test.name}: {test.about}", "heading", True), Line()]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
+from chanlab.model.codes import MENTION_WORDS
 from chanlab.model.result import Failure, Mention, Object, Place, Stack, blame
 
 Role = Literal["plain", "heading", "problem", "quiet", "advice", "good"]
@@ -101,17 +102,30 @@ def function_of(failure: Failure, number: int) -> str:
     return "the test" if number == 1 and origin.function != "main" else origin.function
 
 
+def noun(failure: Failure) -> str:
+    return "thread" if failure.has_threads else "goroutine"
+
+
+def tag(failure: Failure, number: int) -> str:
+    """A goroutine's short name, such as g2, or t2 for a thread."""
+    return f"{noun(failure)[0]}{number}"
+
+
 def goroutine(failure: Failure, number: int) -> str:
     function = function_of(failure, number)
-    return f"goroutine {number} ({function})" if function else f"goroutine {number}"
+    return f"{noun(failure)} {number}" + (f" ({function})" if function else "")
 
 
-def mentioned(mention: Mention) -> str:
+def label(mention: Mention) -> str:
+    """As in "it was freed at". Of an access in a race, it is one word."""
+    return " ".join(MENTION_WORDS[mention.code]).strip()
+
+
+def mentioned(failure: Failure, mention: Mention) -> str:
     """The words that lead up to its place, as in "it was freed by goroutine 2 at"."""
-    if not mention.goroutine:
-        return mention.label
-    what = mention.label.removesuffix(" at")
-    return f"{what} by goroutine {mention.goroutine}{mention.label[len(what) :]}"
+    what, preposition = MENTION_WORDS[mention.code]
+    by = f" by {noun(failure)} {mention.goroutine}" if mention.goroutine else ""
+    return f"{what}{by} {preposition}"
 
 
 class Names:

@@ -4,31 +4,32 @@ import re
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from chanlab.model.codes import Code, EventKind, Kind, State
 from chanlab.model.result import Failure, Goroutine, Hold, Object, Stack, blame
 from chanlab.report import text
 from chanlab.report.text import Line, Names
 
-STUCK = ("deadlock", "goroutine")  # kinds of failure
+STUCK = (Kind.DEADLOCK, Kind.GOROUTINE)
 SHOWN = 6
 _VERBS = {
-    "chan send": "waits to send on {}",
-    "chan receive": "waits to receive from {}",
-    "chan send (nil chan)": "sends on a nil channel, which blocks for ever (no chan_make?)",
-    "chan receive (nil chan)": "receives from a nil channel, which blocks for ever (no chan_make?)",
-    "select": "waits in a select on {}",
-    "select (no cases)": "waits in a select with no cases",
-    "sleep": "sleeps",
-    "sync.Mutex.Lock": "waits to lock {}",
-    "sync.RWMutex.Lock": "waits to lock {} for writing",
-    "sync.RWMutex.RLock": "waits to lock {} for reading",
-    "sync.Cond.Wait": "waits for a signal on {}",
-    "sync.WaitGroup.Wait": "waits for {} to reach zero",
-    "sync.Once.Do": "waits for the first call of {} to return",
-    "join": "waits for another goroutine to end",
-    "semacquire": "waits at {}",
-    "barrier": "waits for the others at {}",
-    "held by the test": "is being held up by the test",
-    "wait_blocked": "waits for the others to block",
+    State.SEND: "waits to send{value} on {objects}",
+    State.RECV: "waits to receive from {objects}",
+    State.SEND_NIL: "sends on a nil channel, which blocks for ever (no chan_make?)",
+    State.RECV_NIL: "receives from a nil channel, which blocks for ever (no chan_make?)",
+    State.SELECT: "waits in a select on {objects}",
+    State.NO_CASES: "waits in a select with no cases",
+    State.SLEEP: "sleeps",
+    State.MUTEX: "waits to lock {objects}",
+    State.WRITER: "waits to lock {objects} for writing",
+    State.READER: "waits to lock {objects} for reading",
+    State.COND: "waits for a signal on {objects}",
+    State.GROUP: "waits for {objects} to reach zero",
+    State.ONCE: "waits for the first call of {objects} to return",
+    State.JOIN: "waits for another {noun} to end",
+    State.SEMAPHORE: "waits at {objects}",
+    State.BARRIER: "waits for the others at {objects}",
+    State.GATE: "is being held up by the test",
+    State.OTHERS: "waits for the others to block",
 }
 
 
@@ -37,9 +38,9 @@ def _holds(failure: Failure, waiter: Goroutine) -> list[Hold]:
 
 
 def _writers_ahead(failure: Failure, reader: Goroutine) -> list[int]:
-    if reader.state != "sync.RWMutex.RLock" or not all(h.shared for h in _holds(failure, reader)):
+    if reader.state != State.READER or not all(h.shared for h in _holds(failure, reader)):
         return []
-    writers = (g for g in failure.goroutines if g.state == "sync.RWMutex.Lock")
+    writers = (g for g in failure.goroutines if g.state == State.WRITER)
     return [g.number for g in writers if g.waits_for == reader.waits_for]
 
 
@@ -69,14 +70,15 @@ def why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
     for hold in _holds(failure, waiter)[:3]:
         holder = text.goroutine(failure, hold.goroutine)
         if hold.goroutine == waiter.number:
-            holder = "this same goroutine"
+            holder = f"this same {text.noun(failure)}"
         gone = "" if hold.goroutine in alive else ", and it has ended without unlocking"
         how = "held for reading" if hold.shared else "held"
         reasons.append(f"{how} by {holder} since {text.where(blame(hold.stack))}{gone}")
     complete = bool(failure.events) and not failure.events_lost
-    if waiter.state == "sync.Mutex.Lock" and waiter.waits_for and not reasons and complete:
-        reasons.append("nobody has locked it: it is a copy of a Mutex that was locked")
-    if waiter.state == "sync.WaitGroup.Wait" and waiter.waits_for:
+    if waiter.state == State.MUTEX and waiter.waits_for and not reasons and complete:
+        mutex = "mutex" if failure.has_threads else "Mutex"
+        reasons.append(f"nobody has locked it: it is a copy of a {mutex} that was locked")
+    if waiter.state == State.GROUP and waiter.waits_for:
         reasons += _waitgroup_state(failure, waiter.waits_for[0])
     return [*reasons, *_nil_cases(waiter), *_started_by(failure, waiter)]
 
@@ -84,7 +86,7 @@ def why_stuck(failure: Failure, waiter: Goroutine) -> list[str]:
 def _nil_cases(waiter: Goroutine) -> list[str]:
     """The journal has only the channels that a select waits on. Its line may have more cases."""
     line = text.statement(waiter.stack[0].text) if waiter.stack else ""
-    if waiter.state != "select" or not waiter.waits_for or line.count("chan_select(") != 1:
+    if waiter.state != State.SELECT or not waiter.waits_for or line.count("chan_select(") != 1:
         return []
     nil = len(re.findall(r"\bon_(?:send|recv|recv_ok)\(", line)) - len(waiter.waits_for)
     verb = "is" if nil == 1 else "are"
@@ -95,14 +97,16 @@ def _started_by(failure: Failure, waiter: Goroutine) -> list[str]:
     """One that waits in provided code, as an idle actor does, has no line of the learner's."""
     if not text.is_provided(text.caller(waiter.stack)):
         return []
-    starts = (e.stack for e in failure.events if e.kind == "go" and e.other == waiter.number)
+    starts = (
+        e.stack for e in failure.events if e.kind == EventKind.GO and e.other == waiter.number
+    )
     return [f"started at {text.where(p)}: {text.code(p)}" for p in map(text.caller, starts)]
 
 
 def _waitgroup_state(failure: Failure, group: Object) -> list[str]:
-    counts = [e.value for e in failure.events if e.kind == "count" and e.object is group]
-    added = {e.object for e in failure.events if e.kind == "add"}
-    strays = [e for e in failure.events if e.kind == "done" and e.object not in added]
+    counts = [e.value for e in failure.events if e.kind == EventKind.COUNT and e.object is group]
+    added = {e.object for e in failure.events if e.kind == EventKind.ADD}
+    strays = [e for e in failure.events if e.kind == EventKind.DONE and e.object not in added]
     reasons = [f"its counter is still {counts[-1]}"] if counts else []
     if strays and not failure.events_lost:
         place = text.where(blame(strays[0].stack))
@@ -110,10 +114,15 @@ def _waitgroup_state(failure: Failure, group: Object) -> list[str]:
     return reasons
 
 
-def waiting(state: str, objects: tuple[Object, ...], names: Names) -> str:
-    """What a goroutine in that state does, such as "waits to lock mu"."""
+def waiting(
+    failure: Failure, state: State, objects: tuple[Object, ...], names: Names, value: str = ""
+) -> str:
+    """What a goroutine in that state does, such as "waits to lock mu". `value` is one that it
+    waits to send."""
     listed = ", ".join(names[one] for one in objects) or "it"
-    return _VERBS.get(state, "is still running").format(listed)
+    return _VERBS.get(state, "is still running").format(
+        objects=listed, noun=text.noun(failure), value=value and f" {value}"
+    )
 
 
 def groups(failure: Failure) -> list[list[Goroutine]]:
@@ -131,16 +140,16 @@ def groups(failure: Failure) -> list[list[Goroutine]]:
 
 def group_words(failure: Failure, group: list[Goroutine], names: Names) -> str:
     waiter = group[0]
-    verb = waiting(waiter.state, waiter.waits_for, names)
-    if waiter.state == "select" and not waiter.waits_for and failure.events:
-        verb = _VERBS["select"].format("nil channels only, which blocks for ever")
+    verb = waiting(failure, waiter.state, waiter.waits_for, names)
+    if waiter.state == State.SELECT and not waiter.waits_for and failure.events:
+        verb = _VERBS[State.SELECT].format(objects="nil channels only, which blocks for ever")
     others = len(group) - 1
     more = f", as {'does' if others == 1 else 'do'} {text.count(others, 'other')}" if others else ""
     return f"{text.goroutine(failure, waiter.number)} {verb}{more}"
 
 
-def cycle_words(ring: list[int]) -> str:
-    chain = " waits for ".join(f"goroutine {number}" for number in ring[:2])
+def cycle_words(failure: Failure, ring: list[int]) -> str:
+    chain = " waits for ".join(f"{text.noun(failure)} {number}" for number in ring[:2])
     chain += "".join(f", which waits for {number}" for number in [*ring[2:], ring[0]])
     return f"The cycle: {chain}."
 
@@ -155,20 +164,20 @@ def describe_groups(failure: Failure, found: list[list[Goroutine]]) -> list[Line
         lines += [Line(f"      {reason}") for reason in why_stuck(failure, group[0])]
     if len(found) > SHOWN:
         rest = sum(len(group) for group in found[SHOWN:])
-        lines.append(Line(f"  ...and {text.count(rest, 'more goroutine')}", "quiet"))
+        lines.append(Line(f"  ...and {text.count(rest, f'more {text.noun(failure)}')}", "quiet"))
     return lines
 
 
 def describe(failure: Failure) -> list[Line]:
     lines = describe_groups(failure, groups(failure))
     if len(ring := cycle(failure)) > 1:
-        lines.append(Line(f"  {cycle_words(ring)}", "problem", prose=True))
+        lines.append(Line(f"  {cycle_words(failure, ring)}", "problem", prose=True))
     return lines
 
 
 def left_waiting(failure: Failure) -> list[Line]:
     """If the failure is the end of something that is still waited on, those who wait."""
-    if failure.kind != "misuse" or not failure.message.endswith("still waits on"):
+    if failure.code is not Code.RELEASED_UNDER_WAITER:
         return []
     ended = [event.object for event in failure.events[-1:]]
     left = tuple(g for g in failure.goroutines if any(one in ended for one in g.waits_for))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chanlab.build import toolchain
 from chanlab.course.lab import Step
+from chanlab.model.codes import Kind
 from chanlab.model.result import StepResult
 from chanlab.search.search import Budget
 from chanlab.system import cache, files
@@ -30,7 +31,7 @@ def _inputs(step: Step, solution: Mapping[str, bytes]) -> str:
 
 def _hung_in_the_kernel(result: StepResult) -> bool:
     """The one failure that the machine may have had a hand in."""
-    return any(test.failure and test.failure.kind == "stuck" for test in result.tests)
+    return any(test.failure and test.failure.kind == Kind.STUCK for test in result.tests)
 
 
 def slot(step: Step, folder: Path, budget: Budget) -> Path:

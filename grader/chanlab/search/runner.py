@@ -9,8 +9,8 @@ from typing import Any
 
 from chanlab.build import confine, toolchain
 from chanlab.build.program import Program
-from chanlab.build.sources import assigned_name
 from chanlab.build.toolchain import Sanitizer
+from chanlab.model.codes import Code, EventKind, MentionCode, ObjectKind, State
 from chanlab.model.errors import ChanlabError, Quit
 from chanlab.model.result import (
     Event,
@@ -55,7 +55,7 @@ def _cannot_start(sanitizer: Sanitizer, said: str) -> ChanlabError:
 def command(
     program: Program, sanitizer: Sanitizer, options: Sequence[str], names: Sequence[str]
 ) -> list[str | Path]:
-    options = [*(program.confinement or ()), *options]
+    options = [*(program.confinement or ()), *["--threads"] * program.has_threads, *options]
     return [toolchain.runner(sanitizer).path, *options, program.libraries[sanitizer], *names]
 
 
@@ -92,7 +92,7 @@ def _real_paths(text: str, program: Program) -> str:
 
 def _test(data: dict[str, Any], program: Program, sanitizer: Sanitizer) -> TestResult:
     failure = _failure(data["failure"], program) if "failure" in data else None
-    if failure and data["verdict"] == "interrupted":
+    if failure and failure.code is Code.QUIT:
         raise Quit(f"{failure.message}, in {data['name']}\n\n{failure.dump}")
     return TestResult(
         name=data["name"],
@@ -125,21 +125,28 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
         return tuple(places[index] for index in holder["stack"] if index >= 0)
 
     objects = [
-        Object(o["kind"], o["name"] or assigned_name(at), at, o["capacity"])
+        Object(ObjectKind(o["kind"]), o["name"], place(o["made_at"]), o["capacity"])
         for o in data["objects"]
-        for at in [place(o["made_at"])]
     ]
+    code = Code(data["code"])
     return Failure(
-        kind=data["kind"],
+        kind=code.kind,
+        code=code,
+        arguments={one["name"]: one["value"] for one in data["arguments"] if one["name"]},
+        has_threads=program.has_threads,
         message=data["message"],
         doing=data["doing"],
         variable=data["variable"],
         goroutine=data["goroutine"],
         stack=stack(data["at"]),
         time=data["time"],
-        mentions=tuple(Mention(m["label"], m["goroutine"], stack(m)) for m in data["mentions"]),
+        mentions=tuple(
+            Mention(MentionCode(m["code"]), m["goroutine"], stack(m)) for m in data["mentions"]
+        ),
         goroutines=tuple(
-            Goroutine(g["number"], g["state"], stack(g), tuple(objects[i] for i in g["waits_for"]))
+            Goroutine(
+                g["number"], State(g["state"]), stack(g), tuple(objects[i] for i in g["waits_for"])
+            )
             for g in data["goroutines"]
         ),
         origins={
@@ -152,8 +159,9 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
         ),
         events=tuple(
             Event(
-                kind=e["kind"],
-                detail=e["detail"],
+                kind=EventKind(e["kind"]),
+                reason=State(e["reason"]) if e["reason"] else None,
+                has_value=bool(e["has_value"]),
                 goroutine=e["goroutine"],
                 other=e["other"],
                 object=objects[e["object"]] if e["object"] >= 0 else None,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chanlab.build.program import Program
 from chanlab.build.toolchain import Sanitizer
+from chanlab.model.codes import Kind
 from chanlab.model.result import TestResult
 from chanlab.search import runner, tokens
 from chanlab.system import processes
@@ -64,7 +65,7 @@ def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:
         return False
     if race_build.passed:
         return True
-    if race_build.verdict == "race" and memory_build.failure.kind == "use-after-scope":
+    if race_build.verdict == "race" and memory_build.failure.kind == Kind.USE_AFTER_SCOPE:
         return False
     if race_build.failure and race_build.failure.kind == memory_build.failure.kind:
         return False  # the race build names variables better

@@ -59,7 +59,7 @@ static void start_edit(Shrinker *s, Edit edit) {
 Shrinker *shrink_begin(const Outcome *failure) {
     Shrinker *s = shared_memory(sizeof *s);
     s->verdict = failure->verdict;
-    s->kind = failure->kind;
+    s->kind = failure_table[failure->code].kind;
     s->site = site_of(failure);
     plan_copy(&s->best, &failure->plan);
     start_edit(s, DROP);
@@ -177,7 +177,7 @@ static void judge(Shrinker *s) {
         return;
     }
     s->work += outcome->work;
-    if (outcome->verdict != s->verdict || strcmp(outcome->kind, s->kind) != 0 ||
+    if (outcome->verdict != s->verdict || strcmp(failure_table[outcome->code].kind, s->kind) != 0 ||
         site_of(outcome) != s->site || cost(&outcome->plan) >= cost(&s->best))
         return;
     plan_copy(&s->best, &outcome->plan);

@@ -231,32 +231,32 @@ TEST(a_finished_send_needs_no_reference, "pass", .must_free = true) {
     }
 }
 
-TEST(send_on_closed, "panic: panic: send on closed channel") {
+TEST(send_on_closed, "panic: send_on_closed") {
     Ints c = chan_make(int, 1);
     chan_close(c);
     chan_send(c, 1);
 }
 
-TEST(close_twice, "panic: panic: close of closed channel") {
+TEST(close_twice, "panic: close_of_closed") {
     Ints c = chan_make(int, 0);
     chan_close(c);
     chan_close(c);
 }
 
-TEST(close_nil, "panic: panic: close of nil channel") {
+TEST(close_nil, "panic: close_of_nil") {
     Ints nil = nullptr;
     chan_close(nil);
 }
 
-TEST(negative_capacity, "panic: panic: makechan: size out of range") {
+TEST(negative_capacity, "panic: channel_size") {
     chan_make(int, -1);
 }
 
-TEST(huge_capacity, "panic: panic: makechan: size out of range") {
+TEST(huge_capacity, "panic: channel_size") {
     chan_make(int, LONG_MAX);
 }
 
-TEST(unbuffered_send_alone, "deadlock: all goroutines are asleep - deadlock! | [chan send]:") {
+TEST(unbuffered_send_alone, "deadlock: deadlock | [chan send]:") {
     chan_send(chan_make(int, 0), 1);
 }
 

@@ -72,7 +72,7 @@ TEST(goroutines_outlive_their_parents, "pass", .schedules = 20) {
     wg_wait(&wg);
 }
 
-TEST(go_of_null, "panic: fatal: go of nil func value") {
+TEST(go_of_null, "panic: go_of_nil") {
     void (*nothing)(void *) = nullptr;
     go(nothing, nullptr);
 }
@@ -121,7 +121,7 @@ static void give_up(void *) {
     panic("%d%% %s", 100, "lost");
 }
 
-TEST(a_panic_anywhere_ends_all, "panic: panic: 100% lost | goroutine 2 [running]:") {
+TEST(a_panic_anywhere_ends_all, "panic: message=100% lost | goroutine 2 [running]:") {
     go(give_up, nullptr);
     chan_recv(chan_make(int, 0), nullptr);
 }
@@ -183,18 +183,18 @@ TEST(a_stopped_timer_never_fires, "deadlock: goroutine 1 [chan receive]:") {
     chan_recv(t->c, nullptr);
 }
 
-TEST(ticker_with_no_period, "panic: panic: non-positive interval for NewTicker") {
+TEST(ticker_with_no_period, "panic: ticker_period | is_reset=False") {
     ticker_new(0);
 }
 
-TEST(ticker_reset_to_no_period, "panic: panic: non-positive interval for Ticker.Reset") {
+TEST(ticker_reset_to_no_period, "panic: ticker_period | is_reset=True") {
     ticker_reset(ticker_new(HOUR), -1);
 }
 
-TEST(send_on_a_timers_channel, "panic: receive-only") {
+TEST(send_on_a_timers_channel, "panic: timer_channel_written") {
     chan_send(timer_new(HOUR)->c, 1);
 }
 
-TEST(close_a_timers_channel, "panic: receive-only") {
+TEST(close_a_timers_channel, "panic: timer_channel_written") {
     chan_close(timer_new(HOUR)->c);
 }

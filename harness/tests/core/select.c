@@ -185,17 +185,17 @@ TEST(many_cases, "pass", .schedules = 20) {
     wg_wait(&wg);
 }
 
-TEST(send_case_on_closed, "panic: panic: send on closed channel") {
+TEST(send_case_on_closed, "panic: send_on_closed") {
     make_both(0);
     chan_close(a);
     chan_select(on_recv(b, nullptr), on_send(a, 1), on_default);
 }
 
-TEST(two_defaults, "panic: multiple defaults in select") {
+TEST(two_defaults, "panic: select_defaults") {
     chan_select(on_default, on_default);
 }
 
-TEST(negative_count, "panic: a select takes 0 to 1024 cases, not -1") {
+TEST(negative_count, "panic: select_size | count=-1") {
     chan_select_array(nullptr, -1);
 }
 

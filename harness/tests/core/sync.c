@@ -58,7 +58,7 @@ TEST(mutex_is_not_reentrant, "deadlock: goroutine 1 [sync.Mutex.Lock]:") {
     mutex_lock(&mu);
 }
 
-TEST(unlock_unlocked, "panic: fatal: sync: unlock of unlocked mutex") {
+TEST(unlock_unlocked, "panic: unlock_of_unlocked") {
     mutex_unlock(&mu);
 }
 
@@ -101,16 +101,16 @@ TEST(no_read_under_own_write, "deadlock: goroutine 1 [sync.RWMutex.RLock]:") {
     rwmutex_rlock(&rw);
 }
 
-TEST(runlock_unlocked, "panic: fatal: sync: RUnlock of unlocked RWMutex") {
+TEST(runlock_unlocked, "panic: rwmutex_not_locked | is_write=False") {
     rwmutex_runlock(&rw);
 }
 
-TEST(runlock_of_a_write_lock, "panic: fatal: sync: RUnlock of unlocked RWMutex") {
+TEST(runlock_of_a_write_lock, "panic: rwmutex_not_locked | is_write=False") {
     rwmutex_lock(&rw);
     rwmutex_runlock(&rw);
 }
 
-TEST(unlock_of_a_read_lock, "panic: fatal: sync: Unlock of unlocked RWMutex") {
+TEST(unlock_of_a_read_lock, "panic: rwmutex_not_locked | is_write=True") {
     rwmutex_rlock(&rw);
     rwmutex_unlock(&rw);
 }
@@ -146,11 +146,11 @@ TEST(a_missing_done, "deadlock: goroutine 1 [sync.WaitGroup.Wait]:") {
     wg_wait(&wg);
 }
 
-TEST(one_done_too_many, "panic: panic: sync: negative WaitGroup counter") {
+TEST(one_done_too_many, "panic: negative_counter") {
     wg_done(&wg);
 }
 
-TEST(counter_overflows, "panic: panic: sync: negative WaitGroup counter") {
+TEST(counter_overflows, "panic: negative_counter") {
     wg_add(&wg, INT_MAX);
     wg_add(&wg, 1);
 }
@@ -192,7 +192,7 @@ TEST(a_signal_is_not_kept, "deadlock: goroutine 1 [sync.Cond.Wait]:") {
     cond_wait(&cv, &mu);
 }
 
-TEST(wait_without_the_mutex, "panic: fatal: sync: unlock of unlocked mutex") {
+TEST(wait_without_the_mutex, "panic: unlock_of_unlocked") {
     cond_wait(&cv, &mu);
 }
 

@@ -104,15 +104,15 @@ CASE(fences_order, "pass") {
     pass_message(memory_order_acq_rel, RELAXED, ACQUIRE, RELAXED);
 }
 
-CASE(a_relaxed_store_does_not, "race: data-race") {
+CASE(a_relaxed_store_does_not, "race: data_race") {
     pass_message(RELAXED, RELAXED, ACQUIRE, ACQUIRE);
 }
 
-CASE(a_relaxed_load_does_not, "race: data-race") {
+CASE(a_relaxed_load_does_not, "race: data_race") {
     pass_message(RELEASE, RELEASE, RELAXED, RELAXED);
 }
 
-CASE(fences_the_wrong_way_round_do_not, "race: data-race") {
+CASE(fences_the_wrong_way_round_do_not, "race: data_race") {
     pass_message(ACQUIRE, RELAXED, RELAXED, RELEASE);
 }
 
@@ -123,7 +123,7 @@ static void *fence_too_early(void *) {
     return nullptr;
 }
 
-CASE(a_fence_before_the_data_does_not, "race: data-race") {
+CASE(a_fence_before_the_data_does_not, "race: data_race") {
     start(fence_too_early, 0);
     while (!flag) {
     }
@@ -182,7 +182,7 @@ static void *mix(void *plainly) {
     return nullptr;
 }
 
-CASE(atomic_beside_plain, "race: data-race") {
+CASE(atomic_beside_plain, "race: data_race") {
     run(mix, 2);
 }
 
@@ -193,7 +193,7 @@ static void *set_volatile(void *) {
     return nullptr;
 }
 
-CASE(volatile_is_not_atomic, "race: data-race") {
+CASE(volatile_is_not_atomic, "race: data_race") {
     start(set_volatile, 0);
     while (!ready) {
     }

@@ -40,7 +40,7 @@ static void *read_the_clock(void *) {
     return nullptr;
 }
 
-CASE(a_clock_writes_its_result, "race: data-race") {
+CASE(a_clock_writes_its_result, "race: data_race") {
     run(read_the_clock, 2);
 }
 
@@ -242,20 +242,21 @@ CASE(quick_exit_has_its_own_functions, "pass: ab 1") {
     quick_exit(0);
 }
 
-CASE(a_status_is_wrong, "wrong: exits with status 3") {
+CASE(a_status_is_wrong, "wrong: exits_with_status | status=3") {
     join(start(call_exit, 3));
 }
 
-CASE(err_exits, "wrong: status 2 | no luck: No such file") {
+CASE(err_exits, "wrong: exits_with_status | status=2 | no luck: No such file") {
     errno = ENOENT;
     err(2, "no %s", "luck");
 }
 
-CASE(error_exits_only_with_a_status, "wrong: status 4 | first\n | second: No such file") {
+CASE(error_exits_only_with_a_status,
+     "wrong: exits_with_status | status=4 | first\n | second: No such file") {
     error(0, 0, "first");
     error(4, ENOENT, "second");
 }
 
-CASE(abort_is_a_crash, "crash: calls abort()") {
+CASE(abort_is_a_crash, "crash: abort_called") {
     abort();
 }

@@ -77,7 +77,7 @@ CASE(kinds_of_mutex, "pass") {
     check_errorcheck();
 }
 
-CASE(lock_twice, "deadlock: [sync.Mutex.Lock]") {
+CASE(lock_twice, "deadlock: [mutex lock]") {
     pthread_mutex_lock(&mutex);
     pthread_mutex_lock(&mutex);
 }
@@ -87,21 +87,21 @@ static void *unlock(void *) {
     return nullptr;
 }
 
-CASE(unlock_by_another, "panic: that another thread holds") {
+CASE(unlock_by_another, "panic: unlock_of_anothers") {
     pthread_mutex_lock(&mutex);
     run(unlock, 1);
 }
 
-CASE(lock_after_destroy, "memory: after it was destroyed") {
+CASE(lock_after_destroy, "memory: destroyed_object") {
     pthread_mutex_destroy(&mutex);
     pthread_mutex_lock(&mutex);
 }
 
-CASE(lock_without_init, "memory: call pthread_mutex_init") {
+CASE(lock_without_init, "memory: unset_posix_object | function=pthread_mutex_init") {
     pthread_mutex_lock(malloc(sizeof mutex));
 }
 
-CASE(rwlock_without_init, "memory: call pthread_rwlock_init") {
+CASE(rwlock_without_init, "memory: unset_posix_object | function=pthread_rwlock_init") {
     pthread_rwlock_rdlock(malloc(sizeof rwlock));
 }
 
@@ -135,13 +135,13 @@ CASE(wakeups_can_be_spurious, "wrong: shared > 0") {
     join(taker);
 }
 
-CASE(a_lost_signal_is_not_rescued, "deadlock: [sync.Cond.Wait]") {
+CASE(a_lost_signal_is_not_rescued, "deadlock: [condition wait]") {
     pthread_t taker = start(take_one, false);
     add_locked(nullptr);
     join(taker);
 }
 
-CASE(wait_without_the_mutex, "panic: without holding its mutex") {
+CASE(wait_without_the_mutex, "panic: wait_without_mutex") {
     pthread_cond_wait(&cond, &mutex);
 }
 
@@ -154,7 +154,7 @@ static void *wait_with_own_mutex(void *) {
     return nullptr;
 }
 
-CASE(two_mutexes_at_once, "panic: with another mutex") {
+CASE(two_mutexes_at_once, "panic: wait_with_other_mutex") {
     run(wait_with_own_mutex, 2);
 }
 
@@ -247,7 +247,7 @@ CASE(readers_overtake_writers, "pass") {
     read_twice_beside_a_writer();
 }
 
-CASE(unless_writers_are_preferred, "deadlock: [sync.RWMutex.RLock]") {
+CASE(unless_writers_are_preferred, "deadlock: [rwlock read lock]") {
     rwlock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     read_twice_beside_a_writer();
 }
@@ -296,7 +296,7 @@ static void *add_between_rounds(void *) {
     return nullptr;
 }
 
-CASE(a_barrier_orders_only_across_it, "race: data-race") {
+CASE(a_barrier_orders_only_across_it, "race: data_race") {
     pthread_barrier_init(&barrier, nullptr, 2);
     run(add_between_rounds, 2);
 }
@@ -327,12 +327,12 @@ CASE(semaphores, "pass") {
     FAILS(sem_post(&sem), EOVERFLOW);
 }
 
-CASE(two_units_are_no_lock, "race: data-race") {
+CASE(two_units_are_no_lock, "race: data_race") {
     sem_init(&sem, 0, 2);
     run(add_with_a_unit, 2);
 }
 
-CASE(no_unit, "deadlock: [semacquire]") {
+CASE(no_unit, "deadlock: [semaphore wait]") {
     sem_init(&sem, 0, 0);
     sem_wait(&sem);
 }

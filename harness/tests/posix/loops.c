@@ -184,6 +184,6 @@ CASE(retry_until_it_holds, "pass") {
     assert(flag == 4);
 }
 
-SIMULATED(a_spin_that_nobody_ends, "livelock: no end in sight") {
+SIMULATED(a_spin_that_nobody_ends, "livelock: endless") {
     run(spin_until_flag, 1);
 }

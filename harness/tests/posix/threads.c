@@ -17,7 +17,7 @@ CASE(create_and_join_order_and_carry_values, "pass") {
     assert(shared == 2);
 }
 
-CASE(unordered_threads_race, "race: data-race") {
+CASE(unordered_threads_race, "race: data_race") {
     run(add_one, 2);
 }
 
@@ -85,13 +85,13 @@ CASE(main_may_exit_first, "pass: after main\ngoodbye 1\n") {
     leave();
 }
 
-CASE(join_twice, "panic: already been joined") {
+CASE(join_twice, "panic: joined_twice") {
     pthread_t thread = start(add_one, 0);
     join(thread);
     join(thread);
 }
 
-CASE(join_of_nothing, "memory: does not come from pthread_create") {
+CASE(join_of_nothing, "memory: unknown_thread") {
     join(0);
 }
 

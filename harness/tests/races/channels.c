@@ -11,27 +11,27 @@ TEST(receive_before_send_ends, "pass") {
     play(0, "write maybe_sleep receive", "maybe_sleep send read");
 }
 
-TEST(after_a_blocked_send, "race: data-race") {
+TEST(after_a_blocked_send, "race: data_race") {
     play(0, "send write", "sleep receive sleep read");
 }
 
-TEST(after_a_send_to_a_blocked_receiver, "race: data-race") {
+TEST(after_a_send_to_a_blocked_receiver, "race: data_race") {
     play(0, "sleep send write", "receive sleep read");
 }
 
-TEST(after_a_blocked_receive, "race: data-race") {
+TEST(after_a_blocked_receive, "race: data_race") {
     play(0, "receive write", "sleep send sleep read");
 }
 
-TEST(after_a_receive_from_a_blocked_sender, "race: data-race") {
+TEST(after_a_receive_from_a_blocked_sender, "race: data_race") {
     play(0, "sleep receive write", "send sleep read");
 }
 
-TEST(two_exchanges_are_unordered, "race: data-race") {
+TEST(two_exchanges_are_unordered, "race: data_race") {
     play(0, "write send", "receive", "sleep send", "sleep receive read");
 }
 
-TEST(a_queued_sender_is_not_met, "race: data-race") {
+TEST(a_queued_sender_is_not_met, "race: data_race") {
     play(0, "send", "write sleep send", "sleep sleep receive read", "sleep sleep sleep receive");
 }
 
@@ -49,15 +49,15 @@ TEST(a_blocked_send_before_its_receive, "pass") {
     play(1, "send write send", "sleep receive receive read");
 }
 
-TEST(receive_is_not_before_its_send, "race: data-race") {
+TEST(receive_is_not_before_its_send, "race: data_race") {
     play(1, "write receive", "sleep send read");
 }
 
-TEST(send_two_is_not_before_receive_one, "race: data-race") {
+TEST(send_two_is_not_before_receive_one, "race: data_race") {
     play(2, "send write send", "sleep receive read");
 }
 
-TEST(a_blocked_send_is_not_before_the_receive_that_frees_it, "race: data-race") {
+TEST(a_blocked_send_is_not_before_the_receive_that_frees_it, "race: data_race") {
     play(1, "send write send", "sleep receive read");
 }
 
@@ -69,11 +69,11 @@ TEST(receive_one_before_send_three, "pass") {
     play(2, "write maybe_sleep receive", "maybe_sleep send send send read");
 }
 
-TEST(receive_one_is_not_before_send_two, "race: data-race") {
+TEST(receive_one_is_not_before_send_two, "race: data_race") {
     play(2, "send sleep send read", "write receive");
 }
 
-TEST(nor_when_it_was_blocked, "race: data-race") {
+TEST(nor_when_it_was_blocked, "race: data_race") {
     play(2, "sleep send send read", "write receive");
 }
 
@@ -81,15 +81,15 @@ TEST(capacity_one_is_a_lock, "pass") {
     play(1, "send write receive", "send write receive", "send write receive");
 }
 
-TEST(capacity_two_is_not, "race: data-race") {
+TEST(capacity_two_is_not, "race: data_race") {
     play(2, "send write receive", "sleep send write receive");
 }
 
-TEST(senders_are_unordered, "race: data-race") {
+TEST(senders_are_unordered, "race: data_race") {
     play(2, "write send", "sleep send read");
 }
 
-TEST(receivers_are_unordered, "race: data-race") {
+TEST(receivers_are_unordered, "race: data_race") {
     play(2, "send send", "write receive", "sleep receive read");
 }
 
@@ -99,7 +99,7 @@ TEST(close_before_the_receive_that_sees_it, "pass") {
     play(choose(0, 1), "write maybe_sleep close", "maybe_sleep receive read", "receive read");
 }
 
-TEST(close_is_not_before_a_buffered_value, "race: data-race") {
+TEST(close_is_not_before_a_buffered_value, "race: data_race") {
     play(1, "send write close", "sleep receive read");
 }
 
@@ -107,27 +107,27 @@ TEST(close_before_the_receive_after_the_buffer, "pass") {
     play(1, "send write close", "sleep receive receive read");
 }
 
-TEST(after_close, "race: data-race") {
+TEST(after_close, "race: data_race") {
     play(0, "sleep close write", "receive sleep read");
 }
 
-TEST(a_blocked_receive_is_not_before_close, "race: data-race") {
+TEST(a_blocked_receive_is_not_before_close, "race: data_race") {
     play(0, "write receive", "sleep close read");
 }
 
-TEST(those_who_see_the_closure_are_unordered, "race: data-race") {
+TEST(those_who_see_the_closure_are_unordered, "race: data_race") {
     play(0, "close", "write receive", "sleep receive read");
 }
 
-TEST(send_then_unordered_close, "race: close-race") {
+TEST(send_then_unordered_close, "race: close_race") {
     play(1, "send", "sleep close");
 }
 
-TEST(failed_send_then_unordered_close, "race: close-race") {
+TEST(failed_send_then_unordered_close, "race: close_race") {
     play(0, "fail_to_send", "sleep close");
 }
 
-TEST(close_under_a_blocked_sender, "race: close-race") {
+TEST(close_under_a_blocked_sender, "race: close_race") {
     play(0, "send", "sleep close");
 }
 
@@ -141,23 +141,23 @@ TEST(receive_and_close_need_no_order, "pass") {
 
 // ---- No edge ----
 
-TEST(len_orders_nothing, "race: data-race") {
+TEST(len_orders_nothing, "race: data_race") {
     play(1, "write send len", "sleep len read");
 }
 
-TEST(a_failed_receive_orders_nothing, "race: data-race") {
+TEST(a_failed_receive_orders_nothing, "race: data_race") {
     play(1, "write send receive fail_to_receive", "sleep fail_to_receive read");
 }
 
-TEST(a_failed_send_orders_nothing, "race: data-race") {
+TEST(a_failed_send_orders_nothing, "race: data_race") {
     play(1, "write send fail_to_send", "sleep fail_to_send read");
 }
 
-TEST(references_order_nothing, "race: data-race") {
+TEST(references_order_nothing, "race: data_race") {
     play(0, "write retain release", "sleep retain release read");
 }
 
-TEST(a_case_not_taken_orders_nothing, "race: data-race") {
+TEST(a_case_not_taken_orders_nothing, "race: data_race") {
     play(0, "write reset timer_or_receive", "sleep sleep sleep fail_to_send read");
 }
 
@@ -167,7 +167,7 @@ TEST(creation_before_firing, "pass") {
     play(0, "write new_timer", "sleep maybe_sleep maybe_sleep its_value read");
 }
 
-TEST(after_creation, "race: data-race") {
+TEST(after_creation, "race: data_race") {
     play(0, "new_timer write", "sleep its_value read");
 }
 
@@ -179,19 +179,19 @@ TEST(reset_before_a_blocked_receiver, "pass") {
     play(0, "sleep write reset", "fired read");
 }
 
-TEST(after_reset, "race: data-race") {
+TEST(after_reset, "race: data_race") {
     play(0, "reset write", "fired read");
 }
 
-TEST(after_reset_with_a_late_receiver, "race: data-race") {
+TEST(after_reset_with_a_late_receiver, "race: data_race") {
     play(0, "reset write", "sleep sleep sleep fired read");
 }
 
-TEST(whoever_runs_as_it_fires_is_unordered, "race: data-race") {
+TEST(whoever_runs_as_it_fires_is_unordered, "race: data_race") {
     play(0, "reset fired read", "sleep write");
 }
 
-TEST(stop_orders_nothing, "race: data-race") {
+TEST(stop_orders_nothing, "race: data_race") {
     play(0, "write reset stop", "sleep stop read");
 }
 
@@ -199,7 +199,7 @@ TEST(reset_before_each_tick, "pass") {
     play(0, "write start_ticks", "tick read", "sleep sleep sleep tick read stop_ticks");
 }
 
-TEST(receivers_of_ticks_are_unordered, "race: data-race") {
+TEST(receivers_of_ticks_are_unordered, "race: data_race") {
     play(0, "start_ticks write tick", "sleep sleep sleep tick read stop_ticks");
 }
 
@@ -212,12 +212,12 @@ static void receive_into_shared(void *) {
     chan_recv(c, &shared);
 }
 
-TEST(a_receive_writes_its_variable, "race: data-race") {
+TEST(a_receive_writes_its_variable, "race: data_race") {
     play(0, "send send", "sleep read");
     go(receive_into_shared, nullptr);
 }
 
-TEST(a_select_writes_its_flag, "race: data-race") {
+TEST(a_select_writes_its_flag, "race: data_race") {
     play(0, "send send");
     go(receive_into_shared, nullptr);
     time_sleep(SECOND);

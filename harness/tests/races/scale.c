@@ -29,11 +29,11 @@ static void crowd_with_two(int size, int first, int second) {
     wg_wait(&wg);
 }
 
-TEST(two_among_1200, "race: data-race", .schedules = 4) {
+TEST(two_among_1200, "race: data_race", .schedules = 4) {
     crowd_with_two(1200, 3, 1100);
 }
 
-TEST(two_among_600_in_a_later_schedule, "race: data-race", .schedules = 40) {
+TEST(two_among_600_in_a_later_schedule, "race: data_race", .schedules = 40) {
     crowd_with_two(600, 3, choose(0, 7) == 5 ? 500 : 3);
 }
 
@@ -56,7 +56,7 @@ TEST(reused_stacks_do_not_race, "pass", .schedules = 1) {
     expect_eq(shared, 3000, "every update");
 }
 
-TEST(a_race_on_reused_stacks, "race: data-race", .schedules = 2) {
+TEST(a_race_on_reused_stacks, "race: data_race", .schedules = 2) {
     come_and_go(2200);
     crowd_with_two(10, 2, 7);
 }
@@ -86,7 +86,7 @@ TEST(no_false_report, "pass", .schedules = 50000) {
 }
 
 // optopt is the C library's, so it is not put back, and can count the schedules.
-TEST(a_race_after_thousands_of_schedules, "race: data-race", .schedules = 50000) {
+TEST(a_race_after_thousands_of_schedules, "race: data_race", .schedules = 50000) {
     choose(0, 1 << 30);
     crowd_with_two(3, 0, ++optopt > 45000);
 }

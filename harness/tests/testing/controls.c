@@ -56,7 +56,7 @@ TEST(choices_shrink_to_the_first, "wrong: chose 10 and 4") {
     fail("chose %d and %d", first, (int)one_of(4, 3, 2));
 }
 
-TEST(an_empty_range, "panic: the test chooses among 0 values") {
+TEST(an_empty_range, "panic: choice_size | count=0") {
     choose(1, 0);
 }
 
@@ -100,7 +100,7 @@ TEST(a_stuck_task_is_a_deadlock, "deadlock: goroutine 1 [join]:") {
     task_wait(task_start(block, nullptr));
 }
 
-TEST(a_forgotten_task_leaks, "leak: 1 goroutine is still there") {
+TEST(a_forgotten_task_leaks, "leak: goroutines_left | count=1") {
     task_start(block, nullptr);
 }
 
@@ -131,14 +131,14 @@ static void look_then_add(void *) {
     }
 }
 
-TEST(two_atomicallys_are_two_steps, "wrong: expected: 2") {
+TEST(two_atomicallys_are_two_steps, "wrong: expected=2") {
     Task *task = task_start(look_then_add, nullptr);
     look_then_add(nullptr);
     task_wait(task);
     expect_eq(steps, 2, "updates");
 }
 
-TEST(atomically_must_not_block, "panic: the test blocks inside `atomically`") {
+TEST(atomically_must_not_block, "panic: blocks_in_atomically") {
     atomically {
         time_sleep(SECOND);
     }
@@ -192,7 +192,7 @@ static void call_instant(void *) {
     mock_serve(&instant);
 }
 
-TEST(calls_with_no_latency_can_overlap, "wrong: actual: 2") {
+TEST(calls_with_no_latency_can_overlap, "wrong: actual=2") {
     go(call_instant, nullptr);
     call_instant(nullptr);
     wait_blocked();

@@ -21,47 +21,47 @@ TEST(true_expectations_pass, "pass") {
     expect_eq(calls, 5, "each argument is evaluated once");
 }
 
-TEST(fail_formats, "wrong: expectation: 3 of 100% %s") {
+TEST(fail_formats, "wrong: message=3 of 100% %s") {
     fail("%d of %s", 3, "100% %s");
 }
 
-TEST(expect_false, "wrong: expectation: item 2") {
+TEST(expect_false, "wrong: message=item 2") {
     expect(false, "item %d", 2);
 }
 
-TEST(eq, "wrong: sum\n  expected: 4294967297\n    actual: 1") {
+TEST(eq, "wrong: sum | expected=4294967297 | actual=1") {
     expect_eq(1, (INT64_C(1) << 32) + 1, "sum");
 }
 
-TEST(le, "wrong: expected: at most -2\n    actual: -1") {
+TEST(le, "wrong: expected=at most -2 | actual=-1") {
     expect_le(-1, -2, "size");
 }
 
-TEST(ge, "wrong: expected: at least 2\n    actual: 1") {
+TEST(ge, "wrong: expected=at least 2 | actual=1") {
     expect_ge(1, 2, "size");
 }
 
-TEST(time, "wrong: expected: 1.5s\n    actual: 1.500000001s") {
+TEST(time, "wrong: expected=1.5s | actual=1.500000001s") {
     expect_time(1500 * MILLISECOND + 1, 1500 * MILLISECOND, "wait");
 }
 
-TEST(time_le, "wrong: expected: at most 0s\n    actual: 20ms") {
+TEST(time_le, "wrong: expected=at most 0s | actual=20ms") {
     expect_time_le(20 * MILLISECOND, 0, "wait");
 }
 
-TEST(time_ge, "wrong: expected: at least 2.5us\n    actual: 999ns") {
+TEST(time_ge, "wrong: expected=at least 2.5us | actual=999ns") {
     expect_time_ge(999, 2500, "wait");
 }
 
-TEST(times_that_differ_print_differently, "wrong: expected: 3600s\n    actual: 3600.000000001s") {
+TEST(times_that_differ_print_differently, "wrong: expected=3600s | actual=3600.000000001s") {
     expect_time(HOUR + 1, HOUR, "wait");
 }
 
-TEST(str, "wrong: expected: \"ab\"\n    actual: \"a\"") {
+TEST(str, "wrong: expected=\"ab\" | actual=\"a\"") {
     expect_str("a", "ab", "name");
 }
 
-TEST(null_str, "wrong: expected: \"\"\n    actual: NULL") {
+TEST(null_str, "wrong: expected=\"\" | actual=NULL") {
     expect_str(nullptr, "", "name");
 }
 
@@ -73,7 +73,7 @@ TEST(long_strs_show_where_they_differ, "wrong: 007\" | 008\"") {
     expect_str(actual, expected, "text");
 }
 
-TEST(ints, "wrong: expected: [1 2 3]\n    actual: [1 2]") {
+TEST(ints, "wrong: expected=[1 2 3] | actual=[1 2]") {
     expect_ints((int[]){1, 2}, 2, (int[]){1, 2, 3}, 3, "values");
 }
 
@@ -89,11 +89,11 @@ TEST(doing_is_the_latest, "deadlock: waiting for reply 2") {
     chan_recv(chan_make(int, 0), nullptr);
 }
 
-TEST(todo_says_what_to_write, "wrong: todo: the loop") {
+TEST(todo_says_what_to_write, "wrong: todo | task=the loop") {
     todo("the loop");
 }
 
-TEST(exit_is_refused, "forbidden: exit(0) would end the tests") {
+TEST(exit_is_refused, "forbidden: exit_in_test | status=0") {
     exit(0);
 }
 
@@ -104,15 +104,15 @@ TEST(unfreed_memory_passes_by_default, "pass") {
     chan_make(int, 0);
 }
 
-TEST(must_free_memory, "leak: memory is never freed", .must_free = true) {
+TEST(must_free_memory, "leak: memory_not_freed", .must_free = true) {
     kept = malloc(1);
 }
 
-TEST(must_free_a_channel, "leak: a channel is never released", .must_free = true) {
+TEST(must_free_a_channel, "leak: channel_not_released", .must_free = true) {
     chan_make(int, 0);
 }
 
-TEST(must_free_a_timer, "leak: a timer is never freed", .must_free = true) {
+TEST(must_free_a_timer, "leak: timer_not_freed", .must_free = true) {
     timer_stop(timer_new(SECOND));
 }
 

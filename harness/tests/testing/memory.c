@@ -28,7 +28,7 @@ static void keep_eight_bytes(int number) {
     kept[number] = malloc(8);
 }
 
-TEST(a_small_hoard_is_seen, "wrong: actual: 8008", .schedules = 1) {
+TEST(a_small_hoard_is_seen, "wrong: actual=8008", .schedules = 1) {
     expect_steady_memory(keep_eight_bytes, "rounds");
 }
 

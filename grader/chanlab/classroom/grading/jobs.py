@@ -10,7 +10,7 @@ from chanlab.build import confine, toolchain
 from chanlab.classroom.grading.outcome import Outcome, TestOutcome
 from chanlab.course.course import Course
 from chanlab.course.lab import Step
-from chanlab.learner import guidance
+from chanlab.model.codes import Kind
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Failure, TestResult
 from chanlab.report import failure, picture, redaction
@@ -118,8 +118,8 @@ def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOut
         return plain
     safe = _for_the_student(replace(result, failure=_shortened(result.failure)), root, exam)
     assert safe.failure
-    hint = guidance.advice(step, safe.verdict, safe.failure.kind)
-    has_run = not safe.failure.diagnostics and safe.failure.kind != "todo"
+    hint = step.verdict_hints.get(safe.verdict, "")
+    has_run = not safe.failure.diagnostics and safe.failure.kind != Kind.TODO
     return replace(
         plain,
         kind=safe.failure.kind,
@@ -142,7 +142,7 @@ def run(job: Job) -> Outcome:
             (result,) = step_grader.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
         except ChanlabError as error:
             raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
-        if not any(test.failure and test.failure.kind == "stuck" for test in result.tests):
+        if not any(test.failure and test.failure.kind == Kind.STUCK for test in result.tests):
             break
     outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)
     return Outcome(step.id, grader(), outcomes)

@@ -15,6 +15,7 @@ from chanlab.learner import actions, guidance
 from chanlab.learner.progress import Progress
 from chanlab.learner.watch.job import Job
 from chanlab.learner.watch.saves import Saves
+from chanlab.model.codes import Kind
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult, TestResult
 from chanlab.report import failure, picture, summary, text
@@ -167,7 +168,7 @@ class Session:
 
     def _failed_schedule(self) -> TestResult:
         test = self.result.first_failure if self.result else None
-        if not test or not test.replay or not test.failure or test.failure.kind == "todo":
+        if not test or not test.replay or not test.failure or test.failure.kind == Kind.TODO:
             raise ChanlabError("\nNo schedule has failed, so there is none to show.")
         return test
 

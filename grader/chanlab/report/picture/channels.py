@@ -8,11 +8,12 @@ woken side's comes later and moves nothing.
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
+from chanlab.model.codes import EventKind, ObjectKind
 from chanlab.model.result import Event, Object
 from chanlab.report import text
-from chanlab.report.actions import Beat
-from chanlab.report.picture.layout import Sheet
-from chanlab.report.picture.model import CLOCK, Arrow, State
+from chanlab.report.actions import Action
+from chanlab.report.picture.layout import Layout
+from chanlab.report.picture.model import CLOCK, Arrow, Status
 
 _CELLS = 12
 _EMPTY_CELLS = 4  # a larger buffer's free slots are not drawn
@@ -31,46 +32,46 @@ def value_of(event: Event) -> str:
 
 
 class Channels:
-    def __init__(self, sheet: Sheet) -> None:
-        self._sheet = sheet
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
         self._buffers: dict[Object, deque[_Message]] = defaultdict(deque)
         self._closed: set[Object] = set()
         self._wake: Event | None = None  # by the operation under way
         self._served: dict[int, str] = {}  # goroutines yet to run again, and what was done for each
 
-    def follow(self, event: Event, channel: Object, beat: Beat) -> None:
+    def follow(self, event: Event, channel: Object, action: Action) -> None:
         buffer = self._buffers[channel]
-        if event.kind == "close":
+        if event.kind == EventKind.CLOSE:
             self._closed.add(channel)
-        elif event.kind == "timer":  # stopped, reset or freed
+        elif event.kind == EventKind.TIMER:  # stopped, reset or freed
             buffer.clear()
-        elif event.kind == "fire" and not buffer:
-            buffer.append(_Message(text.duration(event.time), CLOCK, self._sheet.dot))
-        elif event.kind == "wake":
-            self._woken(event, channel, beat)
-        elif event.kind in ("sent", "received") and event.goroutine in self._served:
-            beat.note(self._with_channel(self._served.pop(event.goroutine), channel, beat))
-        elif event.kind in ("sent", "received"):
-            move = self._send if event.kind == "sent" else self._receive
-            beat.note(self._with_channel(move(event, channel), channel, beat))
+        elif event.kind == EventKind.FIRE and not buffer:
+            buffer.append(_Message(text.duration(event.time), CLOCK, self._layout.dot))
+        elif event.kind == EventKind.WAKE:
+            self._woken(event, channel, action)
+        elif event.kind in (EventKind.SENT, EventKind.RECEIVED) and event.goroutine in self._served:
+            action.note(self._with_channel(self._served.pop(event.goroutine), channel, action))
+        elif event.kind in (EventKind.SENT, EventKind.RECEIVED):
+            move = self._send if event.kind == EventKind.SENT else self._receive
+            action.note(self._with_channel(move(event, channel), channel, action))
             self._wake = None
-        self._sheet.set(channel, self._state(channel))
+        self._layout.set(channel, self._state(channel))
 
-    def _with_channel(self, words: str, channel: Object, beat: Beat) -> str:
+    def _with_channel(self, words: str, channel: Object, action: Action) -> str:
         """A select's line does not say which channel it was."""
-        name = self._sheet.names[channel]
-        if channel.kind == "timer":
+        name = self._layout.names[channel]
+        if channel.kind == ObjectKind.TIMER:
             return f"receives from {name}"
-        return f"{words}, on {name}" if beat.kind == "select" else words
+        return f"{words}, on {name}" if action.kind == EventKind.SELECT else words
 
-    def _woken(self, event: Event, channel: Object, beat: Beat) -> None:
-        sheet = self._sheet
-        if channel.kind == "timer":
+    def _woken(self, event: Event, channel: Object, action: Action) -> None:
+        layout = self._layout
+        if channel.kind == ObjectKind.TIMER:
             self._hand_over(self._tick(event, channel), event.other)
-        elif channel in self._closed and beat.kind == "close":
-            beat.woken.append(event.other)
-            sheet.arrows.append(
-                Arrow("close", event.goroutine, sheet.dot, event.other, sheet.bottom, "closed")
+        elif channel in self._closed and action.kind == EventKind.CLOSE:
+            action.woken.append(event.other)
+            layout.arrows.append(
+                Arrow("close", event.goroutine, layout.dot, event.other, layout.bottom, "closed")
             )
         else:
             self._wake = event
@@ -78,22 +79,22 @@ class Channels:
     def _tick(self, event: Event, timer: Object) -> _Message:
         """A timer that is due also fires when a receiver looks, and then has no event."""
         buffer = self._buffers[timer]
-        unseen = _Message(text.duration(event.time), CLOCK, self._sheet.top)
+        unseen = _Message(text.duration(event.time), CLOCK, self._layout.top)
         return buffer.popleft() if buffer else unseen
 
     def _draw(self, message: _Message, receiver: int, end: float) -> str:
         if message.sender is None:
             return f"receives {message.value}"
-        self._sheet.arrows.append(
+        self._layout.arrows.append(
             Arrow("message", message.sender, message.sent_at, receiver, end, message.value)
         )
         return f"receives {message.value} from g{message.sender}"
 
     def _hand_over(self, message: _Message, receiver: int) -> None:
-        self._served[receiver] = self._draw(message, receiver, self._sheet.bottom)
+        self._served[receiver] = self._draw(message, receiver, self._layout.bottom)
 
     def _send(self, event: Event, channel: Object) -> str:
-        message = _Message(value_of(event), event.goroutine, self._sheet.dot)
+        message = _Message(value_of(event), event.goroutine, self._layout.dot)
         if self._wake:
             self._hand_over(message, self._wake.other)
             return f"sends {message.value} to g{self._wake.other}"
@@ -104,14 +105,14 @@ class Channels:
         return f"puts {message.value} in the buffer"
 
     def _receive(self, event: Event, channel: Object) -> str:
-        sheet, buffer = self._sheet, self._buffers[channel]
-        if channel.kind == "timer":
-            return self._draw(self._tick(event, channel), event.goroutine, sheet.dot)
+        layout, buffer = self._layout, self._buffers[channel]
+        if channel.kind == ObjectKind.TIMER:
+            return self._draw(self._tick(event, channel), event.goroutine, layout.dot)
         if self._wake:
-            buffer.append(_Message(value_of(self._wake), self._wake.other, sheet.top))
+            buffer.append(_Message(value_of(self._wake), self._wake.other, layout.top))
             self._served[self._wake.other] = f"has sent {buffer[-1].value}"
         self._fit(channel, event.length + 1)
-        return self._draw(buffer.popleft(), event.goroutine, sheet.dot)
+        return self._draw(buffer.popleft(), event.goroutine, layout.dot)
 
     def _fit(self, channel: Object, length: int) -> None:
         """The journal may begin with values in the buffer already."""
@@ -120,13 +121,13 @@ class Channels:
         while len(buffer) > length:
             buffer.popleft()
 
-    def _state(self, channel: Object) -> State:
+    def _state(self, channel: Object) -> Status:
         buffer = self._buffers[channel]
         slots = channel.capacity if channel.capacity <= _EMPTY_CELLS else min(len(buffer), _CELLS)
         cells = tuple(buffer[slot].value if slot < len(buffer) else None for slot in range(slots))
-        if channel.kind == "timer":
-            return State("has fired", cells=cells) if buffer else State("nothing to receive")
+        if channel.kind == ObjectKind.TIMER:
+            return Status("has fired", cells=cells) if buffer else Status("nothing to receive")
         words = f"holds {len(buffer):,} of {channel.capacity:,}"
         if len(buffer) == channel.capacity:
             words = f"full ({channel.capacity:,})" if channel.capacity else "unbuffered"
-        return State(words + (", closed" if channel in self._closed else ""), cells=cells)
+        return Status(words + (", closed" if channel in self._closed else ""), cells=cells)

@@ -3,25 +3,25 @@
 from dataclasses import dataclass, field
 
 from chanlab.model.result import Object
-from chanlab.report.actions import Beat
-from chanlab.report.picture.model import MIDDLE, Arrow, Bar, State
+from chanlab.report.actions import Action
+from chanlab.report.picture.model import MIDDLE, Arrow, Bar, Status
 from chanlab.report.text import Names
 
 Subject = int | Object  # a goroutine by its number, or a channel, a lock or a variable
 
 
 @dataclass
-class Sheet:
+class Layout:
     names: Names
-    beats: list[Beat] = field(default_factory=list)  # one for each row
-    changes: dict[int, dict[Subject, State]] = field(default_factory=dict)  # by row
+    actions: list[Action] = field(default_factory=list)  # one for each row
+    changes: dict[int, dict[Subject, Status]] = field(default_factory=dict)  # by row
     bars: list[Bar] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
 
     @property
     def row(self) -> int:
         """The latest row, which the next three are also of."""
-        return max(len(self.beats) - 1, 0)
+        return max(len(self.actions) - 1, 0)
 
     @property
     def top(self) -> float:
@@ -35,5 +35,5 @@ class Sheet:
     def bottom(self) -> float:
         return self.row + 1
 
-    def set(self, subject: Subject, state: State, row: int | None = None) -> None:
+    def set(self, subject: Subject, state: Status, row: int | None = None) -> None:
         self.changes.setdefault(self.row if row is None else row, {})[subject] = state

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from itertools import count
 
+from chanlab.model.codes import EventKind
 from chanlab.model.result import Event, Failure, Object
-from chanlab.report.actions import DEFERRED, Beat
-from chanlab.report.picture.layout import Sheet
-from chanlab.report.picture.model import Bar, State
+from chanlab.report import text
+from chanlab.report.actions import Action, Remark
+from chanlab.report.picture.layout import Layout
+from chanlab.report.picture.model import Bar, Status
 
 
 @dataclass(frozen=True)
@@ -19,27 +21,30 @@ class _Hold:
 
 
 class Locks:
-    def __init__(self, sheet: Sheet, failure: Failure) -> None:
-        self._sheet = sheet
+    def __init__(self, layout: Layout, failure: Failure) -> None:
+        self._layout = layout
+        self._failure = failure
         self._held: list[_Hold] = []
         self.colours: dict[Object, int] = {}
         for hold in _held_at_first(failure):
             self._take(*hold, start=0)
 
-    def follow(self, event: Event, lock: Object, beat: Beat) -> None:
-        name = self._sheet.names[lock]
-        if event.kind == "unlocked":
+    def follow(self, event: Event, lock: Object, action: Action) -> None:
+        name = self._layout.names[lock]
+        if event.kind == EventKind.UNLOCKED:
             # As in the journal: any goroutine may unlock, but its own hold is the first to end.
             holds = [hold for hold in self._held if hold.lock is lock]
             for hold in sorted(holds, key=lambda hold: hold.goroutine != event.goroutine)[:1]:
-                self._end(hold, self._sheet.dot)
+                self._end(hold, self._layout.dot)
             self._show(lock)
-            deferred = DEFERRED in beat.notes
-            beat.notes = [note for note in beat.notes if note != DEFERRED]
-            beat.note(f"releases {name}" + (", as deferred" if deferred else ""))
+            deferred = Remark.DEFERRED in action.notes
+            action.notes = [note for note in action.notes if note != Remark.DEFERRED]
+            action.note(f"releases {name}" + (", as deferred" if deferred else ""))
         else:
-            self._take(lock, event.goroutine, event.kind == "rlocked", self._sheet.dot)
-            beat.note(f"takes {name}" + (" for reading" if event.kind == "rlocked" else ""))
+            self._take(lock, event.goroutine, event.kind == EventKind.RLOCKED, self._layout.dot)
+            action.note(
+                f"takes {name}" + (" for reading" if event.kind == EventKind.RLOCKED else "")
+            )
 
     def finish(self, end: float) -> None:
         for hold in list(self._held):
@@ -54,17 +59,17 @@ class Locks:
 
     def _end(self, hold: _Hold, end: float) -> None:
         self._held.remove(hold)
-        label = self._sheet.names[hold.lock] + (" (read)" if hold.shared else "")
+        label = self._layout.names[hold.lock] + (" (read)" if hold.shared else "")
         colour = self.colours[hold.lock]
-        self._sheet.bars.append(
+        self._layout.bars.append(
             Bar("held", hold.goroutine, hold.start, end, label, hold.depth, colour)
         )
 
     def _show(self, lock: Object) -> None:
         holds = [hold for hold in self._held if hold.lock is lock]
-        holders = ", ".join(f"g{hold.goroutine}" for hold in holds)
+        holders = ", ".join(text.tag(self._failure, hold.goroutine) for hold in holds)
         how = "held for reading" if any(hold.shared for hold in holds) else "held"
-        self._sheet.set(lock, State(f"{how} by {holders}" if holds else "free"))
+        self._layout.set(lock, Status(f"{how} by {holders}" if holds else "free"))
 
 
 def _held_at_first(failure: Failure) -> list[tuple[Object, int, bool]]:
@@ -73,9 +78,9 @@ def _held_at_first(failure: Failure) -> list[tuple[Object, int, bool]]:
         return []
     held = [(hold.lock, hold.goroutine, hold.shared) for hold in failure.holds]
     for event in reversed(failure.events):
-        if event.kind == "unlocked" and event.object:
+        if event.kind == EventKind.UNLOCKED and event.object:
             held.append((event.object, event.goroutine, False))
-        elif event.kind in ("locked", "rlocked"):
+        elif event.kind in (EventKind.LOCKED, EventKind.RLOCKED):
             holds = [hold for hold in held if hold[0] is event.object]
             for hold in sorted(holds, key=lambda hold: hold[1] != event.goroutine)[:1]:
                 held.remove(hold)

@@ -11,7 +11,7 @@ CLOCK = 0  # the lane of timers
 MIDDLE = 0.5
 
 Tone = Literal["routine", "plain", "telling", "failure"]
-Group = Literal["Channels", "Locks and counters", "Variables", "Goroutines"]
+Group = Literal["Channels", "Locks and counters", "Variables", "Goroutines", "Threads"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Arrow:
 
 
 @dataclass(frozen=True)
-class State:
+class Status:
     """How a goroutine, a channel, a lock or a variable stands, from one row on."""
 
     words: str
@@ -73,7 +73,7 @@ class Row:
     own: bool
     tone: Tone
     minor: bool
-    changes: dict[int, State]  # by index into things
+    changes: dict[int, Status]  # by index into things
 
 
 @dataclass(frozen=True)

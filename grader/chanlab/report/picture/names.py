@@ -2,20 +2,27 @@
 
 import re
 
+from chanlab.model.codes import EventKind
 from chanlab.model.result import Event, Failure, Object
 from chanlab.report.text import Names
 
-_NAMED_BY = ("locked", "rlocked", "unlocked", "count", "park")  # kinds of event
+_NAMED_BY = (
+    EventKind.LOCKED,
+    EventKind.RLOCKED,
+    EventKind.UNLOCKED,
+    EventKind.COUNT,
+    EventKind.PARK,
+)  # kinds of event
 _CALLS = {
-    "send": "chan_send",
-    "receive": "chan_recv",
-    "close": "chan_close",
-    "lock": "lock",
-    "rlock": "lock",
-    "add": "wg_add",
-    "done": "wg_done",
-    "wait": "wait",
-    "park": "on_(?:send|recv|recv_ok)",
+    EventKind.SEND: "chan_send",
+    EventKind.RECV: "chan_recv",
+    EventKind.CLOSE: "chan_close",
+    EventKind.LOCK: "lock",
+    EventKind.RLOCK: "lock",
+    EventKind.ADD: "wg_add",
+    EventKind.DONE: "wg_done",
+    EventKind.WAIT: "wait",
+    EventKind.PARK: "on_(?:send|recv|recv_ok)",
 }
 
 
@@ -24,7 +31,7 @@ def _as_written(event: Event) -> dict[Object, str]:
     if event.kind not in _CALLS or not event.stack or not event.object:
         return {}
     written = re.findall(rf"{_CALLS[event.kind]}\(&?([^,()]*)([,()])", event.stack[0].text)
-    objects = event.awaited if event.kind == "park" else (event.object,)
+    objects = event.awaited if event.kind == EventKind.PARK else (event.object,)
     if len(written) != len(objects):
         return {}
     pairs = zip(objects, written, strict=True)

@@ -2,7 +2,7 @@
 
 const AROUND = 4; // lines of source on each side
 const MOST_THINGS = 60; // in a group, besides those that the step changes
-const GROUPS = ["Variables", "Channels", "Locks and counters", "Goroutines"];
+const GROUPS = ["Variables", "Channels", "Locks and counters", "Goroutines", "Threads"];
 
 let layout;
 let current = data.failing_row;

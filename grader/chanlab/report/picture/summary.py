@@ -4,10 +4,9 @@ import math
 from xml.etree.ElementTree import Element, SubElement
 
 from chanlab.model.result import Failure, TestResult
+from chanlab.report import advice, race, story, text, waits
 from chanlab.report import failure as report
-from chanlab.report import race, story, text, waits
-from chanlab.report.advice import ADVICE
-from chanlab.report.picture.excerpts import cards_of, row_of, unshown
+from chanlab.report.picture.excerpts import excerpts_of, row_of, unshown
 from chanlab.report.picture.timeline import SHORT_CYCLE, Timeline
 
 _LONGEST_RING = 6  # goroutines; the words tell of a longer one
@@ -26,7 +25,7 @@ def _draw_ring(parent: Element, timeline: Timeline, ring: list[int]) -> None:
     across, down = 75 + 25 * len(ring), min(24 + 16 * len(ring), 76)
     width, height = 2 * across + 130, 2 * down + 30
     box = f"{-width / 2} {-height / 2} {width} {height}"
-    words = waits.cycle_words(ring)
+    words = waits.cycle_words(timeline.failure, ring)
     svg = _add(parent, "svg", "ring", viewBox=box, width=width, role="img", aria_label=words)
 
     def at(turn: float, scale: float = 1) -> tuple[float, float]:
@@ -51,8 +50,8 @@ def _draw_ring(parent: Element, timeline: Timeline, ring: list[int]) -> None:
     for turn, number in enumerate(ring):
         lock, following = waiters[number].waits_for[0], ring[(turn + 1) % len(ring)]
         held = any((h.lock, h.goroutine) == (lock, following) for h in timeline.failure.holds)
-        name = text.clip(timeline.sheet.names[lock], 18)
-        node(turn, f"g{number}", "", "waits for")
+        name = text.clip(timeline.layout.names[lock], 18)
+        node(turn, text.tag(timeline.failure, number), "", "waits for")
         node(turn + 0.5, name, "lock", "held by" if held else "promised to")
 
 
@@ -62,10 +61,11 @@ def _remarks(result: TestResult, failure: Failure) -> list[str]:
         remarks += [race.whose(failure, origin) for origin in failure.mentions[2:]]
         remarks.append(race.likely_cause(failure))
     if failure.kind in waits.STUCK and len(ring := waits.cycle(failure)) > 1:
-        remarks.append(waits.cycle_words(ring))
+        remarks.append(waits.cycle_words(failure, ring))
     if failure.kind in waits.STUCK and (more := unshown(failure)):
-        remarks.append(f"The diagram shows {text.count(more, 'more goroutine')} left waiting.")
-    remarks += [line.text for line in report.latecomers(result, failure)]
+        others = text.count(more, f"more {text.noun(failure)}")
+        remarks.append(f"The diagram shows {others} left waiting.")
+    remarks += [line.text for line in report.not_yet_started(result, failure)]
     if failure.events_lost:
         remarks.append("The schedule is long, so only its end is drawn.")
     elif failure.goroutines and not failure.origins:
@@ -87,7 +87,7 @@ def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
     evidence = _add(top, "div", "evidence")
     told = _add(evidence, "div", "told")
     cards = _add(told, "div", "cards")
-    for card in cards_of(timeline):
+    for card in excerpts_of(timeline):
         box = _add(cards, "div", "card failing" if card.failing else "card")
         _add(box, "p", words=card.words[:1].upper() + card.words[1:])
         if card.place:
@@ -105,6 +105,6 @@ def header(result: TestResult, timeline: Timeline, hint: str) -> Element:
 
     if remarks := " ".join(filter(None, _remarks(result, failure))):
         _add(told, "p", "remarks", remarks)
-    if advice := hint or ADVICE.get(failure.kind):
-        _add(told, "p", "advice", advice)
+    if said := advice.choose(advice.topic(failure), hint):
+        _add(told, "p", "advice", said)
     return top

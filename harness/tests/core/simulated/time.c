@@ -128,16 +128,16 @@ TEST(each_tick_goes_to_one_receiver, "pass") {
     ticker_free(t);
 }
 
-TEST(an_ignored_ticker_hides_no_deadlock, "deadlock: all goroutines are asleep") {
+TEST(an_ignored_ticker_hides_no_deadlock, "deadlock: deadlock") {
     ticker_new(MILLISECOND);
     chan_recv(chan_make(int, 0), nullptr);
 }
 
-TEST(a_running_timer_leaks, "leak: a timer is still running | it was started at") {
+TEST(a_running_timer_leaks, "leak: timer_left | is_ticker=False | MENTION_STARTED") {
     timer_new(SECOND);
 }
 
-TEST(a_running_ticker_leaks, "leak: a ticker is still running") {
+TEST(a_running_ticker_leaks, "leak: timer_left | is_ticker=True") {
     ticker_new(SECOND);
 }
 

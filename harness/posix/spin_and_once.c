@@ -7,32 +7,32 @@
 typedef union {
     Once once;
     Mutex mutex;
-} Stand;
+} Backing;
 
-constexpr int MAX_STANDS = 1 << 16;
+constexpr int MAX_BACKINGS = 1 << 16;
 
-static Stand stands[MAX_STANDS];
-static int stand_count;
+static Backing backings[MAX_BACKINGS];
+static int backing_count;
 
-static void forget_stands(void) {
-    stand_count = 0;
+static void forget_backings(void) {
+    backing_count = 0;
 }
 
-static Stand *enter(Op op, int *handle, const char *type, const void *site) {
+static Backing *enter(Op op, int *handle, const char *type, const void *site) {
     sim_point(op, handle, site);
     sync_check(handle, type);
-    if (*handle < 0 || *handle > stand_count)
-        sched_fail(FAULT_MEMORY, "this %s was never initialised", type);
+    if (*handle < 0 || *handle > backing_count)
+        sched_fail(failure_unset_object(type));
     if (*handle == 0) {
-        if (stand_count == MAX_STANDS)
-            sim_fail(VERDICT_LIMIT, "locks", "more than %d spin locks and onces", MAX_STANDS);
-        stands[stand_count] = (Stand){0};
-        *handle = ++stand_count;
-        sim_at_end(forget_stands);
+        if (backing_count == MAX_BACKINGS)
+            sched_fail(failure_too_many_spin_locks(MAX_BACKINGS));
+        backings[backing_count] = (Backing){0};
+        *handle = ++backing_count;
+        sim_at_end(forget_backings);
     }
-    Stand *stand = &stands[*handle - 1];
-    sched_touch(stand);
-    return stand;
+    Backing *backing = &backings[*handle - 1];
+    sched_touch(backing);
+    return backing;
 }
 
 static void call(void *fn) {
