@@ -10,6 +10,11 @@
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
                                      unsigned *line, unsigned *column, char **address);
 
+// The runtime's __asan_report_error has a seventh parameter that its header leaves out. It writes to
+// that parameter's place on the stack, so a call with six would damage the caller's frame.
+void report_error(const void *pc, void *frame, void *stack, void *address, int write, size_t size,
+                  unsigned experiment) __asm__("__asan_report_error");
+
 // The leak checker needs ptrace; the simulator's own heap does that job. Each goroutine gets a
 // store for its locals, so the smallest is asked for.
 EXPORT const char *__asan_default_options(void) {
@@ -63,7 +68,7 @@ void sanitizer_access(const void *address, size_t size, bool write, const void *
     void *bad = __asan_region_is_poisoned((void *)address, size);
     void *frame = __builtin_frame_address(0);
     if (bad)
-        __asan_report_error((void *)site, frame, frame, bad, write, size);
+        report_error(site, frame, frame, bad, write, size, 0);
 }
 
 void sanitizer_atomic(void *address, size_t size, AtomicAccess access, int order,
