@@ -5,6 +5,7 @@ The one thing spared is the network: the kit is given this Python, and the cache
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -52,7 +53,9 @@ class StandIn:
     def __init__(self, root, assignment, *options):
         self.root, self.bundle = root, root / "bundle"
         arguments = ["export", self.name, "--assignment", assignment, "--out", self.bundle]
-        succeeds(chanlab(assignment.parent, *arguments, *options))
+        done = chanlab(assignment.parent, *arguments, *options)
+        succeeds(done)
+        self.directions = done.stdout
         self.set_up()
 
     def lend_python(self, kit):
@@ -111,11 +114,21 @@ class Gradescope(StandIn):
         raw = json.loads(results.read_bytes())
         assert {one["output_format"] for one in (raw, *raw["tests"])} == {"text"}
         assert {one["name_format"] for one in raw["tests"]} == {"text"}
-        return Seen(raw["score"], strings(raw), raw)
+        return Seen(raw["score"], self.before_the_deadline(raw), raw)
+
+    @staticmethod
+    def before_the_deadline(raw):
+        """What a student sees. The total is hidden while any test is."""
+        tests = [test for test in raw["tests"] if test["visibility"] == "visible"]
+        return strings([raw["output"], tests, raw["score"] if tests == raw["tests"] else ""])
 
 
 class PrairieLearn(StandIn):
     name = "prairielearn"
+    # The schema refuses any other, but for `enabled`, which it deprecates.
+    OPTIONS = frozenset(
+        "comment image entrypoint serverFilesCourse timeout enableNetworking environment".split()
+    )
 
     def set_up(self):
         self.build_image()
@@ -125,9 +138,10 @@ class PrairieLearn(StandIn):
         shutil.copytree(self.bundle / "question/tests", grade / "tests")
         write(grade / "student", {"submission.zip": zipped(files)})
         info = json.loads((self.bundle / "question/info.json").read_text())
+        assert set(info["externalGradingOptions"]) <= self.OPTIONS
         words = info["externalGradingOptions"]["entrypoint"].split()
-        run([f"{self.root}{w}" if w[0] == "/" else w for w in words], "/", **environment)
-        if not (grade / "results/results.json").exists():
+        done = run([f"{self.root}{w}" if w[0] == "/" else w for w in words], "/", **environment)
+        if done.returncode != 0 or not (grade / "results/results.json").exists():
             return Seen(None, "Grading failed!")
         content = (grade / "results/results.json").read_bytes()
         assert len(content) < 1_000_000
@@ -140,6 +154,11 @@ class Autolab(StandIn):
     name = "autolab"
 
     def set_up(self):
+        """Tango lists images without their accounts and tags, and wants an exact match."""
+        (built,) = re.findall(r"docker build -t (\S+)", self.directions)
+        ((image, timeout),) = re.findall(r"image (\S+), and a timeout of (\d+)", self.directions)
+        assert image == built.rpartition("/")[2].partition(":")[0], "Image not found"
+        assert len(image) <= 64 and 10 <= int(timeout) <= 900
         self.build_image()
 
     def submit(self, files, **environment):

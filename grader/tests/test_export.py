@@ -37,6 +37,7 @@ FILE = """\
 title = "Homework"
 steps = ["twice/1", "twice/3"]
 seed = 52817
+show_hidden = "always"
 due = 2027-03-05 17:00
 time_zone = "America/New_York"
 points = { "twice/3" = 2 }
@@ -115,6 +116,8 @@ def test_a_submission_without_the_files_costs_no_attempt(on):
 def test_a_broken_grader_gives_no_score(kind, on):
     seen = on(kind).submit(RIGHT, CHANLAB_CLANG=shutil.which("false"))
     assert seen.score is None
+    if kind is PrairieLearn:
+        assert "The grader failed. This is not a zero." in seen.text
     if kind is Autolab:
         assert seen.raw == {"scores": {"01-twice-1": None, "01-twice-3": None}}
 
@@ -290,6 +293,9 @@ def test_the_terms_read_back_as_they_were_set(zone, file, tmp_path):
         ("gradescope --lab twice --out hw.toml.zip", "exists, and was left as it is"),
         ("autolab --lab twice --out new.zip", "is a folder"),
         ("prairielearn --lab twice --timeout 601 --out new", "600 at most"),
+        ("autolab --lab twice --timeout 901 --out new", "900 at most"),
+        ("autolab --lab twice --image chanlab:1 --out new", "without their tags"),
+        ("autolab --lab twice --image me/chanlab --out new", "without their tags"),
         ("classroom50 --assignment hw.toml --out new", "only whole points, and twice/3 has 2.5"),
     ],
 )

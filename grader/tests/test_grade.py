@@ -135,12 +135,12 @@ def test_names_of_students_and_files_stay_text(tmp_path):
 def test_the_pages_link_to_what_is_there(messy):
     course, _ = messy
     page = (course / "out/feedback/bob/index.html").read_text(encoding="utf-8")
-    pictures = re.findall(r'href="([^"#]+)"', page)
-    assert len(pictures) == 3
-    assert all((course / "out/feedback/bob" / name).is_file() for name in pictures)
+    files = re.findall(r'href="([^"#]+)"', page)
+    assert len(files) == 3  # the public tests' pictures, and the source
+    assert all((course / "out/feedback/bob" / name).is_file() for name in files)
     page = (course / "out/index.html").read_text(encoding="utf-8")
     assert re.findall(r"<li>(\d+)<div", page) == list("80000101002")
-    assert re.search(r'>1<td class="tight">01-twice/1\s*<td class="tight fail">deadlock', page)
+    assert re.search(r'1 student</b> in 01-twice/1:\s*<b class="fail">deadlock', page)
 
 
 def test_junit(messy):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from chanlab.classroom import pages
 from chanlab.classroom.assign.assignment import Assignment
@@ -10,7 +11,7 @@ from chanlab.classroom.gradebooks.enrolment import Class
 from chanlab.classroom.gradebooks.gradebook import Grade
 from chanlab.classroom.gradebooks.record import Change, Record
 from chanlab.classroom.gradebooks.uploads import Filled, Uploads
-from chanlab.classroom.grading import by_hand, jobs
+from chanlab.classroom.grading import by_hand, jobs, redaction
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.grading.outputs import Outputs
@@ -79,8 +80,9 @@ def grade_class(
     advance: Callable[[], None],
 ) -> Graded:
     """Calls `advance` for each student. The gradebooks are written last, and whole."""
-    grades, failures, rows = [], pages.Failures(), {}
+    grades, failures, rows = [], pages.Causes(), {}
     exams = {step.id: jobs.Exam.of(step, assignment.seed).digest for step in assignment.steps}
+    now = datetime.now(UTC)
     marked = dispatcher.marks(_found(student, assignment) for student in everybody.penalties)
     for (student, penalty), tested in zip(everybody.penalties.items(), marked, strict=True):
         marks = by_hand.applied(tested, assignment, everybody.decisions[student])
@@ -91,7 +93,8 @@ def grade_class(
         if student is (student.team or [student])[0]:  # a group's members have the same files
             index.add(student.label, marks.found)
         if grade.has_feedback:
-            for name, content in pages.for_student(assignment.title, student, marks, penalty):
+            shown = redaction.for_student(marks, assignment, now)
+            for name, content in pages.for_student(assignment.title, student, shown, penalty):
                 out.write(f"feedback/{student.folder}/{name}", content)
             out.write(f"junit/{student.folder}.xml", junit.as_xml(student.label, marks))
         advance()

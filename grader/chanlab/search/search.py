@@ -25,6 +25,7 @@ class Budget:
     seed: int = 0
     schedules: int | None = None  # None for the subject's default
     quick: bool = False  # find the verdict only: stop at the first failure, and tell no story
+    is_secret: bool = False  # no token may give the seed away
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,22 @@ def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:
     return memory_build.verdict == "memory"
 
 
+def _with_public_token(subject: Subject, result: TestResult, token: tokens.Token) -> TestResult:
+    """The same failure as seed 0 finds it, or else as its whole schedule replays. If neither
+    fails in the same way, it has no token."""
+    assert result.failure
+    others = [replace(token, plan=(), search=(0, 0))]
+    if plan := tokens.public_plan(result.failure.plan):
+        others.append(replace(token, plan=plan, search=()))
+    if token.plan:  # it is short, and quicker to run than a search
+        others.reverse()
+    for other in others:
+        again = repeat(subject, other)
+        if again.failure and again.failure.kind == result.failure.kind:
+            return replace(again, verdict=result.verdict, schedules=result.schedules)
+    return result
+
+
 def _with_token(subject: Subject, result: TestResult, budget: Budget) -> TestResult:
     if not result.failure:
         return result
@@ -83,6 +100,8 @@ def _with_token(subject: Subject, result: TestResult, budget: Budget) -> TestRes
         plan=tokens.short_plan(result.failure.plan),
         search=(budget.seed, budget.schedules or 0),
     )
+    if budget.is_secret and budget.seed and not token.is_public:
+        return _with_public_token(subject, result, token)
     return replace(result, replay=str(token))
 
 

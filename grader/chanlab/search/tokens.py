@@ -3,6 +3,8 @@
 The data is base 32: a format byte, four bytes of the source's fingerprint, the build, a list of
 numbers, and two check bytes. The numbers are the schedule itself. If that would be too long to
 paste, they are the settings of the search that found it, which finds the same one again.
+
+A class is graded with a secret seed, so search.py gives its students only tokens that are public.
 """
 
 import base64
@@ -16,6 +18,8 @@ FORMAT = 1
 MAIN = "main"
 FINGERPRINT_DIGITS = 8
 _LONGEST_PLAN = 48  # bytes
+_LONGEST_WHOLE_PLAN = 10_000  # bytes, where no search can stand for it
+_PUBLIC_FAIRNESS = 1  # a plan's first number seeds fairness, and comes from the search's seed
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,11 @@ class Token:
     plan: tuple[int, ...] = ()
     search: tuple[int, ...] = ()  # seed and schedules (0: the default), if there is no plan
 
+    @property
+    def is_public(self) -> bool:
+        """Whether it holds no seed, and no number that was computed from one."""
+        return self.plan[0] <= _PUBLIC_FAIRNESS if self.plan else self.search[0] == 0
+
     def __str__(self) -> str:
         build = 2 * CHECKED_BUILDS.index(self.sanitizer) + (not self.plan)
         body = bytes([FORMAT, *bytes.fromhex(self.fingerprint), build])
@@ -35,10 +44,16 @@ class Token:
         return ":".join(part for part in (self.target, self.test, data) if part)
 
 
-def short_plan(plan: str) -> tuple[int, ...]:
+def short_plan(plan: str, longest: int = _LONGEST_PLAN) -> tuple[int, ...]:
     """The plan's numbers, or none if they would make a token too long."""
     numbers = tuple(int(number) for number in plan.split(",") if number)
-    return numbers if len(_pack(numbers)) <= _LONGEST_PLAN else ()
+    return numbers if len(_pack(numbers)) <= longest else ()
+
+
+def public_plan(plan: str) -> tuple[int, ...]:
+    """As short_plan, but far longer if need be, and with a seed for fairness that is no secret."""
+    numbers = short_plan(plan, _LONGEST_WHOLE_PLAN)
+    return numbers and (min(numbers[0], _PUBLIC_FAIRNESS), *numbers[1:])
 
 
 def parse(text: str) -> Token:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from chanlab.classroom.assign.lateness import LatePolicy
 from chanlab.classroom.assign.names import folded
+from chanlab.classroom.assign.visibility import RULES, Visibility
 from chanlab.course import schema
 from chanlab.course.course import Course, select
 from chanlab.course.lab import Lab, Step
@@ -29,6 +30,7 @@ class Assignment:
     title: str
     steps: tuple[Step, ...]  # with this assignment's points, tests and hints: grade these
     hints: bool = True
+    visibility: Visibility = field(default_factory=Visibility)  # of the hidden tests
     seed: int = 0  # for grading; a student's own check uses 0
     late: LatePolicy = field(default_factory=LatePolicy)
     rubric: Mapping[str, float] = field(default_factory=dict)  # what is marked by hand: its points
@@ -87,6 +89,7 @@ def load(path: Path) -> Assignment:
         title=" ".join(table["title"].split()),
         steps=tuple(_as_set(path, table, step) for step in _priced_steps(path, table)),
         hints=table.get("hints", True),
+        visibility=_visibility(path, table),
         seed=table.get("seed", 0),
         late=_late_policy(path, table),
         rubric=_rubric(path, table.get("rubric", {})),
@@ -184,15 +187,23 @@ def _as_set(path: Path, table: Table, step: Step) -> Step:
     return step
 
 
-def _zone(path: Path, table: Table) -> tzinfo:
+def _visibility(path: Path, table: Table) -> Visibility:
+    show = table.get("show_hidden", "after_due")
+    if _is_date(show):
+        zone = _zone(path, table, "due" if "due" in table else "show_hidden")
+        show = _moment(show, zone, time(23, 59))
+    return Visibility(show, table.get("explain_hidden", True))
+
+
+def _zone(path: Path, table: Table, key: str = "due") -> tzinfo:
     name = table.get("time_zone")
-    offset: tzinfo | None = getattr(table["due"], "tzinfo", None)
+    offset: tzinfo | None = getattr(table[key], "tzinfo", None)
     if name is None and offset:
         return offset
     try:
         return ZoneInfo(name or "")
     except (LookupError, ValueError, OSError) as error:
-        problem = f"no `time_zone` is called `{name}`" if name else "`due` needs a `time_zone`"
+        problem = f"no `time_zone` is called `{name}`" if name else f"`{key}` needs a `time_zone`"
         raise schema.fault(path, f"{problem}. It must be {_KEYS['time_zone'][0]}") from error
 
 
@@ -239,6 +250,11 @@ _KEYS: dict[str, Kind] = {
     "steps": ('a list such as ["races", "pubsub/3"]', schema.list_of(schema.is_text)),
     "courses": ('a list of folders, such as ["my-labs"]', schema.list_of(schema.is_text)),
     "hidden_tests": schema.SWITCH,
+    "show_hidden": (
+        '"after_due", "always" or "never", or a date such as 2027-03-12, without quotes',
+        lambda value: value in RULES or _is_date(value),
+    ),
+    "explain_hidden": schema.SWITCH,
     "hints": schema.SWITCH,
     "seed": schema.whole(0, 2**32 - 1),
     "due": ("a date such as 2027-03-05 or 2027-03-05 17:00, without quotes", _is_date),

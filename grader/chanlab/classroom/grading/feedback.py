@@ -36,7 +36,8 @@ def score_line(marks: Marks, penalty: Penalty = ON_TIME) -> str:
     causes += ["the adjustment"] * bool(marks.given("adjust"))
     earned = f" ({number(marks.score)} before {listed(causes)})"
     is_changed = bool(causes) and not marks.given("score")
-    return f"Score: {number(score)}/{number(marks.max_score)}{earned * is_changed}."
+    basis = " on the public tests" * marks.is_public_only
+    return f"Score{basis}: {number(score)}/{number(marks.max_score)}{earned * is_changed}."
 
 
 def hand_line(mark: HandMark) -> str:

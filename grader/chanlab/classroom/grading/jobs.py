@@ -137,9 +137,10 @@ def run(job: Job) -> Outcome:
     (step,) = course.select([exam.step])
     tests = tuple(test for test in step.tests if test.name in exam.tests)
     step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
+    budget = Budget(exam.seed, is_secret=True)
     for _ in range(2):  # the machine may have had a hand in "stuck", so it takes two to count
         try:
-            (result,) = step_grader.grade(step, step.lab.folder, [Budget(exam.seed)], job.solution)
+            (result,) = step_grader.grade(step, step.lab.folder, [budget], job.solution)
         except ChanlabError as error:
             raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
         if not any(test.failure and test.failure.kind == Kind.STUCK for test in result.tests):

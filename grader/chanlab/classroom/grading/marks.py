@@ -56,6 +56,7 @@ class Marks:
     found: Found
     steps: tuple[StepMarks, ...]
     by_hand: tuple[HandMark, ...] = ()
+    is_public_only: bool = False  # hidden tests count too, but are left out of these
 
     @property
     def status(self) -> Status:

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -11,12 +11,18 @@ import tomli_w
 from chanlab.classroom.assign import handout
 from chanlab.classroom.assign.assignment import FORMAT, Assignment
 from chanlab.classroom.assign.lateness import LatePolicy
+from chanlab.classroom.assign.visibility import Rule, Visibility
+from chanlab.classroom.grading import redaction
 from chanlab.course.lab import Lab
 from chanlab.course.schema import Table
 from chanlab.learner import scaffold
 from chanlab.system import cache
 
 ASSIGNMENT = "assignment.toml"
+WITHOUT_HIDDEN = (
+    "Students would see what hidden tests find, so the bundle has none, and its scores are not "
+    "final. Run `chanlab grade` on the submissions, or see docs/instructors/hidden-tests.md."
+)
 _SCRIPTS = Path(__file__).with_name("scripts")
 
 Files = dict[str, bytes]
@@ -37,7 +43,7 @@ class Limits:
 @dataclass(frozen=True)
 class Settings:
     limits: Limits
-    image: str  # where the platform grades in an image that the instructor builds
+    image: str = ""  # its name, if the instructor builds an image and has named it
 
 
 class Platform(Protocol):
@@ -73,10 +79,17 @@ def kit() -> Files:
     return scaffold.standalone_kit() | {name: script(name) for name in ("install.sh", "run.sh")}
 
 
-def image_name() -> str:
-    """The tag changes with chanlab, so that an image is never taken for a newer one."""
+def kit_version() -> str:
+    """For an image's name, so that an old image is never taken for a newer one."""
     parts = (part for item in sorted(kit().items()) for part in item)
-    return f"chanlab-grader:{cache.digest(parts)[:12]}"
+    return cache.digest(parts)[:12]
+
+
+def without_hidden(assignment: Assignment) -> Assignment:
+    """For a platform that would show them. If it loses any, its scores say so."""
+    show: Rule = "never" if any(map(redaction.has_hidden, assignment.steps)) else "always"
+    steps = tuple(redaction.only(step, hidden=False) for step in assignment.steps)
+    return replace(assignment, steps=steps, visibility=Visibility(show))
 
 
 def course(assignment: Assignment) -> Files:
@@ -102,7 +115,9 @@ def _terms(assignment: Assignment) -> Table:
     """Points and hints are in each lab.toml."""
     steps = [step.id for step in assignment.steps]
     terms = {"format": FORMAT, "title": assignment.title, "steps": steps, "seed": assignment.seed}
-    return terms | _late_terms(assignment.late)
+    shown: Table = {"show_hidden": assignment.visibility.show}
+    shown |= {"explain_hidden": assignment.visibility.explain}
+    return terms | shown | _late_terms(assignment.late)
 
 
 def _late_terms(late: LatePolicy) -> Table:

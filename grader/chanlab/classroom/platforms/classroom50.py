@@ -27,11 +27,7 @@ _ROOM = 100_000  # GitHub takes 125,000 characters for a release
 
 
 def _public(assignment: Assignment) -> Assignment:
-    steps = tuple(
-        replace(step, tests=tuple(test for test in step.tests if not test.hidden))
-        for step in assignment.steps
-    )
-    return replace(assignment, steps=steps, seed=0, late=LatePolicy())
+    return replace(bundle.without_hidden(assignment), seed=0, late=LatePolicy())
 
 
 def contents(assignment: Assignment, settings: Settings) -> Files:

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import psutil
 
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.lateness import Penalty
-from chanlab.classroom.grading import feedback, marks
+from chanlab.classroom.grading import feedback, marks, redaction
 from chanlab.classroom.grading.marks import Marks, StepMarks, number
 from chanlab.classroom.intake.submission import Found
 from chanlab.classroom.platforms.bundle import Limits
@@ -96,6 +97,21 @@ def as_they_come(assignment: Assignment, found: Found, limits: Limits) -> Iterat
         yield Marks(found, tuple(steps))
 
 
+def as_shown(assignment: Assignment, found: Found, limits: Limits) -> Iterator[Marks]:
+    """As as_they_come, where students read all of the output. Hidden tests that may not be shown
+    do not even run, so that the time and memory that they take give nothing away."""
+    visibility, late = assignment.visibility, assignment.late
+    is_shown = visibility.is_shown(late, datetime.now(UTC))
+    steps = tuple(one if is_shown else redaction.only(one, False) for one in assignment.steps)
+    for so_far in as_they_come(replace(assignment, steps=steps), found, limits):
+        if not is_shown:
+            yield redaction.provisional(so_far, visibility.notice(late))
+        elif visibility.explain:
+            yield so_far
+        else:
+            yield replace(so_far, steps=tuple(map(redaction.unexplained, so_far.steps)))
+
+
 def earned(so_far: Marks) -> float:
     """By the steps that have a score."""
     return round(sum(step.score or 0 for step in so_far.steps), 2)
@@ -106,11 +122,15 @@ def faults(so_far: Marks) -> list[str]:
     return list(dict.fromkeys(step.error for step in so_far.steps if step.error))
 
 
+def log_faults(so_far: Marks) -> None:
+    for fault in faults(so_far):
+        for line in fault.split("\n"):
+            print(f"chanlab: {harmless(line)}", file=sys.stderr)
+
+
 def exit_if_faulty(so_far: Marks) -> None:
-    if said := "\n".join(faults(so_far)):
-        print(
-            *(f"chanlab: {harmless(line)}" for line in said.split("\n")), sep="\n", file=sys.stderr
-        )
+    if faults(so_far):
+        log_faults(so_far)
         sys.exit(2)
 
 

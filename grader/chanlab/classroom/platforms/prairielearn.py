@@ -24,6 +24,10 @@ _ROOM = 400_000  # JSON can double it, and the file must stay within 1 MB
 _NOT_GRADED = "This submission could not be graded, and costs no attempt. The message says why."
 
 
+def _image(settings: Settings) -> str:
+    return settings.image or f"chanlab-grader:{bundle.kit_version()}"
+
+
 def _info(assignment: Assignment, settings: Settings) -> dict[str, Any]:
     entrypoint = "/opt/chanlab/run.sh grade prairielearn /grade/tests /grade"
     return {
@@ -35,12 +39,18 @@ def _info(assignment: Assignment, settings: Settings) -> dict[str, Any]:
         "singleVariant": True,
         "gradingMethod": "External",
         "externalGradingOptions": {
-            "enabled": True,
-            "image": settings.image,
+            "image": _image(settings),
             "entrypoint": f"{entrypoint} {settings.limits.arguments}",
             "timeout": settings.limits.seconds,
         },
     }
+
+
+def _as_bundled(assignment: Assignment) -> Assignment:
+    """A submission is scored once, and the student sees that score at once."""
+    if assignment.visibility.show != "always":
+        assignment = bundle.without_hidden(assignment)
+    return replace(assignment, late=LatePolicy())
 
 
 def contents(assignment: Assignment, settings: Settings) -> Files:
@@ -52,20 +62,22 @@ def contents(assignment: Assignment, settings: Settings) -> Files:
         **bundle.under("image/kit", bundle.kit()),
         "question/info.json": json.dumps(_info(assignment, settings), indent=2).encode() + b"\n",
         "question/question.html": bundle.script("question.html", archive=submit.ARCHIVE),
-        **bundle.under("question/tests", bundle.course(replace(assignment, late=LatePolicy()))),
+        **bundle.under("question/tests", bundle.course(_as_bundled(assignment))),
     }
 
 
 def directions(assignment: Assignment, settings: Settings, out: Path) -> Iterator[str]:
-    yield f"Build the image: docker build -t {settings.image} {out / 'image'}"
+    yield f"Build the image: docker build -t {_image(settings)} {out / 'image'}"
     if "/" in settings.image:
         yield f"Push it: docker push {settings.image}"
     else:
         yield "Push it under your account's name, and put that in info.json, or give it as --image."
     yield f"Copy {out / 'question'} into your course's questions/, under any name."
-    yield f"Add it to an assessment, for {number(assignment.max_score)} points."
+    yield f"Add it to an assessment, for {number(assignment.test_points)} points."
     if assignment.due:
         yield "The bundle deducts nothing for lateness: set that in the assessment's access rules."
+    if _as_bundled(assignment).visibility.show == "never":
+        yield bundle.WITHOUT_HIDDEN
 
 
 def _test(marks: Marks, step: StepMarks) -> dict[str, Any]:
@@ -93,7 +105,8 @@ def results(marks: Marks) -> bytes:
 
 
 def grade(assignment: Assignment, root: Path, limits: Limits) -> None:
+    """It exits with 0 even if the grader failed, or PrairieLearn would discard the explanation."""
     found = find(root / "student", assignment)
-    for marks in marking.as_they_come(assignment, found, limits):
+    for marks in marking.as_shown(assignment, found, limits):
         files.write_whole(root / "results" / "results.json", results(marks))
-    marking.exit_if_faulty(marks)
+    marking.log_faults(marks)

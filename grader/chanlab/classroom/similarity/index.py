@@ -21,9 +21,10 @@ from chanlab.course.lab import Lab
 from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
 
-THRESHOLD = 0.75  # see likeness
+# The likeness that is flagged, from each number of fingerprints up. Short answers agree by nature,
+# so below these only the same text is flagged.
+THRESHOLDS = {100: 0.7, 50: 0.9, 30: 0.97}
 FEWEST = 15  # fingerprints. A shorter answer is never flagged
-SHORT = 50  # fingerprints. Shorter answers agree by nature, so only the same text is flagged
 _LISTED = 24  # files for one fingerprint
 _COMPARED = 8  # files for each new one
 
@@ -71,6 +72,11 @@ def likeness(one: frozenset[int], other: Iterable[int], size: int) -> float:
     return float(len(one.intersection(other)) / (len(one) * size) ** 0.5)
 
 
+def is_flagged(likeness: float, size: int) -> bool:
+    """`size` is the shorter file's."""
+    return any(size >= least and likeness >= enough for least, enough in THRESHOLDS.items())
+
+
 class _Collection:
     def __init__(self) -> None:
         self._by_text: dict[str, Work] = {}
@@ -94,17 +100,24 @@ class _Collection:
     def closest(self, work: Work) -> tuple[Work, Match] | None:
         if twin := self._by_text.get(work.text):
             return twin, Match(work, 1, same_text=True)
-        if len(work.prints) < SHORT:
-            return None
         prints = frozenset(work.prints)
         scores = {
             other: likeness(prints, other.prints, len(other.prints))
             for other in self._candidates(work)
         }
-        best = max(scores, key=scores.__getitem__, default=None)
-        if best is None or scores[best] < THRESHOLD:
-            return None
-        return best, Match(work, scores[best], same_text=False)
+        flagged = (o for o in scores if is_flagged(scores[o], min(len(o.prints), len(prints))))
+        best = max(flagged, key=scores.__getitem__, default=None)
+        return (best, Match(work, scores[best], same_text=False)) if best else None
+
+
+def published(lab: Lab, name: str) -> Iterator[tuple[Path, bytes]]:
+    """The reference's version of a file, and each alternative's."""
+    shown = Path("solutions", lab.name)
+    if (lab.solutions / name).is_file():
+        yield shown / name, (lab.solutions / name).read_bytes()
+    for alternative, path in references.alternatives(lab).items():
+        if content := references.alternative_files(lab, alternative).get(name):
+            yield shown / "alternatives" / path.name / (name if path.is_dir() else ""), content
 
 
 class _File:
@@ -115,13 +128,8 @@ class _File:
         self._skeleton = fingerprints.of(skeleton(lab, name))
         self._known, self._class = _Collection(), _Collection()
         self.groups: dict[Work, Group] = {}
-        shown = Path("solutions", lab.name)
-        if (lab.solutions / name).is_file():
-            self.add(str(shown / name), (lab.solutions / name).read_bytes(), "reference")
-        for alternative, path in references.alternatives(lab).items():
-            if content := references.alternative_files(lab, alternative).get(name):
-                who = shown / "alternatives" / path.name / (name if path.is_dir() else "")
-                self.add(str(who), content, "reference")
+        for who, content in published(lab, name):
+            self.add(str(who), content, "reference")
 
     def add(self, who: str, content: bytes, source: Source) -> None:
         prints = array("I", sorted(fingerprints.of(content) - self._skeleton))

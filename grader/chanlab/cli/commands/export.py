@@ -60,8 +60,10 @@ def export(
         out /= "autograder.zip"
     platform = bundle.platform(name)
     limits = bundle.Limits(timeout or platform.LIMITS.seconds, memory or platform.LIMITS.megabytes)
-    settings = bundle.Settings(limits, image or bundle.image_name())
+    settings = bundle.Settings(limits, image or "")
     packing.pack(out, platform.contents(assignment, settings), wrapped=False)
-    terms = f"{count(len(assignment.steps), 'step')}, {assignment.max_score:g} points"
+    terms = f"{count(len(assignment.steps), 'step')}, {assignment.test_points:g} points"
     show([Line(f"Wrote {out}: {assignment.title} ({terms}).", "good"), Line()])
     show(Line(f"- {direction}") for direction in platform.directions(assignment, settings, out))
+    if assignment.rubric:
+        show([Line("- The rubric is not in the bundle: mark it on the platform.")])
