@@ -207,7 +207,7 @@ def test_gradescope_has_results_after_each_step(file, tmp_path, monkeypatch):
     write(tmp_path / "submission", RIGHT)
     assignment = assignments.load(file)
     gradescope.grade(replace(assignment, late=replace(assignment.late, due=None)), tmp_path, AMPLE)
-    assert scores == [8, 10]
+    assert scores == [0, 2, 10]  # hidden tests come last, and step 1 has one
 
 
 BO = {"id": 1, "name": "Bo", "email": "bo@example.edu"}
