@@ -7,7 +7,7 @@ date and cut-off; the group; grade, maximum grade, and later the time of submiss
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -90,13 +90,14 @@ class Worksheet:
         return Filled(sheets.write(rows), standing, [remark] * bool(capped))
 
 
-def written(path: Path) -> Uploads:
-    """From a moodle.csv that chanlab wrote."""
+def written(path: Path, unscored: Collection[str]) -> Uploads:
+    """From a moodle.csv that chanlab wrote. For those in `unscored`, it has Moodle's own mark."""
     sheet = sheets.read(path, _header_at, _NEEDS)
     grade, comments = _grade_column(sheet), sheet.column("feedback comments")
     uploads = Uploads()
     for row in sheet.rows:
-        if row[grade]:
+        names = (row[0], row[1] or row[0], f"({_participant(row)})")
+        if row[grade] and not any(one.endswith(names) for one in unscored):
             uploads.written[_participant(row)] = [as_number(row[grade])]
         if row[comments].startswith(_OURS):
             uploads.written[f"{_participant(row)} comment"] = [_comment_key(row[comments])]

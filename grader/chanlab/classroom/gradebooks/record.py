@@ -181,7 +181,7 @@ def _from_gradebooks(out: Path) -> Record:
         return Record()
     sheet = sheets.read(grades, lambda rows: 0, "chanlab's grades.csv")
     steps = sheet.header[3 : sheet.column("status")]
-    students = []
+    students: list[Row] = []
     for cells in (dict(zip(sheet.header, one.cells, strict=True)) for one in sheet.rows):
         students.append(
             {key: cells[key] for key in ("name", "score", "status")}
@@ -189,10 +189,11 @@ def _from_gradebooks(out: Path) -> Record:
             | {"late": cells["late_percent"], "steps": {s: {"score": cells[s]} for s in steps}}
         )
     heading = re.search(r"<h1>(.*?)</h1>", page.read_text() if page.is_file() else "", re.S)
-    uploads = {
-        name: platform.written(out / name)
-        for name, platform in (("canvas.csv", canvas), ("moodle.csv", moodle))
-        if (out / name).is_file()
-    }
+    unscored = [row[key] for row in students if not row["score"] for key in ("label", "name")]
+    uploads = {}
+    if (out / "canvas.csv").is_file():
+        uploads["canvas.csv"] = canvas.written(out / "canvas.csv")
+    if (out / "moodle.csv").is_file():
+        uploads["moodle.csv"] = moodle.written(out / "moodle.csv", unscored)
     title = html.unescape(heading[1]) if heading else "an assignment"
     return Record(title, list(steps), [], students, [], uploads)
