@@ -13,4 +13,4 @@ from chanlab.course.course import Course
 @pytest.mark.parametrize("step", Course(ROOT).steps, ids=lambda step: step.id)
 def test_step(step):
     (report,) = verify.verify([step], seeds=1, schedules=None)
-    assert report.faults == ()
+    assert (report.faults, report.advice) == ((), ())

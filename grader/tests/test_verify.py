@@ -1,14 +1,16 @@
 """`verify` must itself fail when a lab is unsound."""
 
 import difflib
+import shutil
 
 import pytest
-from kit import REFERENCE, chanlab, make_course, write
+from kit import MANIFEST, REFERENCE, SKELETON, chanlab, make_course, make_longer_course, write
 
-from chanlab.authoring import mutate, verify
+from chanlab.authoring import readiness, verify
 from chanlab.build import references
 from chanlab.course.course import Course
 from chanlab.model.errors import ChanlabError
+from chanlab.search import step_grader
 
 SOLUTIONS = "solutions/01-twice"
 
@@ -40,7 +42,22 @@ def faults(course):
 
 
 def test_a_sound_lab(course):
-    assert faults(course) == ()
+    (report,) = verify.verify(Course(course).steps, seeds=1, schedules=None)
+    assert (report.faults, report.advice) == ((), ())
+
+
+def test_parts_that_a_lab_works_without_are_advice(tmp_path):
+    manifest = (make_longer_course(tmp_path) / "labs/01-twice/lab.toml").read_text()
+    files = {
+        "lab.toml": manifest.replace(', "c"]', "]"),
+        ".skeleton/twice.c": SKELETON.replace("// TODO", ""),
+    }
+    write(tmp_path / "labs/01-twice", files)
+    done = chanlab(tmp_path, "verify", "twice/1", "twice/2")
+    assert (done.returncode, "FAULTY" in done.stdout) == (0, False), done.stdout
+    advice = "\n".join(line for line in done.stdout.split("\n") if line.startswith("  advice: "))
+    for part in ("2 hints", "hidden test", "1-NAME", "mistakes/", "TODO", "alternatives/1-plain"):
+        assert part in advice
 
 
 def test_each_kind_of_unsoundness_is_reported(course):
@@ -51,12 +68,9 @@ def test_each_kind_of_unsoundness_is_reported(course):
         f"{SOLUTIONS}/mistakes/b.patch": patch("race", "chan_send(c, n);", ""),
     }
     write(course, files)
-    (course / SOLUTIONS / "mistakes/c.patch").unlink()
     found = "\n".join(faults(course))
-    assert "it needs 3 mistakes" in found
     assert "the skeleton has a warning: unused variable" in found
     assert "the skeleton must score 0, but it passes of_zero" in found
-    assert "the skeleton has no TODO" in found
     assert "alternatives/1-sum must get `pass`, but with seed 0 it gets `wrong`" in found
     assert "a.patch must get `wrong`, but with seed 0 it passes" in found
     assert "b.patch must get `race`, but with seed 0 it gets `deadlock`" in found
@@ -117,44 +131,76 @@ def test_the_solution_shown_may_come_from_a_patch(course):
     assert "+    chan_send(c, 2 * n);" in chanlab(course, "solution", "twice/1").stdout
 
 
-def test_each_kind_of_mutant_is_made():
-    source = """\
-void f(S *s) {
-    chan(int) c = chan_make(int, size(s));
-    go(work, s);
-    go_copy(work, (S){1, 2});
-    mutex_lock(&s->mu);
-    if (s->n)
-        mutex_unlock(&s->mu);
-    mutex_unlock(&s->mu);
-    mutex_lock(&s->mu);
-    defer_unlock(&s->mu);
-    chan_close(c);
-    wg_wait(&s->wg);
-    timer_stop(s->t);
-}
-"""
-    made = {m.name.removeprefix("a.c: f: "): m.source for m in mutate.mutants("a.c", source)}
-    assert made["no lock of &s->mu"].count("&s->mu") == 2
-    assert made["no lock of &s->mu #2"].count("&s->mu") == 3
-    assert "chan_make(int, 0)" in made["no buffer in chan_make(int, size(s))"]
-    assert "    work(s);" in made["work inline"]
-    assert "own = ((S){1, 2}); work(&own);" in made["work inline #2"]
-    for call in ("chan_close(c)", "wg_wait(&s->wg)", "timer_stop(s->t)"):
-        assert call not in made[f"no {call}"]
+# ---- What `assign` and `export` check first ----
+
+SKELETON_FILE = "labs/01-twice/.skeleton/twice.c"
+HOMEWORK = 'title = "t"\nsteps = ["twice"]\n'
+HANDING_OUT = pytest.mark.parametrize(
+    "command", ["assign hw.toml", "export gradescope --assignment hw.toml"]
+)
 
 
-def test_a_survivor_needs_a_reason_and_a_reason_needs_a_survivor(course):
-    write(
-        course,
-        {f"{SOLUTIONS}/twice.c": REFERENCE.replace("    return", "    chan_close(c);\n    return")},
-    )
-    (tally,) = mutate.mutate(Course(course).steps)
-    assert (tally.made, tally.killed, tally.explained) == (2, 1, 0)
-    assert '"twice.c: twice: no chan_close(c)" survives' in tally.faults[0]
+def ready(course, seed=0):
+    return readiness.require_ready(Course(course).steps, seed)
 
-    reasons = '"twice.c: twice: no chan_close(c)" = "Nobody waits."\n"twice.c: gone" = "Stale."\n'
-    write(course, {f"{SOLUTIONS}/survivors.toml": reasons})
-    (tally,) = mutate.mutate(Course(course).steps)
-    assert (tally.explained, len(tally.faults)) == (1, 1)
-    assert "no such mutant" in tally.faults[0]
+
+@HANDING_OUT
+def test_a_lab_whose_reference_fails_is_not_handed_out(course, command):
+    wrong = "int twice(int n) { return n == 9 ? 0 : 2 * n; }\n"
+    write(course, {f"{SOLUTIONS}/twice.c": wrong, "hw.toml": HOMEWORK})
+    done = chanlab(course, *command.split(), "--out", "out")
+    assert (done.returncode, (course / "out").exists()) == (2, False)
+    assert "twice/1: the reference gets `wrong` in of_nine" in done.stderr
+    write(course, {"hw.toml": f"{HOMEWORK}hidden_tests = false\n"})
+    assert chanlab(course, *command.split(), "--out", "out").returncode == 0
+
+
+@HANDING_OUT
+def test_a_lab_with_no_reference_is_handed_out_with_a_caution(course, command):
+    write(course, {"hw.toml": HOMEWORK})
+    (course / SOLUTIONS / "twice.c").unlink()
+    done = chanlab(course, *command.split(), "--out", "out")
+    assert (done.returncode, "twice/1 has no reference" in done.stdout) == (0, True)
+
+
+def test_a_test_that_does_not_compile_is_refused_even_with_no_reference(course):
+    shutil.rmtree(course / SOLUTIONS)
+    write(course, {"labs/01-twice/tests/helper.c": "oops"})
+    with pytest.raises(ChanlabError, match=r"helper\.c does not compile"):
+        ready(course)
+
+
+def test_a_skeleton_that_passes_is_refused_unless_it_earns_nothing(course):
+    write(course, {SKELETON_FILE: "int twice(int n) { return 2 * n; }\n"})
+    with pytest.raises(ChanlabError, match="the skeleton passes every test"):
+        ready(course)
+    write(course, {"labs/01-twice/lab.toml": MANIFEST.replace("points = 8", "points = 0")})
+    assert ready(course) == []
+
+
+@pytest.mark.parametrize(
+    ("skeleton", "caution"),
+    [
+        ("// Write twice here.\n", "from a skeleton that gets `compile-error`"),
+        ("int twice(int n) { return 0; }\n", "give 2 of its 8 points"),
+    ],
+)
+def test_a_doubtful_skeleton_gets_a_caution(course, skeleton, caution):
+    write(course, {SKELETON_FILE: skeleton})
+    (given,) = ready(course)
+    assert caution in given
+
+
+def test_both_seeds_are_tried_and_only_what_changed_is_tried_again(course, monkeypatch):
+    seeds, real_search = [], step_grader.search
+
+    def search(subject, names, budget):
+        seeds.append(budget.seed)
+        return real_search(subject, names, budget)
+
+    monkeypatch.setattr(step_grader, "search", search)
+    assert ready(course, seed=7) == ready(course, seed=7) == []
+    assert sorted(seeds) == [0, 7, 7]  # the reference under each, and the skeleton
+    write(course, {f"{SOLUTIONS}/twice.c": REFERENCE.replace("n + n", "n * n")})
+    with pytest.raises(ChanlabError, match="the reference gets `wrong`"):
+        ready(course, seed=7)

@@ -31,7 +31,8 @@ class StepReport:
     step: Step
     right: int
     mistakes: int
-    faults: tuple[str, ...]
+    faults: tuple[str, ...]  # why it may mark wrongly
+    advice: tuple[str, ...]  # what would make it a better step
 
 
 def read_mistakes(lab: Lab) -> list[Mistake]:
@@ -54,7 +55,8 @@ def patched(step: Step, mistake: Mistake) -> Files:
     return apply_patch(mistake.patch, reference(step, mistake.base))
 
 
-def _described(result: StepResult) -> str:
+def described(result: StepResult) -> str:
+    """What a solution does, in words that follow its name."""
     test = result.first_failure
     if not test or not test.failure:
         return "passes"
@@ -69,7 +71,7 @@ def _expect(
 ) -> list[str]:
     results = step_grader.grade(step, step.lab.solutions, budgets, solution)
     faults = [
-        f"{name} must get `{verdict}`, but with seed {budget.seed} it {_described(result)}"
+        f"{name} must get `{verdict}`, but with seed {budget.seed} it {described(result)}"
         for budget, result in zip(budgets, results, strict=True)
         if result.verdict != verdict
     ]
@@ -82,25 +84,27 @@ def _check_skeleton(step: Step) -> list[str]:
     folder = step.lab.folder / SKELETONS
     (result,) = step_grader.grade(step, folder, [Budget()])
     if result.verdict == "compile-error":
-        return [f"the skeleton in {SKELETONS}/ {_described(result)}"]
+        return [f"the skeleton in {SKELETONS}/ {described(result)}"]
     faults = [f"the skeleton has a warning: {w.message}" for w in result.tests[0].warnings]
     if result.score > 0 or result.passed:
         passing = ", ".join(test.name for test in result.tests if test.passed and test.weight)
         faults.append(f"the skeleton must score 0, but it passes {passing}")
-    if not any(b"TODO" in (folder / name).read_bytes() for name in step.files):
-        faults.append("the skeleton has no TODO")
     return faults
+
+
+def _step_before(step: Step) -> Step | None:
+    return next((one for one in reversed(step.lab.steps) if one.number < step.number), None)
 
 
 def _check_is_new(step: Step) -> list[str]:
     """The plain solution of the step before must not pass this one."""
-    before = next((one for one in reversed(step.lab.steps) if one.number < step.number), None)
+    before = _step_before(step)
     if not before:
         return []
     plain = f"{before.number}-{PLAIN}"
     shared = set(before.files) & set(step.files)
     if shared and plain not in alternatives_of(before):
-        return [f"it shares a file with step {before.number}, so it needs alternatives/{plain}"]
+        return []
     earlier = reference(before, plain if plain in alternatives_of(before) else "")
     if shared:
         solution = reference(step) | {name: earlier[name] for name in shared}
@@ -112,19 +116,35 @@ def _check_is_new(step: Step) -> list[str]:
     return [f"the plain solution of step {before.number} passes it"] if result.passed else []
 
 
-def _check_parts(step: Step, mistakes: Sequence[Mistake]) -> list[str]:
-    others = [name for name in alternatives_of(step) if not name.endswith(f"-{PLAIN}")]
-    lacking = {
-        f"{HINTS} hints": len(step.hints) < HINTS,
-        "a hidden test": not any(test.hidden for test in step.tests),
-        f"an alternative, in alternatives/{step.number}-NAME/ (NAME is not `{PLAIN}`)": not others,
-        f"{MISTAKES} mistakes": len(mistakes) < MISTAKES,
-    }
+def _check_tests_are_listed(step: Step) -> list[str]:
     unlisted = step.lab.unlisted_tests if step is step.lab.steps[0] else {}  # once a lab
-    return [f"it needs {part}" for part, lacks in lacking.items() if lacks] + [
+    return [
         f"`{name}` of {path.parent.name}/{path.name} never runs: list it under a step in lab.toml"
         for name, path in unlisted.items()
     ]
+
+
+def _advice(step: Step, mistakes: Sequence[Mistake]) -> Iterator[str]:
+    """The parts that the step lacks, and works without."""
+    if len(step.hints) < HINTS:
+        yield f"it has {text.count(len(step.hints), 'hint')}; {HINTS} go from a nudge to an outline"
+    if not any(test.hidden for test in step.tests):
+        yield "a hidden test would catch code that is fitted to the public ones"
+    if all(name.endswith(f"-{PLAIN}") for name in alternatives_of(step)):
+        yield f"a design in alternatives/{step.number}-NAME would show the tests to be fair"
+    if len(mistakes) < MISTAKES:
+        yield f"{MISTAKES} or more patches in mistakes/ would show that wrong solutions fail"
+    skeletons = [step.lab.folder / SKELETONS / name for name in step.files]
+    if not any(path.is_file() and b"TODO" in path.read_bytes() for path in skeletons):
+        yield "a TODO in the skeleton would show students where to write"
+    before = _step_before(step)
+    if before and set(before.files) & set(step.files):
+        plain = f"{before.number}-{PLAIN}"
+        if plain not in alternatives_of(before):
+            yield (
+                f"it shares a file with step {before.number}, and without alternatives/{plain}, "
+                "`chanlab solution` for that step gives this one away"
+            )
 
 
 def _verify_step(step: Step, seeds: int, schedules: int | None) -> StepReport:
@@ -143,8 +163,9 @@ def _verify_step(step: Step, seeds: int, schedules: int | None) -> StepReport:
         for m in mistakes
     ]
     found = processes.each(lambda check: check(), checks, at_once=2 * processes.PROCESSORS)
-    faults = _check_parts(step, mistakes) + [fault for faults in found for fault in faults]
-    return StepReport(step, len(right), len(mistakes), tuple(faults))
+    faults = _check_tests_are_listed(step) + [fault for faults in found for fault in faults]
+    advice = _advice(step, mistakes)
+    return StepReport(step, len(right), len(mistakes), tuple(faults), tuple(advice))
 
 
 def verify(steps: Sequence[Step], seeds: int, schedules: int | None) -> Iterator[StepReport]:

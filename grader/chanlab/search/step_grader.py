@@ -58,8 +58,11 @@ def grade(
 
 
 def check_step(step: Step, source: Path | None, budget: Budget, afresh: bool = False) -> StepResult:
+    return check_folder(step, solution_folder(step, source), budget, afresh)
+
+
+def check_folder(step: Step, folder: Path, budget: Budget, afresh: bool = False) -> StepResult:
     """Grades the step's files as they are now, unless their result is known."""
-    folder = solution_folder(step, source)
     try:
         solution = read_solution(step, folder)
     except Rejected:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from chanlab.authoring import readiness
 from chanlab.classroom.assign import assignment as assignments
 from chanlab.classroom.assign import handout, lateness
 from chanlab.classroom.assign.assignment import Assignment
@@ -54,9 +55,10 @@ def assign(file: Path, out: Path) -> None:
     """
     assignment = assignments.load(file)
     contents = handout.contents(assignment)
+    cautions = readiness.require_ready(assignment.steps, assignment.seed)
     packing.pack(out, contents)
     show(_terms(assignment))
-    for caution in handout.cautions(assignment):
+    for caution in (*cautions, *handout.cautions(assignment)):
         show([Line(), Line(short_paths(caution), "advice", prose=True)])
     done = f"Wrote {out} ({count(len(contents), 'file')}). Students run `make` in it."
     show([Line(), Line(done, "good"), Line(f"Keep {file} to yourself, for `chanlab grade`.")])

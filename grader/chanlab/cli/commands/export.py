@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from chanlab.authoring import readiness
 from chanlab.classroom.assign import assignment as assignments
 from chanlab.classroom.platforms import NAMES, bundle
 from chanlab.cli.commands import options
 from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
-from chanlab.report.text import Line, count
+from chanlab.report.text import Line, count, short_paths
 from chanlab.system import packing
 
 
@@ -61,7 +62,10 @@ def export(
     platform = bundle.platform(name)
     limits = bundle.Limits(timeout or platform.LIMITS.seconds, memory or platform.LIMITS.megabytes)
     settings = bundle.Settings(limits, image or "")
-    packing.pack(out, platform.contents(assignment, settings), wrapped=False)
+    contents = platform.contents(assignment, settings)
+    for caution in readiness.require_ready(assignment.steps, assignment.seed):
+        show([Line(short_paths(caution), "advice", prose=True), Line()])
+    packing.pack(out, contents, wrapped=False)
     terms = f"{count(len(assignment.steps), 'step')}, {assignment.test_points:g} points"
     show([Line(f"Wrote {out}: {assignment.title} ({terms}).", "good"), Line()])
     show(Line(f"- {direction}") for direction in platform.directions(assignment, settings, out))

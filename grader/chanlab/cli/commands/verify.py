@@ -1,6 +1,7 @@
 """chanlab verify"""
 
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -12,10 +13,31 @@ from chanlab.report.terminal import show
 from chanlab.report.text import Line, count
 
 
-def _show_row(name: str, counts: str, faults: tuple[str, ...]) -> None:
-    state = "FAULTY" if faults else "ok"
-    show([Line(f"{state:<7} {name:<16} {counts}", "problem" if faults else "good")])
+def _show_row(
+    state: str, name: str, counts: str, faults: Sequence[str], notes: Sequence[str]
+) -> None:
+    show([Line(f"{state:<7} {name:<16} {counts}", "good" if state == "ok" else "problem")])
     show(Line(f"  {line}") for fault in faults for line in fault.split("\n"))
+    show(Line(f"  {note}", "advice") for note in notes)
+
+
+def _show_step(report: verifying.StepReport) -> None:
+    counts = f"{count(report.right, 'right solution')}, {count(report.mistakes, 'mistake')}"
+    advice = [f"advice: {one}" for one in report.advice]
+    _show_row("FAULTY" if report.faults else "ok", report.step.id, counts, report.faults, advice)
+
+
+def _show_tally(tally: mutating.Tally) -> None:
+    counts = (
+        f"{count(tally.made, 'mutant')}: {tally.killed} killed, {tally.explained} still right, "
+        f"{tally.made - tally.killed - tally.explained} unexplained"
+    )
+    state = "FAULTY" if tally.faults else "ok" if tally.made else "SKIPPED"
+    notes = [
+        f"{file} was not checked: it has no synchronisation that --mutate knows how to break"
+        for file in tally.unchecked
+    ]
+    _show_row(state, tally.lab.name, counts if tally.made else "no mutant ran", tally.faults, notes)
 
 
 @click.command()
@@ -39,17 +61,16 @@ def verify(
     """
     course = Course.find()
     steps = course.select(targets) if targets and not everything else course.steps
-    faults = 0
+    faults = skipped = 0
     for report in verifying.verify(steps, seeds, schedules):
         faults += len(report.faults)
-        counts = f"{count(report.right, 'right solution')}, {count(report.mistakes, 'mistake')}"
-        _show_row(report.step.id, counts, report.faults)
+        _show_step(report)
     for tally in mutating.mutate(steps) if mutate else []:
         faults += len(tally.faults)
-        counts = (
-            f"{count(tally.made, 'mutant')}: {tally.killed} killed, {tally.explained} still right, "
-            f"{tally.made - tally.killed - tally.explained} unexplained"
-        )
-        _show_row(tally.lab.name, counts, tally.faults)
-    show([Line(f"{count(len(steps), 'step')} verified, {count(faults, 'fault')}.", "heading")])
-    sys.exit(1 if faults else 0)
+        skipped += not tally.made
+        _show_tally(tally)
+    summary = f"{count(len(steps), 'step')} verified, {count(faults, 'fault')}."
+    if skipped:
+        summary += f" Mutation checked nothing in {count(skipped, 'lab')}."
+    show([Line(summary, "heading")])
+    sys.exit(1 if faults or skipped else 0)
