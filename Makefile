@@ -20,6 +20,7 @@ lint: tools ## check the format and soundness of all code
 format: tools ## lay out all code as lint wants it
 	@scripts/toolchain install lint
 	git ls-files '*.c' '*.h' | xargs "$$(scripts/toolchain path lint)/bin/clang-format" -i
+	"$$(scripts/toolchain path lint)/bin/biome" format --write
 	$(BIN)/ruff format
 
 docs: setup ## update the output that lessons and docs show (PAGES= for some), and the table of labs

@@ -1,5 +1,6 @@
 // Draws the part of the diagram that is in view. model.py describes the data.
 // Text from the data reaches the page only through textContent.
+// biome-ignore lint/suspicious/noRedundantUseStrict: This and page.js are one script, not modules.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -31,6 +32,7 @@ function placed(element, left, top, room) {
 const where = (row) => (row.file === null ? "" : `${data.files[row.file].name}:${row.line}`);
 
 // Where everything goes, for one width of window and one choice of what to show.
+// biome-ignore lint/correctness/noUnusedVariables: page.js calls it.
 function layOut(everything) {
   const shown = (one) => everything || !one.minor;
   const lanes = data.lanes.filter(shown);
@@ -57,6 +59,7 @@ function layOut(everything) {
   return { shown, lanes, rows, pitch, label, width, height, xs, y, depth };
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: page.js calls it.
 function drawLanes({ lanes, pitch, width, height, xs }) {
   const heads = lanes.map((lane, index) => {
     const name = html("b", "", pitch < 34 ? lane.number || "t" : lane.name);
@@ -130,6 +133,7 @@ function rowLabel(row, top, { xs, width, pitch, label }, viewLeft) {
   return placed(text, x - 12, top, Math.min(x - viewLeft - 16, most));
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: page.js calls it.
 function draw(layout, current) {
   const { xs, y, rows, width } = layout;
   const { scrollTop, scrollLeft, clientHeight } = byId("diagram");
