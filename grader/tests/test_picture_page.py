@@ -70,7 +70,7 @@ def test_it_opens_on_the_failure(show):
 def test_arrow_keys_step_through_source_channels_and_goroutines(show):
     page = show(failing("channels"))
     page.keyboard.press("Home")
-    expect(page.locator(".here")).to_contain_text("go(worker, NULL);")
+    expect(page.locator(".here")).to_contain_text("go(worker, nullptr);")
     expect(page.locator(".listing")).to_contain_text("results = chan_make(int, 1);")
     expect(state_of(page, "g2 worker")).to_have_text("has not run yet")
     page.keyboard.press("ArrowRight")

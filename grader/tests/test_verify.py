@@ -151,8 +151,12 @@ def test_a_lab_whose_reference_fails_is_not_handed_out(course, command):
     done = chanlab(course, *command.split(), "--out", "out")
     assert (done.returncode, (course / "out").exists()) == (2, False)
     assert "twice/1: the reference gets `wrong` in of_nine" in done.stderr
-    write(course, {"hw.toml": f"{HOMEWORK}hidden_tests = false\n"})
-    assert chanlab(course, *command.split(), "--out", "out").returncode == 0
+
+
+def test_a_test_that_is_not_assigned_may_fail(course):
+    wrong = "int twice(int n) { return n == 9 ? 0 : 2 * n; }\n"
+    write(course, {f"{SOLUTIONS}/twice.c": wrong, "hw.toml": f"{HOMEWORK}hidden_tests = false\n"})
+    assert chanlab(course, "assign", "hw.toml", "--out", "out").returncode == 0
 
 
 @HANDING_OUT
