@@ -2,12 +2,11 @@
 
 from chanlab.system import exits
 lazy from chanlab.cli import main as cli
-lazy from chanlab.report import terminal
 
 
 def main() -> None:
-    # The lambdas put off the imports until an error or a Ctrl-C in one would be handled.
-    exits.run(lambda: cli.main(), lambda message: terminal.complain(message))
+    # The lambda puts off the import until an error or a Ctrl-C in it would be handled.
+    exits.run(lambda: cli.main())
 
 
 if __name__ == "__main__":

@@ -23,21 +23,21 @@ def kit(tmp_path, monkeypatch):
 
 def test_a_course_gets_skeletons_even_from_a_solved_checkout(kit, tmp_path):
     write(kit, {FILE: REFERENCE})
-    scaffold.plant(tmp_path / "course")
+    scaffold.write_course(tmp_path / "course")
     assert (tmp_path / "course" / FILE).read_text() == SKELETON
 
 
 def test_an_upgrade_brings_what_is_new_and_keeps_work(kit, tmp_path):
     course = tmp_path / "course"
     write(kit, {"labs/01-twice/tests/old.c": "old", "docs/a.md": "old", "docs/b.md": "old"})
-    scaffold.plant(course)
+    scaffold.write_course(course)
     write(course, {FILE: "mine", "docs/a.md": "my notes", "labs/01-twice/notes.txt": "mine"})
-    assert scaffold.plant(course) == scaffold.Changes()
+    assert scaffold.write_course(course) == scaffold.Changes()
 
     for gone in ("labs/01-twice/tests/old.c", "docs/a.md"):
         (kit / gone).unlink()
     write(kit, {"labs/01-twice/.skeleton/twice.c": "new", TEST: "new", "labs/02-new/a.h": "new"})
-    changes = scaffold.plant(course)
+    changes = scaffold.write_course(course)
     assert changes.added == ["labs/02-new/a.h"]
     assert changes.updated == ["labs/01-twice/.skeleton/twice.c", TEST]
     assert changes.removed == ["labs/01-twice/tests/old.c"]
@@ -50,9 +50,16 @@ def test_files_and_links_that_were_there_first_are_kept(kit, tmp_path):
     course = tmp_path / "course"
     write(course, {"README.md": "mine"})
     (course / "Makefile").symlink_to(tmp_path / "elsewhere")
-    assert scaffold.plant(course).kept == ["Makefile", "README.md"]
+    assert scaffold.write_course(course).kept == ["Makefile", "README.md"]
     assert (course / "README.md").read_text() == "mine"
     assert not (tmp_path / "elsewhere").exists()
+
+
+def test_make_works_in_a_course_when_chanlab_is_not_on_the_path(tmp_path):
+    assert "make watch" in chanlab(tmp_path, "init", "a course", PATH="/usr/bin:/bin").stdout
+    environment = os.environ | {"PATH": "/usr/bin:/bin"}
+    command = ["make", "-C", tmp_path / "a course", "hint"]
+    assert "Hint 1 of 3" in subprocess.check_output(command, env=environment, text=True)
 
 
 def test_the_kit_itself_is_refused():
@@ -87,7 +94,7 @@ def test_a_wheel_built_from_the_sdist_gives_a_working_course(tmp_path):
     course = tmp_path / "my course"
     assert "Next: read step 1 of labs/01-goroutines/" in installed(course, "check").stdout
     assert installed(course, "check", "pubsub/3", "--from", "solutions").returncode == 0
-    for page in (course / "README.md", *course.glob("labs/*/*.md"), *course.glob("docs/*.md")):
+    for page in (course / "README.md", *course.glob("labs/*/*.md"), *course.glob("docs/*/*.md")):
         assert pages.broken_links(page) == [], page
 
     write(tmp_path, {"hw.toml": 'title = "t"\nsteps = ["pubsub/3"]'})

@@ -10,8 +10,8 @@
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
                                      unsigned *line, unsigned *column, char **address);
 
-// The runtime's __asan_report_error has a seventh parameter that its header leaves out. It writes to
-// that parameter's place on the stack, so a call with six would damage the caller's frame.
+// The runtime's __asan_report_error has a seventh parameter that its header leaves out. It writes
+// to that parameter's place on the stack, so a call with six would damage the caller's frame.
 void report_error(const void *pc, void *frame, void *stack, void *address, int write, size_t size,
                   unsigned experiment) __asm__("__asan_report_error");
 

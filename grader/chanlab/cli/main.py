@@ -9,7 +9,9 @@ from types import FrameType
 import click
 
 from chanlab.build import toolchain
-from chanlab.report.text import harmless
+from chanlab.model.errors import ChanlabError, Quit
+from chanlab.report.terminal import show
+from chanlab.report.text import Line, harmless, short_paths
 from chanlab.system import exits, processes
 
 # Each is the one command in the module of that name in chanlab.cli.commands.
@@ -74,4 +76,9 @@ def main() -> None:
         sys.exit(app(ours, prog_name="chanlab", obj=arguments[split + 1 :], standalone_mode=False))
     except click.ClickException as error:
         error.show()
+        sys.exit(exits.NO_VERDICT)
+    except (ChanlabError, OSError) as error:
+        exits.leave_if_interrupted()
+        message = short_paths(str(error) if isinstance(error, Quit) else f"chanlab: {error}")
+        show(map(Line, message.split("\n")), err=True)
         sys.exit(exits.NO_VERDICT)

@@ -1,6 +1,7 @@
 """Where a learner stands, and what to do next."""
 
 import re
+import shutil
 
 from chanlab.course.lab import Step
 from chanlab.learner.progress import Progress, State
@@ -17,6 +18,11 @@ _ROLES: dict[State, text.Role] = {
     "broken": "problem",
 }
 _BAR = 30  # columns
+
+
+def command(name: str) -> str:
+    """As the learner can type it. If chanlab is not on the PATH, only `make` knows where it is."""
+    return f"{'chanlab' if shutil.which('chanlab') else 'make'} {name}"
 
 
 def title(step: Step) -> Line:

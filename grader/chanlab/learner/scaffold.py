@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,6 +56,7 @@ def standalone_kit() -> dict[str, bytes]:
     grader = files_under(PACKAGE, PACKAGE)
     contents = {f"grader/chanlab/{name}": content for name, content in grader}
     contents.update(files_under(KIT / "harness", KIT))
+    contents["README.md"] = b"# chanlab's grader\n"  # pyproject.toml names one
     return contents | {name: (KIT / name).read_bytes() for name in SETUP}
 
 
@@ -79,7 +82,12 @@ def _digest_of(path: Path) -> str | None:
     return cache.digest([path.read_bytes()])
 
 
-def plant(root: Path) -> Changes:
+def _own_command() -> str:
+    """A shell script that runs this chanlab, for where it is not on the PATH."""
+    return f'exec {shlex.quote(sys.executable)} -P -m chanlab "$@"\n'
+
+
+def write_course(root: Path) -> Changes:
     """A file is replaced or removed only if it is exactly as an earlier `init` wrote it."""
     if root.resolve() == KIT or any(root.resolve().is_relative_to(KIT / f) for f in _FOLDERS):
         raise ChanlabError(f"{root} is chanlab's own. Name another folder for the course.")
@@ -102,4 +110,5 @@ def plant(root: Path) -> Changes:
                 files.write_whole(path, shipped[name], durable=False)
                 (changes.updated if found else changes.added).append(name)
         files.write_whole(record, json.dumps({"format": 1, "files": digests}, indent=1).encode())
+    files.write_whole(record.with_name("command"), os.fsencode(_own_command()))
     return changes

@@ -62,7 +62,3 @@ def show(lines: Iterable[Line], err: bool = False) -> None:
             bold=line.role == "heading" or None,
             dim=line.role == "quiet" or None,
         )
-
-
-def complain(message: str) -> None:
-    show(map(Line, text.short_paths(message).split("\n")), err=True)

@@ -16,7 +16,7 @@ from chanlab.system.kit import HARNESS
 def debug(subject: Subject, token: Token, result: TestResult) -> None:
     """Returns when the user leaves gdb. `result` is the token's, from search.repeat."""
     if not shutil.which("gdb"):
-        raise ChanlabError("gdb is not installed. On Debian or Ubuntu: sudo apt-get install gdb")
+        raise ChanlabError("gdb is not installed. --html FILE shows the schedule without it.")
     if not result.failure or not result.failure.plan:
         raise ChanlabError("This schedule does not stop at a failure that gdb could show.")
     options = [*subject.options, "--in-process", f"--plan={result.failure.plan}"]

@@ -13,7 +13,7 @@ lazy import tempfile
 lazy import threading
 lazy import traceback
 
-from chanlab.model.errors import ChanlabError, Quit
+from chanlab.model.errors import ChanlabError
 lazy from chanlab.system import processes
 
 NO_VERDICT = 2
@@ -42,6 +42,12 @@ def _on_thread_error(event: threading.ExceptHookArgs) -> None:
         print(f"chanlab: {describe(event.exc_value)}", file=sys.stderr)
 
 
+def leave_if_interrupted() -> None:
+    """An error after Ctrl-C is not worth telling: the signal has also ended the child processes."""
+    if _received:
+        sys.exit(128 + _received[0])
+
+
 @contextmanager
 def signals_deferred() -> Iterator[None]:
     """For the main thread to start a Python process, which begins with Ctrl-C blocked."""
@@ -53,8 +59,7 @@ def signals_deferred() -> Iterator[None]:
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
         _deferring = False
-        if _received:
-            sys.exit(128 + _received[0])
+        leave_if_interrupted()
 
 
 def describe(error: BaseException) -> str:
@@ -62,6 +67,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, ChanlabError | OSError):
         return str(error)
     summary = f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    summary = summary.encode("unicode_escape").decode()  # it may hold a user's text
     try:
         descriptor, path = tempfile.mkstemp(prefix="chanlab-bug-", suffix=".txt")
         with open(descriptor, "w", errors="backslashreplace") as file:
@@ -72,8 +78,8 @@ def describe(error: BaseException) -> str:
     return f"a bug in chanlab ({summary}). The details are in {path}"
 
 
-def run(main: Callable[[], object], complain: Callable[[str], None]) -> None:
-    """Runs `main`, gives `complain` any error's message, and leaves no child process behind."""
+def run(main: Callable[[], object]) -> None:
+    """Runs `main`, tells of any error that it raises, and leaves no child process behind."""
     sys.unraisablehook = _on_unraisable
     try:
         try:
@@ -87,9 +93,8 @@ def run(main: Callable[[], object], complain: Callable[[str], None]) -> None:
                 signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
             processes.stop_all()
     except (Exception, KeyboardInterrupt) as error:
-        if _received:  # the signal also ended a child, or a library wrapped the SystemExit
-            sys.exit(128 + _received[0])
+        leave_if_interrupted()
         try:
-            complain(str(error) if isinstance(error, Quit) else f"chanlab: {describe(error)}")
+            print(f"chanlab: {describe(error)}", file=sys.stderr)
         finally:
             sys.exit(NO_VERDICT)

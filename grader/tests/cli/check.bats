@@ -75,7 +75,7 @@ json() { python3 -c "import json, sys; r = json.load(sys.stdin); print($1)" <<<"
     printf '#!/bin/sh\necho "clang: error: cannot find libLLVM" >&2\nexit 1\n' >"broken clang"
     chmod +x "broken clang"
     CHANLAB_CLANG="$PWD/broken clang" run -2 chanlab check pubsub/1
-    [[ $output == *"cannot find libLLVM"*"apt-get install"* && $output != *compile-error* ]]
+    [[ $output == *"cannot find libLLVM"*"Unset CHANLAB_CLANG"* && $output != *compile-error* ]]
 }
 
 @test "a sanitizer that cannot start is exit 2 with the cure" {

@@ -28,9 +28,10 @@ _FRONT_PAGE = """\
 {notes}
 ## Working
 
-On Debian or Ubuntu, run `make` in this folder. The first time, it needs the network: it installs
-what is missing, through `sudo` if that is a system package. If there is no `make`, run
-`sudo apt-get install make`. On Windows use WSL 2, and on macOS the dev container in this folder.
+On Linux, run `make` in this folder. The first time, it downloads a compiler and Python into your
+home directory, which needs the network but not `sudo`: see
+[Installing](docs/learners/installing.md). On Windows use WSL 2, and on macOS the dev container in
+this folder.
 
 | run | to |
 |---|---|

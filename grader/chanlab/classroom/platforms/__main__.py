@@ -1,6 +1,5 @@
 """What a bundle's scripts run."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -55,4 +54,4 @@ def grade(platform: str, course: Path, root: Path, limits: tuple[int, int]) -> N
 
 
 if __name__ == "__main__":
-    exits.run(app, lambda message: print(message, file=sys.stderr))
+    exits.run(app)

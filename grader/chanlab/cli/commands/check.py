@@ -1,7 +1,6 @@
 """chanlab check"""
 
 import json
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,19 +32,15 @@ def _recorded(course: Course, results: Iterator[StepResult], many: bool) -> Iter
             yield from results
 
 
-def _command(name: str) -> str:
-    """As the learner can type it. In a checkout, only `make` knows where chanlab is."""
-    return f"`{'chanlab' if shutil.which('chanlab') else 'make'} {name}`"
-
-
 def _what_next(step: Step, source: Path | None) -> list[Line]:
     folder = step_grader.solution_folder(step, source)
     files = " and ".join(text.short_paths(str(folder / name)) for name in step.files)
     lesson = text.short_paths(str(step.lab.folder / "README.md"))
+    watch, hint = guidance.command("watch"), guidance.command("hint")
     return [
         Line(),
         Line(f"Next: read step {step.number} of {lesson}, and edit {files}.", "heading", True),
-        Line(f"{_command('watch')} checks it at each save, and {_command('hint')} gives a hint."),
+        Line(f"`{watch}` checks it at each save, and `{hint}` gives a hint."),
     ]
 
 
@@ -109,5 +104,12 @@ def check(
             show([Line(), Line("Every step is solved.", "good")])
         elif len(steps) == 1:
             show(failure.diagnostics(results[0].tests[0].warnings))
-            show([Line(), Line(f"Solved. {_command('check')} goes on to the next step.", "good")])
+            show(
+                [
+                    Line(),
+                    Line(
+                        f"Solved. `{guidance.command('check')}` goes on to the next step.", "good"
+                    ),
+                ]
+            )
     sys.exit(1 if failed else 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from chanlab.learner import scaffold
+from chanlab.learner import guidance, scaffold
 from chanlab.report import text
 from chanlab.report.terminal import show
 from chanlab.report.text import Line
@@ -23,7 +23,7 @@ def init(folder: Path) -> None:
       chanlab init ~/concurrency
       chanlab init .
     """
-    changes = scaffold.plant(folder)
+    changes = scaffold.write_course(folder)
     done = {"added": changes.added, "updated": changes.updated, "removed": changes.removed}
     counts = [f"{text.count(len(names), 'file')} {verb}" for verb, names in done.items() if names]
     show([Line(f"{folder}: {', '.join(counts) or 'already up to date'}.", "good")])
@@ -31,4 +31,4 @@ def init(folder: Path) -> None:
         show([Line("These differ from this version's, and were kept as you have them:", "advice")])
         show(Line(f"  {name}") for name in changes.kept)
     enter = f"cd {shlex.quote(str(folder))} && " * (folder.resolve() != Path.cwd())
-    show([Line(f"Next: {enter}chanlab watch", "heading")])
+    show([Line(f"Next: {enter}{guidance.command('watch')}", "heading")])

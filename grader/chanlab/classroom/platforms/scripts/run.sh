@@ -4,4 +4,4 @@
 set -euo pipefail
 kit=$(cd "$(dirname "$0")" && pwd)
 cd "$kit/grader"
-CHANLAB_CACHE=$kit/cache exec "$kit/.venv/bin/python" -X utf8 -m chanlab.classroom.platforms "$@"
+CHANLAB_CACHE=$kit/cache exec "$kit/.venv/bin/python" -m chanlab.classroom.platforms "$@"
