@@ -68,7 +68,8 @@ def error_rates(solutions: Solutions) -> Iterator[str]:
 
 
 def cost(course: Course, students: int) -> str:
-    """Each student has a reference with a random third of its simple statements changed."""
+    """Each student has a reference with a random third of its simple statements changed. Then
+    one in thirty is copied in disguise, to see whether the index still finds the original."""
     assignment, random = assignments.of_targets(course, ["mux"]), Random(0)
     (lab,) = assignment.labs
     found, began = index.Index(assignment), time.process_time()
@@ -78,11 +79,20 @@ def cost(course: Course, students: int) -> str:
         return b"    call%d(m);" % random.randrange(2000) if is_changed else line
 
     lines = {n: (lab.solutions / n).read_bytes().splitlines() for n in assignment.files(lab)}
+    copied = {}
     for number in range(students):
         files = {(lab.name, n): b"\n".join(map(varied, text)) for n, text in lines.items()}
         found.add(str(number), Found(files))
+        if number % 30 == 29:
+            copied[str(number)] = files[lab.name, "mux.c"].decode()
+    seconds = time.process_time() - began
+    for who, source in copied.items():
+        copy = disguises.disguised(source, "and padded").encode()
+        found.add(f"copy of {who}", Found({(lab.name, "mux.c"): copy}))
+    traced = sum(m.work.who == f"copy of {g.work.who}" for g in found.groups() for m in g.matches)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    return f"{students} students: {time.process_time() - began:.1f} s of CPU, {megabytes} MB"
+    usage = f"{seconds:.1f} s of CPU, {megabytes} MB"
+    return f"{students} students: {usage}, {traced} of {len(copied)} copies traced"
 
 
 def main() -> None:

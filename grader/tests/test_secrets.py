@@ -59,7 +59,7 @@ def test_before_the_deadline_feedback_is_the_same_whatever_hidden_tests_find(tmp
     homework(tmp_path, AHEAD)
     write(tmp_path / "class", {"right/twice.c": REFERENCE, "shy/twice.c": SHY})
     done = grade(tmp_path, "--assignment", "hw.toml")
-    assert "Grade again after 2999-03-05 23:59 UTC" in " ".join(done.stderr.split())
+    assert "Grade again after 2999-03-05 23:59 UTC" in " ".join(done.stdout.split())
     assert scores(tmp_path / "out") == {"right": "8", "shy": "6"}
     right, shy = (contents(tmp_path / "out/feedback" / name) for name in ("right", "shy"))
     assert right.keys() == shy.keys()
@@ -67,6 +67,19 @@ def test_before_the_deadline_feedback_is_the_same_whatever_hidden_tests_find(tmp
     assert shy["feedback.txt"].startswith(b"Score on the public tests: 8/8.")
     above = [one["index.html"].partition(b"Your code")[0] for one in (right, shy)]
     assert above[0].replace(b": right<", b": shy<").replace(b">right<", b">shy<") == above[1]
+
+
+def test_an_extension_in_moodle_keeps_hidden_tests_from_the_whole_class(tmp_path):
+    homework(tmp_path, PAST)
+    worksheet = (
+        "Identifier,Full name,Status,Due date,Grade,Maximum grade,Last modified (submission)\n"
+        'Participant 1,Ada,Submitted,"5 March 2001, 11:59 PM",,8,"4 March 2001, 9:00 AM"\n'
+        'Participant 2,Bo,No submission,"5 March 2999, 11:59 PM",,8,-\n'
+    )
+    write(tmp_path, {"w.csv": worksheet, "class/Ada_1_assignsubmission_file/twice.c": SHY})
+    done = grade(tmp_path, "--assignment", "hw.toml", "--moodle", "w.csv")
+    assert "Grade again after 2999-03-05" in " ".join(done.stdout.split()), done.stderr
+    assert "of_nine" not in (tmp_path / "out/feedback/Ada/feedback.txt").read_text()
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def grade_class(
     """Calls `advance` for each student. The gradebooks are written last, and whole."""
     grades, failures, rows = [], pages.Causes(), {}
     exams = {step.id: jobs.Exam.of(step, assignment.seed).digest for step in assignment.steps}
-    now = datetime.now(UTC)
+    now, extended = datetime.now(UTC), replace(assignment, late=everybody.late)
     marked = dispatcher.marks(_found(student, assignment) for student in everybody.penalties)
     for (student, penalty), tested in zip(everybody.penalties.items(), marked, strict=True):
         marks = by_hand.applied(tested, assignment, everybody.decisions[student])
@@ -93,7 +93,7 @@ def grade_class(
         if student is (student.team or [student])[0]:  # a group's members have the same files
             index.add(student.label, marks.found)
         if grade.has_feedback:
-            shown = redaction.for_student(marks, assignment, now)
+            shown = redaction.for_student(marks, extended, now)
             for name, content in pages.for_student(assignment.title, student, shown, penalty):
                 out.write(f"feedback/{student.folder}/{name}", content)
             out.write(f"junit/{student.folder}.xml", junit.as_xml(student.label, marks))
@@ -112,7 +112,8 @@ def grade_class(
         for grade in grades
         if grade.student.label in standing
     ]
-    remarks = [*kept, *(remark for one in filled.values() for remark in one.remarks)]
+    notices = [*kept, *redaction.remarks(extended, now)]
+    remarks = [*notices, *(remark for one in filled.values() for remark in one.remarks)]
     if everybody.ledger:
         remarks += everybody.ledger.save(everybody.penalties)
     out.write(record.NAME, past.dumps())  # first, so that nothing can be imported unrecorded
@@ -124,7 +125,7 @@ def grade_class(
         out.write(name, content)
     out.write(SIMILAR, sheets.write(_similar(groups)))
     out.write(
-        PAGE, pages.for_class(assignment, grades, failures, groups, [*everybody.remarks, *kept])
+        PAGE, pages.for_class(assignment, grades, failures, groups, [*everybody.remarks, *notices])
     )
     out.sweep()
     return Graded(grades, groups, changes, remarks)

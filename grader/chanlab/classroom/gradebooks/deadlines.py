@@ -129,6 +129,19 @@ def _moodle_dates(calendar: _Calendar, everybody: Sequence[Student]) -> set[date
     return dates
 
 
+def with_moodle_dates(
+    policy: LatePolicy, everybody: Sequence[Student], order: str | None
+) -> LatePolicy:
+    """With an extension for each later date that Moodle gives, to tell when the last one ends."""
+    if policy.due is None:
+        return policy
+    calendar, extensions = _Calendar(policy, policy.due, order, False, {}), dict(policy.extensions)
+    for stamp in (stamp for one in everybody for stamp in (one.due, one.extension) if stamp):
+        with suppress(_UnknownError):
+            extensions[stamp.text] = max(calendar.readings(stamp)).astimezone(policy.due.tzinfo)
+    return replace(policy, extensions=extensions)
+
+
 def penalties(
     policy: LatePolicy,
     everybody: Sequence[Student],

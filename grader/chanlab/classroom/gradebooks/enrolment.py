@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.assign.lateness import Penalty
+from chanlab.classroom.assign.lateness import LatePolicy, Penalty
 from chanlab.classroom.gradebooks import canvas, deadlines, moodle
 from chanlab.classroom.gradebooks.slip_days import Ledger
 from chanlab.classroom.intake import groups, hand_marks, roster, students, submission
@@ -41,6 +41,7 @@ class Class:
     remarks: Sequence[str]
     decisions: Mapping[Student, Sequence[Decision]]
     ledger: Ledger | None
+    late: LatePolicy  # with every later deadline that any list gives
 
 
 def enrol(
@@ -76,7 +77,8 @@ def enrol(
     penalties, said = deadlines.penalties(
         assignment.late, everybody, ledger, lists.date_order, expects_times
     )
-    return Class(penalties, imports, [*remarks, *said], theirs, ledger)
+    late = deadlines.with_moodle_dates(assignment.late, everybody, lists.date_order)
+    return Class(penalties, imports, [*remarks, *said], theirs, ledger, late)
 
 
 def _join_lists(

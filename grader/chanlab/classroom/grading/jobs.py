@@ -13,7 +13,7 @@ from chanlab.course.lab import Step
 from chanlab.model.codes import Kind
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Failure, TestResult
-from chanlab.report import failure, picture, redaction
+from chanlab.report import advice, failure, picture, redaction
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import cache, files
@@ -123,6 +123,7 @@ def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOut
     return replace(
         plain,
         kind=safe.failure.kind,
+        topic=advice.topic(safe.failure),
         message=failure.headline(safe.failure),
         replay=result.replay or "",
         report="\n".join(line.safe for line in failure.explain(safe, hint)).rstrip(),

@@ -23,6 +23,7 @@ class TestOutcome:
     hidden: bool = False
     schedules: int = 0
     kind: str = ""  # this and the rest are for a failure
+    topic: str = ""  # of the advice; see report/advice.py
     message: str = ""
     replay: str = ""  # a hidden test's is for the instructor, and is in no report
     report: str = ""

@@ -10,6 +10,7 @@ from chanlab.classroom.grading.marks import Marks, StepMarks
 from chanlab.classroom.grading.outcome import TestOutcome
 from chanlab.classroom.intake.students import Student
 from chanlab.classroom.pages import locations
+from chanlab.model.codes import Kind
 from chanlab.report.text import clip
 
 
@@ -40,7 +41,7 @@ def _impersonal(message: str) -> str:
 
 
 def _cause(step: StepMarks, test: TestOutcome) -> Cause:
-    if test.kind == "todo":
+    if test.kind == Kind.TODO:
         return Cause(step.step.id, "unfinished", "a TODO is still there")
     if not test.picture:  # it never ran, and neither did any step with the same files
         files = ", ".join(f"{step.step.lab.name}/{name}" for name in step.step.files)
@@ -49,7 +50,7 @@ def _cause(step: StepMarks, test: TestOutcome) -> Cause:
         return Cause(files, test.verdict, what)
     if test.verdict == "wrong":
         return Cause(step.step.id, test.verdict, test.about)
-    if test.verdict == "panic" or test.kind == "misuse":
+    if test.verdict == "panic" or test.kind == Kind.MISUSE:
         return Cause(step.step.id, test.verdict, _impersonal(test.message))
     return Cause(step.step.id, test.verdict, test.kind.replace("-", " "))
 

@@ -48,5 +48,5 @@ def of_failure(report: str, step: Step, found: Found) -> list[Location]:
         return [place for _, place in pieces(text, step, found) if place]
 
     account, _, story = report.partition("\nHow it happened")
-    account = re.sub(r"Goroutine \d+ created at:\n.*\n.*", "", account)
+    account = re.sub(r"\w+ \d+ created at:\n.*\n.*", "", account)
     return list(dict.fromkeys(named(account))) or named(story.partition("\n\n")[0])[-1:]

@@ -12,7 +12,7 @@ from chanlab.classroom.intake.students import Student
 from chanlab.classroom.pages import listing, locations
 from chanlab.classroom.pages.locations import Location
 from chanlab.classroom.pages.rendering import render
-from chanlab.learner import guidance
+from chanlab.report import advice
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class Problem:
 
     @property
     def advice(self) -> str:
-        return guidance.advice(self.step.step, self.test.verdict, self.test.kind)
+        hint = self.step.step.verdict_hints.get(self.test.verdict, "")
+        return advice.choose(self.test.topic or self.test.kind, hint)
 
 
 def _problems(marks: Marks) -> Iterator[Problem]:

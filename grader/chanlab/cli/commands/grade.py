@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
@@ -22,7 +21,7 @@ from chanlab.classroom.grade_class import (
     grade_class,
 )
 from chanlab.classroom.gradebooks import enrolment, record
-from chanlab.classroom.grading import jobs, outputs, redaction, workers
+from chanlab.classroom.grading import jobs, outputs, workers
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import downloads, hand_marks, times
@@ -168,7 +167,6 @@ def grade(
     with ExitStack() as stack:
         former_title = recalled(outputs.Outputs(out)).title
         students, remarks = stack.enter_context(downloads.opened(submissions, assignment))
-        remarks += redaction.remarks(assignment, datetime.now(UTC))
         everybody = enrolment.enrol(assignment, students, lists, remarks, former_title)
         show((Line(remark, "advice", prose=True) for remark in everybody.remarks), err=True)
         index = Index(assignment, earlier)
