@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 import stand_ins
@@ -70,15 +70,16 @@ def test_before_the_deadline_feedback_is_the_same_whatever_hidden_tests_find(tmp
 
 
 def test_an_extension_in_moodle_keeps_hidden_tests_from_the_whole_class(tmp_path):
-    homework(tmp_path, PAST)
+    due, own = (date.today() + timedelta(days=days) for days in (-5, 5))
+    homework(tmp_path, f"due = {due}")
     worksheet = (
         "Identifier,Full name,Status,Due date,Grade,Maximum grade,Last modified (submission)\n"
-        'Participant 1,Ada,Submitted,"5 March 2001, 11:59 PM",,8,"4 March 2001, 9:00 AM"\n'
-        'Participant 2,Bo,No submission,"5 March 2999, 11:59 PM",,8,-\n'
+        f"Participant 1,Ada,Submitted,{due} 23:59,,8,{due} 09:00\n"
+        f"Participant 2,Bo,No submission,{own} 23:59,,8,-\n"
     )
     write(tmp_path, {"w.csv": worksheet, "class/Ada_1_assignsubmission_file/twice.c": SHY})
     done = grade(tmp_path, "--assignment", "hw.toml", "--moodle", "w.csv")
-    assert "Grade again after 2999-03-05" in " ".join(done.stdout.split()), done.stderr
+    assert f"Grade again after {own}" in " ".join(done.stdout.split()), done.stderr
     assert "of_nine" not in (tmp_path / "out/feedback/Ada/feedback.txt").read_text()
 
 
