@@ -29,6 +29,8 @@
     X(MENTION_MADE, "it was made", "at")                                                           \
     X(MENTION_ALLOCATED, "it was allocated", "at")                                                 \
     X(MENTION_STARTED, "it was started", "at")                                                     \
+    X(MENTION_INITIALISED, "it was first initialised", "at")                                       \
+    X(MENTION_DESTROYED, "it was destroyed", "at")                                                 \
     X(MENTION_CLOSED, "it was closed", "at")                                                       \
     X(MENTION_FIRST_CLOSED, "it was first closed", "at")                                           \
     X(MENTION_FREED, "it was freed", "at")                                                         \

@@ -6,31 +6,44 @@
 typedef struct {
     unsigned guard;
     unsigned needed, arrived;
+    Lifetime lifetime;
     Waiter *waiters;
 } Barrier;
 
 static_assert(sizeof(Barrier) <= sizeof(pthread_barrier_t), "a Barrier must fit");
 
+static const ObjectType BARRIER = {"pthread_barrier_t", "pthread_barrier_init"};
+
+static Barrier *enter(Op op, pthread_barrier_t *barrier, const void *site) {
+    Barrier *b = (Barrier *)barrier;
+    sim_point(op, b, site);
+    lifetime_use(b, &b->lifetime, &BARRIER);
+    return b;
+}
+
 EXPORT int WRAP(pthread_barrier_init)(pthread_barrier_t *barrier,
                                       const pthread_barrierattr_t *attributes, unsigned count) {
     if (count == 0)
         return EINVAL;
-    posix_clear(barrier, sizeof *barrier, CALLER);
-    ((Barrier *)barrier)->needed = count;
+    Barrier *b = (Barrier *)barrier;
+    attributes_check(attributes, &BARRIER_ATTRIBUTES);
+    lifetime_begin(b, sizeof *barrier, &b->lifetime, b->waiters, &BARRIER, CALLER);
+    b->needed = count;
     return 0;
 }
 
 EXPORT int WRAP(pthread_barrier_destroy)(pthread_barrier_t *barrier) {
-    sched_point(OP_CALL, barrier);
-    return ((Barrier *)barrier)->waiters ? EBUSY : 0;
+    Barrier *b = enter(OP_CALL, barrier, CALLER);
+    if (b->waiters)
+        sched_fail(failure_destroyed_under_waiter("barrier"));
+    lifetime_end(&b->lifetime, CALLER);
+    return 0;
 }
 
 EXPORT int WRAP(pthread_barrier_wait)(pthread_barrier_t *barrier) {
-    Barrier *b = (Barrier *)barrier;
-    sched_point(OP_WAIT, b);
-    if (b && (b->guard == UNSET_WORD || b->needed == 0))
-        sched_fail(failure_unset_posix_object("barrier", "pthread_barrier_init"));
-    sync_check(b, "pthread_barrier_t");
+    Barrier *b = enter(OP_WAIT, barrier, CALLER);
+    if (b->needed == 0)
+        sched_fail(failure_unset_posix_object(BARRIER.name, BARRIER.init_function));
     race_release(b);
     if (++b->arrived < b->needed) {
         waitq_wait(&b->waiters, &b->guard, b, WAIT_BARRIER, NEVER);

@@ -1,6 +1,5 @@
 // pthread mutexes and condition variables, laid over core's Mutex and Cond.
 #include <errno.h>
-#include <string.h>
 
 #include "posix/posix.h"
 
@@ -9,14 +8,14 @@ typedef struct {
     Mutex mutex;
     int kind;
     int owner, depth;
-    bool destroyed;
+    Lifetime lifetime;
 } Lock;
 
 typedef struct {
     Cond cond;
     const Lock *lock; // that its waiters gave up
     clockid_t clock;
-    bool destroyed;
+    Lifetime lifetime;
 } Condition;
 
 static_assert(sizeof(Lock) <= sizeof(pthread_mutex_t) &&
@@ -29,37 +28,27 @@ static_assert(sizeof(Condition) <= sizeof(pthread_cond_t) && CLOCK_REALTIME == 0
 constexpr int MAX_SPURIOUS = 2;
 static int spurious_wakeups;
 
-void posix_clear(void *object, size_t size, const void *site) {
-    sim_access(object, size, true, site);
-    memset(object, 0, size);
-}
-
-static void check_usable(const void *object, const bool *destroyed, const char *type,
-                         const char *initialiser) {
-    if (object && *(const unsigned *)object == UNSET_WORD)
-        sched_fail(failure_unset_posix_object(type, initialiser));
-    sync_check(object, type);
-    if (*destroyed)
-        sched_fail(failure_destroyed_object(type));
-}
+static const ObjectType MUTEX = {"pthread_mutex_t", "pthread_mutex_init"};
+static const ObjectType CONDITION = {"pthread_cond_t", "pthread_cond_init"};
 
 static Lock *enter_lock(Op op, pthread_mutex_t *mutex, const void *site) {
     Lock *lock = (Lock *)mutex;
     sim_point(op, lock, site);
-    check_usable(lock, &lock->destroyed, "pthread_mutex_t", "pthread_mutex_init");
+    lifetime_use(lock, &lock->lifetime, &MUTEX);
     return lock;
 }
 
 void lock_init(pthread_mutex_t *mutex, int kind, const void *site) {
-    posix_clear(mutex, sizeof *mutex, site);
-    ((Lock *)mutex)->kind = kind;
+    Lock *lock = (Lock *)mutex;
+    lifetime_begin(lock, sizeof *mutex, &lock->lifetime, lock->mutex.state, &MUTEX, site);
+    lock->kind = kind;
 }
 
 int lock_destroy(pthread_mutex_t *mutex, const void *site) {
     Lock *lock = enter_lock(OP_CALL, mutex, site);
     if (lock->mutex.state)
-        return EBUSY;
-    lock->destroyed = true;
+        sched_fail(failure_destroyed_while_locked("mutex"));
+    lifetime_end(&lock->lifetime, site);
     return 0;
 }
 
@@ -84,7 +73,8 @@ static int check_owner(const Lock *lock) {
         return 0;
     if (lock->kind == PTHREAD_MUTEX_RECURSIVE || lock->kind == PTHREAD_MUTEX_ERRORCHECK)
         return EPERM;
-    sched_fail(lock->mutex.state ? failure_unlock_of_anothers() : failure_unlock_of_unlocked());
+    sched_fail(lock->mutex.state ? failure_unlock_of_anothers("pthread mutex")
+                                 : failure_unlock_of_unlocked());
 }
 
 int lock_release(pthread_mutex_t *mutex, const void *site) {
@@ -100,20 +90,22 @@ int lock_release(pthread_mutex_t *mutex, const void *site) {
 static Condition *enter_condition(Op op, pthread_cond_t *cond, const void *site) {
     Condition *condition = (Condition *)cond;
     sim_point(op, condition, site);
-    check_usable(condition, &condition->destroyed, "pthread_cond_t", "pthread_cond_init");
+    lifetime_use(condition, &condition->lifetime, &CONDITION);
     return condition;
 }
 
 void condition_init(pthread_cond_t *cond, clockid_t clock, const void *site) {
-    posix_clear(cond, sizeof *cond, site);
-    ((Condition *)cond)->clock = clock;
+    Condition *condition = (Condition *)cond;
+    lifetime_begin(condition, sizeof *cond, &condition->lifetime, condition->cond.waiters,
+                   &CONDITION, site);
+    condition->clock = clock;
 }
 
 int condition_destroy(pthread_cond_t *cond, const void *site) {
     Condition *condition = enter_condition(OP_CALL, cond, site);
     if (condition->cond.waiters)
-        sched_fail(failure_destroyed_under_waiter(false));
-    condition->destroyed = true;
+        sched_fail(failure_destroyed_under_waiter("condition variable"));
+    lifetime_end(&condition->lifetime, site);
     return 0;
 }
 
@@ -134,7 +126,7 @@ int condition_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadlin
                    const void *site) {
     Condition *condition = enter_condition(OP_WAIT, cond, site);
     Lock *lock = (Lock *)mutex;
-    check_usable(lock, &lock->destroyed, "pthread_mutex_t", "pthread_mutex_init");
+    lifetime_use(lock, &lock->lifetime, &MUTEX);
     sched_touch(lock);
     if (lock->owner != sim.current->number && lock->kind == PTHREAD_MUTEX_NORMAL)
         sched_fail(failure_wait_without_mutex());
@@ -165,6 +157,7 @@ int condition_wake(pthread_cond_t *cond, bool all, const void *site) {
 
 EXPORT int WRAP(pthread_mutex_init)(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
     int kind = PTHREAD_MUTEX_NORMAL;
+    attributes_check(attributes, &MUTEX_ATTRIBUTES);
     if (attributes)
         pthread_mutexattr_gettype(attributes, &kind);
     lock_init(mutex, kind, CALLER);
@@ -199,6 +192,7 @@ EXPORT int WRAP(pthread_mutex_unlock)(pthread_mutex_t *mutex) {
 
 EXPORT int WRAP(pthread_cond_init)(pthread_cond_t *cond, const pthread_condattr_t *attributes) {
     clockid_t clock = CLOCK_REALTIME;
+    attributes_check(attributes, &CONDITION_ATTRIBUTES);
     if (attributes)
         pthread_condattr_getclock(attributes, &clock);
     condition_init(cond, clock, CALLER);

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "core/sync.h"
+#include "posix/lifetime.h"
 #include "sim/outcome.h"
 
 constexpr int COST_OF_OPENING = 200; // a file or a mapping, for sim_charge
@@ -60,8 +61,10 @@ void process_main_returned(int status);
 // A scheduling point before a read from the stream, or from a descriptor if it is nullptr.
 void stream_about_to_read(FILE *stream, const void *site);
 
-// Sets an object from a library's *_init, as a write by the program.
-void posix_clear(void *object, size_t size, const void *site);
+// Fails if the attributes, which may be nullptr, were never initialised or have been destroyed.
+void attributes_check(const void *attributes, const ObjectType *type);
+extern const ObjectType THREAD_ATTRIBUTES, MUTEX_ATTRIBUTES, CONDITION_ATTRIBUTES,
+    RWLOCK_ATTRIBUTES, BARRIER_ATTRIBUTES;
 
 // Stores a library function's result, as a write by the program at the function's call.
 #define STORE_RESULT(pointer, value)                                                               \

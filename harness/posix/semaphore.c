@@ -12,9 +12,12 @@ typedef struct {
     unsigned guard;
     int value;
     Waiter *waiters;
+    Lifetime lifetime;
 } Semaphore;
 
 static_assert(sizeof(Semaphore) <= sizeof(sem_t), "a Semaphore must fit over a sem_t");
+
+static const ObjectType SEMAPHORE = {"sem_t", "sem_init"};
 
 static int fail_with(int error) {
     errno = error;
@@ -22,11 +25,10 @@ static int fail_with(int error) {
 }
 
 static Semaphore *enter(Op op, sem_t *sem, const void *site) {
-    sim_point(op, sem, site);
-    if (sem && ((Semaphore *)sem)->guard == UNSET_WORD)
-        sched_fail(failure_unset_posix_object("sem_t", "sem_init"));
-    sync_check(sem, "sem_t");
-    return (Semaphore *)sem;
+    Semaphore *s = (Semaphore *)sem;
+    sim_point(op, s, site);
+    lifetime_use(s, &s->lifetime, &SEMAPHORE);
+    return s;
 }
 
 static int take(sem_t *sem, int64_t deadline, const void *site) {
@@ -48,14 +50,17 @@ static int take(sem_t *sem, int64_t deadline, const void *site) {
 EXPORT int WRAP(sem_init)(sem_t *sem, int shared, unsigned value) {
     if (value > SEM_VALUE_MAX)
         return fail_with(EINVAL);
-    posix_clear(sem, sizeof *sem, CALLER);
-    ((Semaphore *)sem)->value = (int)value;
+    Semaphore *s = (Semaphore *)sem;
+    lifetime_begin(s, sizeof *sem, &s->lifetime, s->waiters, &SEMAPHORE, CALLER);
+    s->value = (int)value;
     return 0;
 }
 
 EXPORT int WRAP(sem_destroy)(sem_t *sem) {
-    if (enter(OP_CALL, sem, CALLER)->waiters)
-        sched_fail(failure_destroyed_under_waiter(true));
+    Semaphore *s = enter(OP_CALL, sem, CALLER);
+    if (s->waiters)
+        sched_fail(failure_destroyed_under_waiter("semaphore"));
+    lifetime_end(&s->lifetime, CALLER);
     return 0;
 }
 

@@ -101,6 +101,7 @@ int thread_detach(pthread_t id, const void *site) {
 EXPORT int WRAP(pthread_create)(pthread_t *id, const pthread_attr_t *attributes,
                                 void *(*fn)(void *), void *argument) {
     int state = PTHREAD_CREATE_JOINABLE;
+    attributes_check(attributes, &THREAD_ATTRIBUTES);
     if (attributes)
         pthread_attr_getdetachstate(attributes, &state);
     return thread_create(id, state == PTHREAD_CREATE_DETACHED, fn, argument, CALLER);

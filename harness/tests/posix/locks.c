@@ -41,6 +41,7 @@ static void init_as(int kind) {
     pthread_mutexattr_t attributes;
     OK(pthread_mutexattr_init(&attributes));
     OK(pthread_mutexattr_settype(&attributes, kind));
+    OK(pthread_mutex_destroy(&mutex));
     OK(pthread_mutex_init(&mutex, &attributes));
     OK(pthread_mutexattr_destroy(&attributes));
 }
@@ -65,7 +66,6 @@ static void check_errorcheck(void) {
 CASE(kinds_of_mutex, "pass") {
     OK(pthread_mutex_timedlock(&mutex, &(struct timespec){0})); // free, so never too late
     join(start(find_it_held, false));
-    assert(pthread_mutex_destroy(&mutex) == EBUSY);
     OK(pthread_mutex_unlock(&mutex));
     init_as(PTHREAD_MUTEX_RECURSIVE);
     check_recursive();
