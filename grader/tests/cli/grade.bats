@@ -25,6 +25,18 @@ setup() {
     diff -r before graded
 }
 
+@test "marks by hand are started, read, and reported as a change" {
+    run -0 chanlab grade class --lab twice --marks marks.csv --out graded
+    [[ $output == *"Made marks.csv"* ]]
+    printf 'student,adjust,comment\nada,-1,No comments.\n' >marks.csv
+    run -0 chanlab grade class --lab twice --marks marks.csv --out graded
+    [[ $output == *"ada: From 8 to 7."* ]]
+    printf 'title = "Renamed"\nsteps = ["twice"]\n' >hw.toml
+    run -2 chanlab grade class --assignment hw.toml --marks marks.csv --out graded
+    run -0 chanlab grade class --assignment hw.toml --marks marks.csv --out graded --same-assignment
+    [[ $output == *"Renamed: 1 student"* ]]
+}
+
 @test "a terminal gets a progress bar" {
     run -0 script -qec "chanlab grade class --lab twice --out graded" /dev/null
     [[ $output == *"Grading"*"1/1"* ]]

@@ -4,6 +4,7 @@ The layout is that of lib/gradebook_importer.rb in Canvas's source.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,9 +74,8 @@ def _header_at(rows: Sequence[Row]) -> int | None:
 
 
 def _column(sheet: Sheet, wanted: str, must_exist: bool) -> int | None:
-    titles = {
-        at: found for at, title in enumerate(sheet.header) if (found := _TITLE.fullmatch(title))
-    }
+    plain = (unicodedata.normalize("NFKC", title) for title in sheet.header)
+    titles = {at: found for at, title in enumerate(plain) if (found := _TITLE.fullmatch(title))}
     fits = [at for at, t in titles.items() if folded(wanted) in map(folded, (t[0], t[1], t[2]))]
     if len(fits) > 1 or (must_exist and not fits):
         choice = listed([f'"{titles[at][0]}"' for at in fits or titles], "or", most=30)
@@ -86,9 +86,10 @@ def _column(sheet: Sheet, wanted: str, must_exist: bool) -> int | None:
     return fits[0] if fits else None
 
 
-def read(path: Path, assignment: Assignment, column: str | None) -> Gradebook:
+def read(path: Path, assignment: Assignment, column: str | None, is_set_there: bool) -> Gradebook:
+    """`is_set_there` if the work came from Canvas, which then has a column that may hold marks."""
     sheet = sheets.read(path, _header_at, _NEEDS)
-    at = _column(sheet, column or assignment.title, must_exist=bool(column))
+    at = _column(sheet, column or assignment.title, must_exist=bool(column) or is_set_there)
     columns = [sheet.column(sheets.title_key(title)) for title in _IDENTITY]
     most, listings, identities, marks = assignment.max_score, [], {}, {}
     for row in sheet.rows:

@@ -91,7 +91,9 @@ def _join_lists(
     names = [row.group for row in (*members, *(sheet.listings if sheet else ()))]
     of_groups = groups.take_submissions(everybody, names)
     if lists.canvas:
-        book = imports["canvas.csv"] = canvas.read(lists.canvas, assignment, lists.column)
+        is_set_there = any("canvas" in one.ids for one in everybody)
+        book = canvas.read(lists.canvas, assignment, lists.column, is_set_there)
+        imports["canvas.csv"] = book
         remarks += students.join(everybody, book.listings, "canvas", "the gradebook")
     elif any(one.ids.get("canvas", "").isdigit() for one in everybody):
         imports["canvas.csv"] = canvas.Gradebook(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chanlab.classroom.intake import sheets, times
 from chanlab.classroom.intake.sheets import Row, Sheet
-from chanlab.classroom.intake.students import Listing
+from chanlab.classroom.intake.students import Listing, letters
 from chanlab.model.errors import ChanlabError
 
 _ALIASES = (
@@ -38,7 +38,7 @@ def _listings(sheet: Sheet, time: int | None, group: int | None) -> list[Listing
     for row, stamp in zip(sheet.rows, times.stamps(sheet, time), strict=True):
         aliases = tuple(dict.fromkeys(row[at] for at in columns if row[at]))
         name = row[whole] or f"{row[first]} {row[last]}".strip() or row[sheet.column("student")]
-        if not aliases and not name:
+        if not letters("".join([*aliases, name])):
             raise ChanlabError(f"{sheet.where(row)}, names no student. Fill it in, or remove it.")
         listings.append(Listing(sheet.where(row), name, aliases, stamp=stamp, group=row[group]))
     if not listings:

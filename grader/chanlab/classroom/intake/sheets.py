@@ -52,7 +52,7 @@ def title_key(title: str) -> str:
 
 def amount(cell: str) -> float | None:
     """Points. The last point or comma is the decimal one, as it is to both platforms."""
-    found = re.fullmatch(r"(\d+)(?:[.,](\d+))?|(\d{1,3}(?:[.,\s]\d{3})+)[.,](\d\d)", cell.strip())
+    found = re.fullmatch(r"(\d+)(?:[.,](\d+))?|(\d{1,3}(?:[.,\s]\d{3})+)[.,](\d\d)", folded(cell))
     if not found:
         return None
     return float(re.sub(r"\D", "", found[1] or found[3]) + "." + (found[2] or found[4] or "0"))
