@@ -81,6 +81,8 @@ def _grading(assignment: Assignment) -> str:
     words = ["A step earns its points in proportion to the weight of the tests that pass."]
     if any(test.hidden for step in assignment.steps for test in step.tests):
         words += ["Grading also runs tests that are not here, so keep to all that the header says."]
+    for item, points in assignment.rubric.items():
+        words += [f"Marked by hand: {_as_text(item)}, out of {points:g}."]
     if assignment.seed:
         words += ["Grading tries other schedules than yours: `chanlab check --seed 7` does too."]
     return _paragraph(" ".join(words))
