@@ -39,6 +39,7 @@ How it happened:
 WRONG = RACE | {
     "verdict": "wrong",
     "kind": "expectation",
+    "message": "the result\n  expected: <6>\x1b",
     "report": "tests/twice.c:3\n\nHow it happened:\n twice.c:6\n twice.c:14\n\ntwice.c:1",
 }
 
@@ -92,6 +93,7 @@ def test_a_failure_is_linked_to_its_lines_and_every_link_leads_somewhere(failure
     top = page.partition("What to do next")[2].partition("</section>")[0]
     assert f'href="#01-twice/twice.c:{lines[0]}"' in top
     assert "chanlab check twice/1" in top
+    assert ("expected: &lt;6&gt;\\x1b" in top) == (failure is WRONG)
     assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))
     assert "twice.c:3</a>" not in page  # which is the test's
 

@@ -256,7 +256,10 @@ def test_a_bundle_installs_each_library_that_it_imports():
     owners = metadata.packages_distributions()
     imported = {one.replace("_", "-") for m in done.stdout.split() for one in owners.get(m, ())}
     assert "click" in imported
-    assert imported - {"chanlab"} <= set(bundle.script("install.sh").decode().split())
+    locked = {
+        line.partition("==")[0] for line in bundle.kit()["requirements.lock"].decode().split()
+    }
+    assert imported - {"chanlab"} <= locked
 
 
 def test_every_lab_goes_into_a_bundle_whole_and_without_its_solutions(tmp_path):
@@ -296,12 +299,14 @@ def test_the_terms_read_back_as_they_were_set(zone, file, tmp_path):
         ("autolab --lab twice --timeout 901 --out new", "900 at most"),
         ("autolab --lab twice --image chanlab:1 --out new", "without their tags"),
         ("autolab --lab twice --image me/chanlab --out new", "without their tags"),
+        ("gradescope --assignment slip.toml --out new", "Slip days need `chanlab grade`"),
         ("classroom50 --assignment hw.toml --out new", "only whole points, and twice/3 has 2.5"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(arguments, complaint, tmp_path):
     make_longer_course(tmp_path)
     write(tmp_path, {"hw.toml": FILE.replace('3" = 2', '3" = 2.5'), "hw.toml.zip": "mine"})
+    write(tmp_path, {"slip.toml": FILE.replace("max_days", "slip_days")})
     done = chanlab(tmp_path, "export", *arguments.split())
     assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
     assert not list(tmp_path.glob("new*"))

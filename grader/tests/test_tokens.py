@@ -35,3 +35,8 @@ def test_a_token_that_is_cut_short_is_refused(token, cut):
 def test_any_other_text_is_refused(text):
     with pytest.raises(ChanlabError):
         tokens.parse(f"main:{text}")
+
+
+def test_a_token_of_0_1_0_is_read_and_known_to_hold_the_seed():
+    token = tokens.parse("pubsub/3:keeps_order:ae3aqag4apizyayadawa")
+    assert (token.sanitizer, token.search, token.is_public) == ("asan", (52817, 0), False)

@@ -13,6 +13,7 @@ from chanlab.classroom.pages import listing, locations
 from chanlab.classroom.pages.locations import Location
 from chanlab.classroom.pages.rendering import render
 from chanlab.report import advice
+from chanlab.report.text import clip, harmless
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Problem:
     @property
     def headline(self) -> str:
         return (self.test.message or self.test.report).partition("\n")[0]
+
+    @property
+    def details(self) -> str:
+        """The rest of the message, such as the expected and actual values."""
+        return "\n".join(harmless(clip(line, 200)) for line in self.test.message.split("\n")[1:5])
 
     @property
     def advice(self) -> str:
