@@ -24,12 +24,14 @@ from chanlab.search.search import Budget
 def _recorded(course: Course, results: Iterator[StepResult], many: bool) -> Iterator[StepResult]:
     """Notes each in the learner's progress. If that cannot be done, the verdict still stands."""
     for result in results:
-        yield result
         try:
             Progress(course).checked(course.select([result.id])[0], result, on_its_own=not many)
         except (ChanlabError, OSError) as error:
             show([Line(f"Your progress is not being saved: {error}", "advice", True)], err=True)
+            yield result
             yield from results
+        else:
+            yield result
 
 
 def _what_next(step: Step, source: Path | None) -> list[Line]:
