@@ -158,4 +158,4 @@ def _decide_on_work(
         submission.among(student.entries(), assignment, student.choices)
     own = [row.stamp for row in rows if row.stamp and not row.is_for_everyone]
     usual = [row.stamp for row in rows if row.stamp and row.is_for_everyone]
-    student.stamps = own or student.stamps or ([] if student.marked_late is False else usual)
+    student.stamps = own or student.stamps or (usual if student.marked_late is None else [])

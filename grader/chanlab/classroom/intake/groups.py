@@ -1,5 +1,6 @@
 """Groups, whose members all get the one submission that any of them handed in."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -52,12 +53,19 @@ def form(students: Sequence[Student], submissions: Sequence[Student]) -> None:
             one.marked_late = any(flags) if flags else None
 
 
+def _unaccented(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", letters(name))))
+
+
+def _is_like(label: str, name: str) -> bool:
+    words = [word for word in map(_unaccented, name.split()) if word[1:]]
+    return any(word in _unaccented(label) for word in [_unaccented(name), *words])
+
+
 def unexplained(students: Sequence[Student]) -> list[str]:
     """Canvas's submissions that have another name than their sender's, as a group's have."""
     return [
         one.label
         for one in students
-        if one.marked_late is not None and one.name and not one.group
-        if not any(letters(word) in one.label for word in one.name.split() if letters(word)[1:])
-        if letters(one.label) != letters(one.name)
+        if one.marked_late is not None and not one.group and not _is_like(one.label, one.name)
     ]
