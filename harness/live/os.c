@@ -69,7 +69,8 @@ void os_spin(int round) {
 static char *fence_page;
 
 void os_fence_init(void) {
-    if (QUIETLY(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0)
+    long refused = QUIETLY(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+    if (refused)
         fence_page = os_map(1);
 }
 
@@ -113,7 +114,8 @@ bool os_thread_blocked(pid_t tid) {
 
 int os_thread_count(void) {
     struct stat folder = {0};
-    if (QUIETLY(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &folder, 0) != 0)
+    long failed = QUIETLY(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &folder, 0);
+    if (failed)
         return 0;
     // It has a link for each thread and two more. The first thread stays after it has ended.
     return (int)folder.st_nlink - 2 - (thread_state(getpid()) == 'Z');

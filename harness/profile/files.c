@@ -51,7 +51,9 @@ int pprof_start_cpu(const char *path) {
     int64_t entered = profiler_enter();
     os_lock(&lock);
     bool started = cpu_start();
-    if (started && !(cpu_file = create(path))) {
+    if (started)
+        cpu_file = create(path);
+    if (started && !cpu_file) {
         int why = errno;
         Profile unwanted = cpu_stop();
         profile_free(&unwanted);

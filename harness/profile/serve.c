@@ -42,7 +42,7 @@ typedef struct {
 } Exchange;
 
 static int refuse(Exchange *exchange, int status, const char *why) {
-    rewind(exchange->body);
+    fseek(exchange->body, 0, SEEK_SET);
     fprintf(exchange->body, "%s\n", why);
     exchange->type = TEXT;
     return status;

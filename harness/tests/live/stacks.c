@@ -24,7 +24,8 @@ static chan(Token) release;
 static long kilobytes(const char *field) {
     char text[8192] = "";
     FILE *status = fopen("/proc/self/status", "re");
-    expect(fread(text, 1, sizeof text - 1, status) > 0, "/proc/self/status can be read");
+    if (!status || fread(text, 1, sizeof text - 1, status) == 0)
+        fail("/proc/self/status cannot be read");
     fclose(status);
     return strtol(strstr(text, field) + strlen(field), nullptr, 10);
 }
