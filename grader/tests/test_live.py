@@ -1,6 +1,7 @@
 """The core's conformance tests, and the live scheduler's own, as real programs."""
 
 import os
+import re
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,8 @@ from chanlab.search import runner
 from chanlab.system.kit import HARNESS, INCLUDE
 
 RACE_STATUS = 66
-RUNTIME = ("live/scheduler.c", "live/stress.c", "live/tcp.c")
+RUNTIME = ("live/scheduler.c", "live/stress.c", "live/tcp.c", "live/pthreads.c", "live/handlers.c")
+UNWINDING = "live/unwinding.c"
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +67,7 @@ def test_go_h(built, test: Stated) -> None:
         run(built(test.file), test, procs)
 
 
-@pytest.mark.parametrize("test", stated.under(*RUNTIME, "live/failures.c"), ids=str)
+@pytest.mark.parametrize("test", stated.under(*RUNTIME, "live/failures.c", UNWINDING), ids=str)
 def test_runtime(built, test: Stated) -> None:
     for procs in (1, 4):
         run(built(test.file), test, procs)
@@ -77,7 +79,7 @@ def test_stacks(built, test: Stated, kernel: str) -> None:
     run(built(test.file, kernel), test, 2)
 
 
-@pytest.mark.parametrize("test", stated.under("live/scheduler.c"), ids=str)
+@pytest.mark.parametrize("test", stated.under("live/scheduler.c", "live/handlers.c"), ids=str)
 def test_native_thread_locals(built, test: Stated) -> None:
     run(built(test.file, "-fno-emulated-tls", "-DNATIVE_THREAD_LOCALS"), test, 2)
 
@@ -90,12 +92,19 @@ def test_race_detector(built, test: Stated) -> None:
     run(built(test.file, "-DROUNDS=400", race=True), test, 2)
 
 
+def test_each_stand_in_is_wrapped() -> None:
+    sources = "".join(path.read_text() for path in (HARNESS / "live").glob("*.c"))
+    defined = re.findall(r"^WRAP(?:\([^,]+, |_\w+\()(\w+)", sources, re.MULTILINE)
+    assert sorted(defined) == sorted(re.findall(r"--wrap=(\w+)", live.wraps()))
+
+
 @pytest.fixture(scope="module")
 def built_for_aarch64(tmp_path_factory):
     tools = [f"{tool.upper()}={TOOL_PREFIX}{tool}" for tool in ("ar", "nm", "objcopy")]
     library = live.library(live.RUNTIME, f"EXTRA={' '.join(TARGET)}", "SYMBOLS=", *tools)
     headers = [f"-I{INCLUDE}", f"-I{HARNESS / 'live' / 'include'}"]
-    flags = [*TARGET, *toolchain.flags("LIVE_PROGRAM", "LIVE_PROGRAM_none"), *headers, "-rdynamic"]
+    flags = [*TARGET, *toolchain.flags("LIVE_PROGRAM", "LIVE_PROGRAM_none"), *headers]
+    flags += ["-rdynamic", live.wraps(), "-lm"]
 
     @cache
     def build(file: Path) -> Path:
@@ -108,6 +117,6 @@ def built_for_aarch64(tmp_path_factory):
     return build
 
 
-@pytest.mark.parametrize("test", stated.under(*RUNTIME), ids=str)
+@pytest.mark.parametrize("test", stated.under(*RUNTIME, UNWINDING), ids=str)
 def test_on_aarch64(built_for_aarch64, test: Stated) -> None:
     run(built_for_aarch64(test.file), test, 2, EMULATOR)

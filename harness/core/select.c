@@ -9,7 +9,14 @@
 #include "core/chan.h"
 
 enum { CASE_SEND = 1, CASE_RECV, CASE_DEFAULT };
-constexpr int MAX_CASES = 1024; // their waiters must fit on a goroutine's stack
+constexpr int CASES_ON_STACK = 1024; // the scratch space for more might not fit
+
+// Each array has room for one entry a case.
+typedef struct {
+    Waiter *waiters;
+    Chan **locked; // the distinct channels
+    int *ready;
+} Scratch;
 
 SelectCase chanlab_on_send(Chan *c, void *value, size_t size) {
     SelectCase one = {.channel = c, .kind = CASE_SEND};
@@ -66,24 +73,36 @@ static int check_cases(const SelectCase *cases, int count) {
     return fallback;
 }
 
+// Shellsort, which for a few channels is an insertion sort, and needs no memory for many.
+static void sort_by_address(Chan **channels, int count) {
+    for (int gap = count; gap > 1;) {
+        gap = gap / 3 | 1;
+        for (int i = gap; i < count; i++) {
+            Chan *c = channels[i];
+            int at = i;
+            for (; at >= gap && channels[at - gap] > c; at -= gap)
+                channels[at] = channels[at - gap];
+            channels[at] = c;
+        }
+    }
+}
+
 // Locks each distinct channel, lowest address first. Returns how many are in `locked`.
 static int lock_all(const SelectCase *cases, int count, Chan **locked) {
     if (!SCHED_HAS_THREADS)
         return 0;
+    int used = 0;
+    for (int i = 0; i < count; i++)
+        if (cases[i].channel)
+            locked[used++] = cases[i].channel;
+    sort_by_address(locked, used);
     int n = 0;
-    for (int i = 0; i < count; i++) {
-        Chan *c = cases[i].channel;
-        int at = n;
-        while (at > 0 && locked[at - 1] > c)
-            at--;
-        if (!c || (at > 0 && locked[at - 1] == c))
+    for (int i = 0; i < used; i++) {
+        if (n > 0 && locked[n - 1] == locked[i])
             continue;
-        for (int j = n++; j > at; j--)
-            locked[j] = locked[j - 1];
-        locked[at] = c;
-    }
-    for (int i = 0; i < n; i++)
+        locked[n++] = locked[i];
         guard_lock(&locked[i]->guard);
+    }
     return n;
 }
 
@@ -93,8 +112,7 @@ static void unlock_all(Chan **locked, int n) {
 }
 
 // Runs one of the ready cases and returns its index, or -1 if none is ready.
-static int run_ready_case(SelectCase *cases, int count, bool *delivered) {
-    int ready[count + 1];
+static int run_ready_case(SelectCase *cases, int count, int *ready, bool *delivered) {
     int n = 0;
     for (int i = 0; i < count; i++) {
         Chan *c = cases[i].channel;
@@ -131,8 +149,8 @@ static int finish(SelectCase *cases, int index, size_t size, bool delivered) {
     return index;
 }
 
-static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked_count) {
-    Waiter waiters[count + 1];
+static int wait_for_case(SelectCase *cases, int count, Scratch scratch, int locked_count) {
+    Waiter *waiters = scratch.waiters;
     Waiter *winner = nullptr;
     Waiter *chain = nullptr;
     for (int i = count - 1; i >= 0; i--) {
@@ -149,7 +167,7 @@ static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked
         waitq_push(queue_of(&cases[w - waiters]), w);
         cases[w - waiters].channel->pins++;
     }
-    unlock_all(locked, locked_count);
+    unlock_all(scratch.locked, locked_count);
     do
         sched_park(count ? WAIT_SELECT : WAIT_NO_CASES, chain, NEVER);
     while (!winner);
@@ -166,23 +184,35 @@ static int wait_for_case(SelectCase *cases, int count, Chan **locked, int locked
     return finish(cases, index, size, winner->delivered);
 }
 
-int chan_select_array(SelectCase *cases, int count) {
-    if (count < 0 || count > MAX_CASES)
-        sched_fail(failure_select_size(MAX_CASES, count));
-    sched_point(OP_SELECT, count ? cases[0].channel : nullptr);
-    int fallback = check_cases(cases, count);
-
-    Chan *locked[count + 1];
-    int locked_count = lock_all(cases, count, locked);
+static int run_select(SelectCase *cases, int count, int fallback, Scratch scratch) {
+    int locked_count = lock_all(cases, count, scratch.locked);
     bool delivered = false;
-    int index = run_ready_case(cases, count, &delivered);
+    int index = run_ready_case(cases, count, scratch.ready, &delivered);
     if (index < 0 && fallback < 0)
-        return wait_for_case(cases, count, locked, locked_count);
+        return wait_for_case(cases, count, scratch, locked_count);
 
     size_t size = index < 0 ? 0 : cases[index].channel->element_size;
-    unlock_all(locked, locked_count);
+    unlock_all(scratch.locked, locked_count);
     if (index >= 0)
         return finish(cases, index, size, delivered);
     sched_note(NOTE_REFUSED, nullptr, 0);
     return fallback;
+}
+
+int chan_select_array(SelectCase *cases, int count) {
+    if (count < 0)
+        sched_fail(failure_select_size(count));
+    sched_point(OP_SELECT, count ? cases[0].channel : nullptr);
+    int fallback = check_cases(cases, count);
+
+    bool on_stack = count <= CASES_ON_STACK;
+    size_t size = count * (sizeof(Waiter) + sizeof(Chan *) + sizeof(int));
+    void *memory = on_stack ? __builtin_alloca(size) : sched_alloc(size, MADE_INTERNALLY, CALLER);
+    Scratch scratch = {.waiters = memory};
+    scratch.locked = (Chan **)(scratch.waiters + count);
+    scratch.ready = (int *)(scratch.locked + count);
+    int index = run_select(cases, count, fallback, scratch);
+    if (!on_stack)
+        sched_free(memory, CALLER);
+    return index;
 }

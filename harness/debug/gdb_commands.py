@@ -6,7 +6,7 @@ from pathlib import Path
 import gdb
 
 # Where a parked goroutine's frame is in its saved context; see arch/context.h.
-FRAME_SLOT, FRAME_REGISTER = (18, "$x29") if os.uname().machine == "aarch64" else (5, "$rbp")
+FRAME_SLOT, FRAME_REGISTER = (20, "$x29") if os.uname().machine == "aarch64" else (6, "$rbp")
 REGISTERS = ("$pc", "$sp", FRAME_REGISTER)
 
 

@@ -50,6 +50,7 @@ $(OUT)/%.o: % flags.mk
 export PREFIX DESTDIR DEPENDENCIES
 comma := ,
 SEARCH = $(if $(DEPENDENCIES),-L$${dependencies} -Wl$(comma)-rpath$(comma)$${dependencies})
+WRAPS = -Wl,$(shell paste -sd, live/wraps)
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../pyproject.toml)
 LIVE_HEADERS := include/go.h include/gonet.h include/gopprof.h $(wildcard live/include/*.h)
 
@@ -61,7 +62,7 @@ install: $(OUT)/libchanlab.a $(OUT)/libchanlab-pprof.a
 	install -d "$$DESTDIR$$PREFIX/lib/pkgconfig"
 	for template in live/chanlab.pc.in profile/chanlab-pprof.pc.in; do \
 		{ printf 'prefix=%s\ndependencies=%s\n' "$$PREFIX" "$$DEPENDENCIES" | sed 's/ /\\ /g'; \
-		  sed -e 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(SEARCH) $(LIVE_LIBS)/' \
+		  sed -e 's/@VERSION@/$(VERSION)/; s/@CFLAGS@/$(LIVE_CFLAGS)/; s/@LIBS@/$(SEARCH) $(WRAPS) $(LIVE_LIBS)/' \
 			-e 's/@PROFILE_LIBS@/$(PROFILE_LIBS)/' $$template; \
 		} >"$$DESTDIR$$PREFIX/lib/pkgconfig/$$(basename $$template .in)" || exit; \
 	done

@@ -10,6 +10,7 @@
 #include "debug/symbols.h"
 #include "live/inspect.h"
 #include "live/live.h"
+#include "sanitizer/sanitizer.h"
 #include "todo.h"
 
 constexpr int EXIT_FATAL = 2;
@@ -21,8 +22,8 @@ typedef enum { REQUEST_NONE, REQUEST_QUIT, REQUEST_CRASH } Request;
 static unsigned request; // what the reporter thread waits for
 static const GoroutineView *crashed;
 static int crash_signal;
-static unsigned printing;    // see report_lock
-static pid_t process, ender; // `ender` is the thread that is ending the program
+static unsigned printing; // see report_lock
+static pid_t ender;       // the thread that is ending the program
 
 static struct {
     MentionCode code;
@@ -50,7 +51,7 @@ static void begin_ending(void) {
 
 // So that `main` returning does not cut a report short, or turn it into success.
 static void hold_exit(void) {
-    if (PEEK(ender) && getpid() == process)
+    if (PEEK(ender) && getpid() == live.process)
         begin_ending();
 }
 
@@ -70,7 +71,8 @@ static FILE *open_report(void) {
         funlockfile(stdout);
     }
     report_lock();
-    FILE *out = fdopen(dup(STDERR_FILENO), "w");
+    int copy = dup(STDERR_FILENO);
+    FILE *out = copy < 0 ? nullptr : fdopen(copy, "w");
     return out ? out : stderr;
 }
 
@@ -105,8 +107,12 @@ void sched_dump(void) {
 
 void fatal_deadlock(void) {
     Snapshot snapshot = take_unseen();
-    if (snapshot.views && snapshot.count == 0)
-        exit(0); // main left by pthread_exit, and the others have ended
+    if (snapshot.views &&
+        snapshot.count == 0) { // main left by pthread_exit, and the others have ended
+        race_acquire(&live);
+        race_look_back(); // the monitor has looked away, and the detector checks that at exit
+        exit(0);
+    }
     begin_ending();
     print_all("fatal error: all goroutines are asleep - deadlock!\n\n", snapshot);
     _exit(EXIT_FATAL);
@@ -162,7 +168,7 @@ void fatal_resources(const char *what) {
 }
 
 void fatal_quit(void) {
-    if (getpid() != process) // a forked child has no reporter
+    if (getpid() != live.process) // a forked child has no reporter
         _exit(EXIT_FATAL);
     unsigned none = REQUEST_NONE;
     __atomic_compare_exchange_n(&request, &none, REQUEST_QUIT, false, __ATOMIC_RELEASE,
@@ -175,7 +181,7 @@ void fatal_quit(void) {
         sigset_t only;
         sigemptyset(&only);
         sigaddset(&only, number);
-        signal(number, SIG_DFL);
+        libc_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
         pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
         raise(number);
     }
@@ -183,7 +189,7 @@ void fatal_quit(void) {
 }
 
 void fatal_crash(const char *headline, const GoroutineView *view, int signal_number) {
-    if (getpid() != process)
+    if (getpid() != live.process)
         end_by_signal(signal_number);
     begin_ending();
     (void)!write(STDERR_FILENO, headline, strlen(headline));
@@ -195,6 +201,11 @@ void fatal_crash(const char *headline, const GoroutineView *view, int signal_num
     for (int64_t until = sched_now() + CRASH_PATIENCE; sched_now() < until;)
         os_wait(&(unsigned){0}, 0, SECOND);
     end_by_signal(signal_number);
+}
+
+void fatal_misuse(const char *headline) {
+    GoroutineView view;
+    fatal_crash(headline, inspect_self(&view) ? &view : nullptr, 0);
 }
 
 static void *report_on_request(void *) {
@@ -216,7 +227,6 @@ static void *report_on_request(void *) {
 }
 
 void fatal_init(void) {
-    process = getpid();
     atexit(hold_exit);
     thread_start_helper(report_on_request);
 }

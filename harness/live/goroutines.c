@@ -27,6 +27,13 @@ G *goroutine_at(size_t index) {
     return &slabs[index / SLAB][index % SLAB];
 }
 
+bool goroutines_remain(void) {
+    for (size_t i = 0; i < goroutines_made(); i++)
+        if (ACQUIRE(goroutine_at(i)->alive))
+            return true;
+    return false;
+}
+
 // The caller holds the lock.
 static G *take_batch(void) {
     G *first = free_batches;
@@ -34,8 +41,10 @@ static G *take_batch(void) {
         free_batches = first->context;
         return first;
     }
-    if (made == (size_t)SLAB * MAX_SLABS ||
-        (made % SLAB == 0 && !(slabs[made / SLAB] = os_map(SLAB * sizeof(G)))))
+    size_t slab = made / SLAB;
+    if (slab < MAX_SLABS && !slabs[slab])
+        slabs[slab] = os_map(SLAB * sizeof(G));
+    if (slab == MAX_SLABS || !slabs[slab])
         fatal_resources("memory for another goroutine");
     first = goroutine_at(made);
     for (int i = 0; i + 1 < BATCH; i++)
@@ -55,6 +64,9 @@ static inline G *clear(G *g, int number) {
     g->stack = nullptr;
     g->stack_size = STACK_SIZE;
     g->waiting = g->on_cpu = g->pinned = g->unguarded = g->owns_argument = false;
+    g->owns_thread = g->keeps_thread = false;
+    g->holds = 0;
+    g->cleanups = nullptr;
     g->number = number;
     return g;
 }
@@ -133,6 +145,7 @@ void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const
     g->argument = copy_size < 0 ? (void *)argument : copy_argument(g, argument, copy_size);
     g->created_at = site;
     g->parent = m->g->number;
+    g->first_environment = float_environment();
     g->fiber = detector_new_fiber(g->number, site);
     if (UNLIKELY(live.thread_each))
         thread_pin(g);
@@ -144,8 +157,18 @@ void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const
 
 void goroutine_run(G *g) {
     g->fn(g->argument);
+    goroutine_finish(g);
+}
+
+void goroutine_finish(G *g) {
+    if (UNLIKELY(g->key_values))
+        live.destroy_key_values(g);
     if (UNLIKELY(g->owns_argument))
         free(g->argument);
     if (UNLIKELY(g->locals))
         locals_free(g);
+    race_release(&live); // for the exit handlers, if main has left by pthread_exit
+    // The locks that it has left locked would belong to the thread's next goroutine.
+    if (UNLIKELY(g->holds))
+        thread_retire();
 }

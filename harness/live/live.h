@@ -13,7 +13,7 @@ constexpr int64_t TIME_SLICE = 10 * MILLISECOND;
 
 // Goroutines that enter the runtime more often than this do little but talk to each other, and
 // usually do that faster on one core than on two.
-#define CHATTY_NANOSECONDS 150
+constexpr int CHATTY_NANOSECONDS = 150;
 
 constexpr int MAX_PROCS = 1024;
 constexpr int STACKS_CACHED = 32;
@@ -51,7 +51,12 @@ typedef struct {
     // Fixed at the start.
     P *procs;
     int proc_count;
+    pid_t process;
     bool thread_each; // the program has native thread-locals, so no goroutine may change threads
+
+    // Set by files that are linked only into the programs that need them.
+    bool (*awaits_signal)(void);     // whether a signal handler may yet wake a goroutine
+    void (*destroy_key_values)(G *); // calls the destructors of its pthread keys
 
     // Read without the lock, as hints.
     bool eager;    // whether new work wakes an idle P; if not, the monitor watches for the need
@@ -105,13 +110,24 @@ M *thread_spare(void);            // an idle or new M, or nullptr; needs live.lo
 void thread_pin(G *g);            // gives a new goroutine a thread of its own
 void thread_chase(M *m, bool on); // whether m is interrupted whenever it uses the processor
 void thread_start_helper(void *(*fn)(void *));
-M *threads_init(void); // returns the M of the calling thread
+M *threads_init(void);                 // returns the M of the calling thread
+bool threads_used_up(void);            // no more workers can be had; needs live.lock
+[[noreturn]] void thread_retire(void); // ends this thread, and the goroutine on it
+
+// How many of the program's signal handlers this thread is in.
+extern thread_local int64_t handlers_running __attribute__((tls_model("local-exec")));
 
 // The heap profile's countdown, which is set out of reach while the thread is in the profiler.
 extern thread_local int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
 static inline bool thread_in_profiler(void) {
     return bytes_until_sample > INT64_MAX / 2;
 }
+
+// ---- pinning.c. Each is for the calling goroutine, if there is one. ----
+
+void thread_hold(void); // pins it until the matching thread_let_go
+void thread_let_go(void);
+void thread_keep(void); // pins it for life
 
 // ---- memory.c ----
 
@@ -120,9 +136,11 @@ void memory_keep_none(void); // from now on, each channel and timer has its own 
 // ---- goroutines.c ----
 
 G *goroutine_for_thread(void);      // for code that is running already
-void goroutine_run(G *g);           // calls its function, and frees what that leaves
+void goroutine_run(G *g);           // calls its function, and then goroutine_finish
+void goroutine_finish(G *g);        // frees what it leaves
 void goroutine_recycle(P *p, G *g); // p may be nullptr
-size_t goroutines_made(void);       // dead ones too
+bool goroutines_remain(void);
+size_t goroutines_made(void); // dead ones too
 G *goroutine_at(size_t index);
 void locals_free(G *g);
 
@@ -130,7 +148,8 @@ void locals_free(G *g);
 
 void switch_init(M *first);
 void switch_from_scheduler(M *m, G *g);
-void switch_step_aside(M *m); // sends the running goroutine to the global queue
+void switch_step_aside(M *m);            // sends the running goroutine to the global queue
+[[noreturn]] void switch_for_ever(void); // ends the running goroutine, wherever it is
 
 // ---- schedule.c ----
 
@@ -138,8 +157,8 @@ void switch_step_aside(M *m); // sends the running goroutine to the global queue
 
 // ---- stacks.c ----
 
-#define STACK_SIZE ((size_t)256 << 10)
-#define STACK_GUARD ((size_t)64 << 10)
+constexpr size_t STACK_SIZE = 256 << 10;
+constexpr size_t STACK_GUARD = 64 << 10;
 
 void stack_give(P *p, G *g);
 void stack_take_back(P *p, G *g);

@@ -1,4 +1,5 @@
-// Memory for channels and timers. Each thread keeps some freed blocks of the small sizes.
+// Memory for channels, timers and large selects. Each thread keeps some freed blocks of the small
+// sizes.
 #include <stdlib.h>
 
 #include "core/timer.h"
@@ -19,7 +20,7 @@ void memory_keep_none(void) {
 }
 
 // Reference counts order nothing, so to the race detector these blocks are nobody's.
-void *sched_alloc(size_t size, Made made, const void *site) {
+void *sched_alloc(size_t size, Made made, const void *) {
     M *m = this_m();
     size_t size_class = (size + GRAIN - 1) / GRAIN;
     Block *block = size_class < SIZE_CLASSES ? m->blocks[size_class].first : nullptr;
@@ -31,14 +32,16 @@ void *sched_alloc(size_t size, Made made, const void *site) {
         block = size < PTRDIFF_MAX ? malloc(sizeof *block + size_class * GRAIN) : nullptr;
         race_look_back();
         if (!block)
-            fatal_resources(made == MADE_TIMER ? "memory for a timer" : "memory for a channel");
+            fatal_resources(made == MADE_TIMER     ? "memory for a timer"
+                            : made == MADE_CHANNEL ? "memory for a channel"
+                                                   : "memory for a select");
         block->size_class = size_class < SIZE_CLASSES ? size_class : SIZE_CLASSES;
     }
     block->made = made;
     return block + 1;
 }
 
-void sched_free(void *memory, const void *site) {
+void sched_free(void *memory, const void *) {
     Block *block = (Block *)memory - 1;
     if (block->made == MADE_TIMER)
         alarm_settle(&((TimerState *)memory)->alarm);

@@ -13,12 +13,12 @@
 #include "live/queue.h"
 
 constexpr int64_t SHORTEST_PAUSE = 20 * MICROSECOND;
-#define LONGEST_PAUSE MILLISECOND
+constexpr int64_t LONGEST_PAUSE = MILLISECOND;
 constexpr int64_t OVERLAP_PERIOD = 3 * MILLISECOND;
 constexpr int64_t SHORTEST_TRIAL_PERIOD = 4 * MILLISECOND;
 constexpr int64_t LONGEST_TRIAL_PERIOD = 128 * MILLISECOND;
-constexpr int64_t STRANGER_PERIOD =
-    100 * MILLISECOND; // how often threads that we do not know are counted
+// How often the program's own threads and signal handlers are counted, while all else is asleep.
+constexpr int64_t STRANGER_PERIOD = 100 * MILLISECOND;
 
 // A P as it was at the last look.
 typedef struct {
@@ -165,6 +165,9 @@ static int64_t quiet_time(void) {
         return NEVER;
     // A thread of the program's that has not used go.h yet may still do so.
     if (os_thread_count() > live.threads + PEEK(outsiders))
+        return STRANGER_PERIOD;
+    bool (*awaits_signal)(void) = PEEK(live.awaits_signal);
+    if (awaits_signal && awaits_signal() && goroutines_remain())
         return STRANGER_PERIOD;
     live_unlock();
     fatal_deadlock();

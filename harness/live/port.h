@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "arch/compiler.h"
+#include "arch/context.h"
 #include "arch/thread.h"
 #include "core/words.h"
 #include "debug/stack.h"
@@ -51,9 +52,10 @@ struct G {
     uint8_t reason; // a WaitReason
     bool alive, waiting;
     bool on_cpu;    // it may be in a run queue already, but cannot be resumed until this is false
-    bool pinned;    // it keeps `thread` for life
+    bool pinned;    // it stays on `thread`; see pinning.c
     bool unguarded; // see stacks.c
     bool owns_argument;
+    bool owns_thread; // the thread is the program's or was made for it, and ends with it
 
     void (*fn)(void *);
     void *argument;
@@ -61,14 +63,20 @@ struct G {
     int number, parent;
     struct Local *locals;
     Alarm sleep;
+    FloatEnvironment first_environment; // its creator's
+
+    int holds;                   // locks and signal handlers that pin it for now
+    bool keeps_thread;           // it is pinned for life
+    struct KeyValue *key_values; // see pthread_self.c
+    void *cleanups;
 
     alignas(64) unsigned char copy[64]; // a small value of go_copy
 };
 
 // M.activity packs three things, so that coming inside is one addition.
-#define DEPTH_MASK 0x7FFFU // guards held, and one for being in the scheduler
-#define PARKING 0x8000U    // its goroutine is in a wait queue, and stays inside until it has parked
-#define ONE_ENTRY 0x10000U // above these, a count of entries
+constexpr uint64_t PARKING = 1 << 29; // its goroutine is in a wait queue, and has yet to park
+constexpr uint64_t DEPTH_MASK = PARKING - 1; // guards held, and one for being in the scheduler
+constexpr uint64_t ONE_ENTRY = 2 * PARKING;  // above these, a count of entries
 #define INSIDE(activity) ((activity) & (DEPTH_MASK | PARKING))
 
 // Bits of M.mode.
@@ -188,6 +196,6 @@ static inline void *sched_fiber(G *g) {
 #define sched_access(address, size, write)                                                         \
     detector_access(address, size, write, __builtin_return_address(0))
 
-static inline void sched_touch(const void *object) {}
+static inline void sched_touch(const void *) {}
 static inline void sched_progress(void) {}
-static inline void sched_note(Note note, const void *object, int64_t value) {}
+static inline void sched_note(Note, const void *, int64_t) {}

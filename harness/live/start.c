@@ -16,13 +16,13 @@ Live live;
 extern const char __executable_start[], __start_chanlab_text[];
 
 // Only the first object is looked at: the executable.
-static int describe_program(struct dl_phdr_info *info, size_t size, void *) {
+static int describe_program(struct dl_phdr_info *info, size_t, void *) {
     program_image = (ProgramImage){.path = "/proc/thread-self/exe",
                                    .base = (const char *)info->dlpi_addr,
                                    .code = __executable_start,
                                    .code_end = __start_chanlab_text};
-    // Two thread-locals are ours. The race detector has many, and the program then none.
-    size_t ours = sizeof(M *) + sizeof bytes_until_sample;
+    // Three thread-locals are ours. The race detector has many, and the program then none.
+    size_t ours = sizeof(M *) + sizeof bytes_until_sample + sizeof handlers_running;
     for (int i = 0; i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_TLS && info->dlpi_phdr[i].p_memsz > ours)
             live.thread_each = !DETECTS_RACES;
@@ -45,8 +45,9 @@ static int wanted_procs(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_PROCS;
 }
 
-EXPORT __attribute__((constructor(101))) void chanlab_start(void) {
+[[gnu::constructor(101)]] EXPORT void chanlab_start(void) {
     dl_iterate_phdr(describe_program, nullptr);
+    live.process = getpid();
     unwind_tables_init();
     os_fence_init();
     live.proc_count = wanted_procs();

@@ -6,6 +6,7 @@
 // A goroutine can be woken, and even taken from a queue, before it has finished parking. Its
 // `on_cpu` holds the taker back until its registers are saved.
 #include "arch/context.h"
+#include "live/fatal.h"
 #include "live/queue.h"
 
 static void begin(void);
@@ -22,8 +23,10 @@ void goroutine_await(const G *g) {
         PUBLISH(g->on_cpu, false);
         return;
     }
-    detector_end_fiber(g->fiber);
-    stack_take_back(m->p, g);
+    if (g->fn) { // main's stack and fibre are the first thread's
+        detector_end_fiber(g->fiber);
+        stack_take_back(m->p, g);
+    }
     goroutine_recycle(m->p, g);
 }
 
@@ -89,7 +92,14 @@ static M *switch_to_scheduler(M *m, G *chosen) {
 
 // A goroutine that cannot leave its thread gives the P away instead.
 [[gnu::noinline]] static void wait_pinned(M *m, G *g) {
+    if (handlers_running && g->waiting)
+        fatal_misuse(
+            "panic: a signal handler may not wait\n\tit may have interrupted the goroutine "
+            "that it waits for: send in a select that has an on_default\n");
     live_lock();
+    if (!g->owns_thread && threads_used_up())
+        fatal_resources("threads: a goroutine keeps one while it holds a pthread lock that has an "
+                        "owner, and once it has called pthread_self");
     procs_hand_off(m);
     live_unlock();
     race_switch(m->fiber);
@@ -134,6 +144,7 @@ static void begin(void) {
     for (M *m = arrive();;) {
         G *g = m->g;
         *m->errno_place = 0;
+        float_environment_set(g->first_environment);
         gate_leave(m);
         goroutine_run(g);
         m = gate_enter();
@@ -150,6 +161,13 @@ static void begin(void) {
         m->g = next;
         goroutine_recycle(m->p, g);
     }
+}
+
+void switch_for_ever(void) {
+    M *m = gate_enter();
+    m->g->alive = false;
+    switch_to_scheduler(m, nullptr);
+    unreachable();
 }
 
 void sched_ready(G *g) {

@@ -19,12 +19,22 @@ constexpr int NO_TIMER = -1;
 // Its caches look full and its mode asks for attention, so a new thread soon gets an M of its own.
 M stranger = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
 [[gnu::used]] thread_local M *chanlab_this_m = &stranger;
-thread_local int64_t bytes_until_sample;
+thread_local int64_t bytes_until_sample, handlers_running;
 
 static pthread_key_t at_thread_exit;
 static sigset_t program_mask;
 static M *unused_threads; // under live.lock
 static int workers;
+
+// A handler of the program's may use go.h, so none may run while a thread comes or goes. Returns
+// the mask that the thread had.
+static sigset_t block_signals(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
 
 // Needs live.lock.
 static M *make_m(void) {
@@ -81,12 +91,14 @@ static void carry(M *m, G *g) {
     pthread_attr_t attributes;
     size_t size = 0;
     race_look_away();
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    // A signal handler may have interrupted malloc, which pthread_getattr_np calls.
+    if (!handlers_running && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, (void **)&g->stack, &size);
         pthread_attr_destroy(&attributes);
-    } else { // it needs /proc for the first thread
+    } else { // it needs /proc for the first thread. Any other has its record at its stack's top.
         size = (size_t)8 << 20;
-        g->stack = (char *)__builtin_frame_address(0) + 4096 - size;
+        char *near_top = (char *)__builtin_frame_address(0) + 4096;
+        g->stack = (m->tid == live.process ? near_top : (char *)pthread_self()) - size;
     }
     race_look_back();
     g->stack_size = size < INT32_MAX ? size : INT32_MAX;
@@ -95,6 +107,7 @@ static void carry(M *m, G *g) {
     m->fiber = detector_new_fiber(0, nullptr);
 }
 
+// The thread starts with all signals blocked.
 static bool create(void *(*fn)(void *), void *argument, size_t stack_size) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -103,7 +116,9 @@ static bool create(void *(*fn)(void *), void *argument, size_t stack_size) {
     pthread_attr_setguardsize(&attributes, STACK_GUARD);
     pthread_t thread;
     int before = errno;
+    sigset_t mask = block_signals();
     bool created = pthread_create(&thread, &attributes, fn, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     errno = before;
     pthread_attr_destroy(&attributes);
     return created;
@@ -118,13 +133,19 @@ static void *work(void *argument) {
     schedule();
 }
 
+bool threads_used_up(void) {
+    return workers == MAX_WORKERS && !live.idle_threads;
+}
+
+// Making a thread calls malloc, so a signal handler leaves that to the monitor.
 M *thread_spare(void) {
     M *m = live.idle_threads;
     if (m) {
         live.idle_threads = m->next_idle;
         return m;
     }
-    if (workers == MAX_WORKERS || !(m = make_m()))
+    m = workers < MAX_WORKERS && !handlers_running ? make_m() : nullptr;
+    if (!m)
         return nullptr;
     m->activity = 1; // a scheduler is inside
     if (!create(work, m, STACK_SIZE)) {
@@ -140,6 +161,7 @@ static void *run_pinned(void *argument) {
     M *m = g->thread;
     become(m);
     carry(m, g);
+    pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
     procs_await(m);
     g->on_cpu = true;
     errno = 0;
@@ -151,7 +173,7 @@ static void *run_pinned(void *argument) {
 void thread_pin(G *g) {
     g->thread = must_make_m();
     g->thread->activity = 1;
-    g->pinned = true;
+    g->pinned = g->owns_thread = true;
     if (!create(run_pinned, g, STACK_SIZE + STACK_GUARD))
         fatal_resources("threads: with native thread-local variables, each goroutine needs one");
 }
@@ -160,7 +182,7 @@ static G *adopt_as(M *m, bool pinned) {
     become(m);
     G *g = goroutine_for_thread();
     carry(m, g);
-    g->pinned = pinned;
+    g->pinned = g->owns_thread = pinned;
     g->thread = pinned ? m : nullptr;
     g->on_cpu = true;
     PUBLISH(g->alive, true);
@@ -169,12 +191,18 @@ static G *adopt_as(M *m, bool pinned) {
 
 M *thread_adopt(void) {
     int before = errno;
+    sigset_t mask = block_signals();
+    if (this_m() != &stranger) { // a signal handler has just done this
+        pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+        return this_m();
+    }
     live_lock();
     live.strays++;
     live_unlock();
     M *m = must_make_m();
     m->mode = MODE_ATTENTION;
     adopt_as(m, true);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     errno = before;
     return m;
 }
@@ -188,6 +216,7 @@ G *thread_adopt_goroutine(void) {
 static void leave(void *argument) {
     M *m = argument;
     G *g = m->g;
+    block_signals();
     locals_free(g);
     live_lock();
     g->alive = false;
@@ -200,13 +229,26 @@ static void leave(void *argument) {
     if (m->cpu_timer != NO_TIMER)
         syscall(SYS_timer_delete, m->cpu_timer);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr);
-    if (g->pinned)
+    if (g->owns_thread)
         detector_end_fiber(m->fiber);
     chanlab_this_m = &stranger;
     drop_m(m);
     monitor_wake(); // the others may now be in a deadlock
     live_unlock();
     goroutine_recycle(nullptr, g);
+}
+
+// The C library cannot end a thread from a goroutine's stack, so the kernel is asked directly. It
+// marks the thread's robust mutexes. The goroutine's stack is in use to the last, and is not freed.
+void thread_retire(void) {
+    M *m = this_m();
+    block_signals();
+    live_lock();
+    workers -= m->tid != live.process;
+    live_unlock();
+    leave(m);
+    for (;;)
+        syscall(SYS_exit, 0);
 }
 
 // A timer on the thread's processor time signals only a thread that is computing, and so never
@@ -221,13 +263,8 @@ void thread_chase(M *m, bool on) {
 }
 
 void thread_start_helper(void *(*fn)(void *)) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     if (!create(fn, nullptr, 4 * STACK_SIZE))
         fatal_resources("threads");
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 M *threads_init(void) {

@@ -39,10 +39,15 @@ def library(name: str, *settings: str) -> Path:
     return cache.made_once("live", key, lambda into: _build_library(name, settings, into)) / name
 
 
+def wraps() -> str:
+    """The option that sends a program's calls of some library functions to the runtime."""
+    return ",".join(["-Wl", *(_LIVE / "wraps").read_text().split()])
+
+
 def _libraries(compile_command: Sequence[str | Path], sanitizer: Sanitizer) -> list[str | Path]:
     """The profiler watches every malloc, so only a program that includes its header gets it."""
     setting = f"SANITIZER={sanitizer}"
-    runtime: list[str | Path] = [library(RUNTIME, setting), *toolchain.flags("LIVE_LINK")]
+    runtime: list[str | Path] = [library(RUNTIME, setting), *toolchain.flags("LIVE_LINK"), wraps()]
     if sanitizer == "tsan":
         runtime += ["-T", _LIVE / "race.ld"]
     if "/gopprof.h" not in processes.run([*compile_command, "-MM"]).stdout:

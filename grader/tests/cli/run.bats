@@ -92,7 +92,7 @@ C
 @test "the installed library works with gcc and clang, and takes none of a program's names" {
     install_quietly
     symbols=$(nm --extern-only --defined-only --format=just-symbols "a prefix/lib/libchanlab.a")
-    run -1 grep -vE '^(chanlab_|__emutls_get_address$|$)|:$' <<<"$symbols"
+    run -1 grep -vE '^(chanlab_|__wrap_|__emutls_get_address$|$)|:$' <<<"$symbols"
     program <<'C'
 int live, schedule, context_switch, timer_alarm;
 static _Thread_local int own = 1;
@@ -108,7 +108,7 @@ int main(void) {
 C
     flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab)
     for compiler in gcc "${CHANLAB_CLANG:-$("$kit/scripts/toolchain" path)/bin/clang}"; do
-        eval "\"\$compiler\" -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
+        eval "${compiler@Q} -O2 p.c $flags -o p" # which undoes pkg-config's quoting, as make does
         run -2 ./p
         [[ $output == "1 2 3"*"deadlock!"*"goroutine 1 [chan receive]:"*"main(...)"*"p.c:14"* ]]
     done
@@ -127,7 +127,7 @@ int main(void) { hoard(); return pprof_serve(":0") < 0 || pprof_write_heap("heap
 C
     flags=$(PKG_CONFIG_PATH="a prefix/lib/pkgconfig" pkg-config --cflags --libs chanlab-pprof)
     for compiler in gcc "${CHANLAB_CLANG:-$("$kit/scripts/toolchain" path)/bin/clang}"; do
-        eval "\"\$compiler\" -O2 p.c $flags -o p"
+        eval "${compiler@Q} -O2 p.c $flags -o p"
         ./p
         run -0 chanlab profile heap.prof
         [[ ${lines[2]} == *"15MB"*" hoard "*"p.c:8" ]]

@@ -195,6 +195,22 @@ TEST(two_defaults, "panic: select_defaults") {
     chan_select(on_default, on_default);
 }
 
+TEST(more_cases_than_a_stack_has_room_for, "pass") {
+    constexpr int COUNT = 5000;
+    static SelectCase cases[COUNT];
+    make_both(0);
+    int value = 0;
+    SelectCase never = on_recv(a, nullptr);
+    for (int i = 0; i < COUNT; i++)
+        cases[i] = never;
+    cases[COUNT - 2] = on_recv(b, &value);
+    wg_add(&wg, 1);
+    go(send_seven, b);
+    expect_eq(chan_select_array(cases, COUNT), COUNT - 2, "the case that ran");
+    expect_eq(value, 7, "its value");
+    wg_wait(&wg);
+}
+
 TEST(negative_count, "panic: select_size | count=-1") {
     chan_select_array(nullptr, -1);
 }

@@ -190,3 +190,31 @@ TEST(every_sleeper_wakes_and_none_early, "pass") {
     }
     wg_wait(&wg);
 }
+
+constexpr int MANY = 40000;
+static chan(int) many[MANY];
+
+// Its cases are in an order of their own, so two such selects deadlock unless they sort them.
+static void select_among_many(const bool *sends) {
+    SelectCase *cases = calloc(MANY, sizeof *cases);
+    int value = -1;
+    for (int i = 0; i < MANY; i++) {
+        int at = (int)((long)i * (*sends ? 7919 : 104729) % MANY);
+        cases[i] = *sends ? on_send(many[at], at) : on_recv(many[at], &value);
+    }
+    for (int round = 0; round < 3; round++) {
+        long index = chan_select_array(cases, MANY);
+        expect(*sends || value == index * 104729 % MANY, "the value is from the case that ran");
+    }
+    free(cases);
+    wg_done(&wg);
+}
+
+TEST(selects_on_very_many_channels_meet, "pass") {
+    for (int i = 0; i < MANY; i++)
+        many[i] = chan_make(int, 0);
+    wg_add(&wg, 2);
+    for (int i = 0; i < 2; i++)
+        go_copy(select_among_many, (bool){i});
+    wg_wait(&wg);
+}
