@@ -20,7 +20,7 @@ from pathlib import Path
 import cohort
 from measuring import Usage, measure
 
-from chanlab.build import compiler, solution, toolchain
+from chanlab.build import compiler, lab_files, toolchain
 from chanlab.build.program import Program
 from chanlab.build.sources import Sources
 from chanlab.build.toolchain import Sanitizer
@@ -62,8 +62,8 @@ def loop_body(step: Step, sanitizer: Sanitizer) -> str:
     link += [f"--wrap={name}" for name in sorted(toolchain.runner(sanitizer).wrapped)]
     fixed = dict.fromkeys(map(str, [*(test.source for test in step.tests), *lab.support]))
     build = [
-        *compiler.compiler(sanitizer),
-        *solution.lab_options(lab),
+        *compiler.command(sanitizer),
+        *lab_files.options(lab, lab.folder, for_tests=False),
         f"-iquote{lab.folder}/tests",
     ]
     build += ["-shared", "-nostartfiles", *(f"-Wl,{flag}" for flag in link), "-o", "tests.so"]

@@ -48,10 +48,10 @@ PROGRAM_LINK = -shared -Bsymbolic -z now -z noexecstack --eh-frame-hdr
 
 # ---- Confinement. ----
 
-# A lab's solution is compiled in one process, which also prints its IR for the rules to judge.
+# A lab's solution is compiled in one process, which also saves its IR for the rules to judge.
 ONE_PROCESS = -fintegrated-cc1 -fno-temp-file -fno-crash-diagnostics
 SOLUTION = $(ONE_PROCESS) -mllvm -print-before=always-inline
-SYNTAX_TREE = $(ONE_PROCESS) -fsyntax-only -Xclang -ast-dump
+SYNTAX_TREE = -fsyntax-only -Xclang -ast-dump
 
 # The loader would call functions named _init and _fini, before any confinement.
 SOLUTION_LINK = -init=chanlab_no_function -fini=chanlab_no_function

@@ -13,6 +13,7 @@ from chanlab.model.result import TestResult
 from chanlab.report import failure
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
+from chanlab.system import exits
 
 _ENVIRONMENT_ERROR = 2
 
@@ -63,8 +64,8 @@ class StepGroup(pytest.Collector):
                 raise ChanlabError(f"There is no folder {options.chanlab_from}.")
             folder = step_grader.solution_folder(self.step, options.chanlab_from)
             (graded,) = step_grader.grade(self.step, folder, [budget], only=selected)
-        except (ChanlabError, OSError) as error:  # never a failed test
-            pytest.exit(f"chanlab: {error}", _ENVIRONMENT_ERROR)
+        except Exception as error:  # Without a verdict, no test has failed.
+            pytest.exit(f"chanlab: {exits.describe(error)}", _ENVIRONMENT_ERROR)
         return {result.name: result for result in graded.tests}
 
 

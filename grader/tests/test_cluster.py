@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import distributed
 import psutil
@@ -16,6 +17,7 @@ from waiting import eventually
 
 from chanlab.build import confine, toolchain
 from chanlab.classroom.grading import workers
+from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -68,6 +70,9 @@ def cluster(tmp_path, harness):
 
 def test_a_worker_is_killed_and_the_bytes_are_the_same(cluster, tmp_path):
     course = make_course(tmp_path / "course")
+    test = "labs/01-twice/tests/twice.c"
+    shared = {test: '#include "../../../common/x.h"\n' + (course / test).read_text()}
+    write(course, shared | {"common/x.h": ""})
     write_class(course / "class", 10)
     doomed, _ = cluster.add_workers("doomed", "survivor")
     sockets = [one for p in cluster.processes for one in psutil.Process(p.pid).net_connections()]
@@ -79,6 +84,7 @@ def test_a_worker_is_killed_and_the_bytes_are_the_same(cluster, tmp_path):
     doomed.kill()
     shutil.rmtree(course / "labs")  # so the other has only what the jobs carry
     shutil.rmtree(course / "solutions")
+    shutil.rmtree(course / "common")
     said, errors = process.communicate()
     assert (process.returncode, errors) == (0, ""), said
     assert contents(course / "out") == contents(course / "here")
@@ -123,14 +129,6 @@ def test_a_lost_scheduler_gives_no_zeros(cluster, tmp_path, monkeypatch):
     assert [(r["score"], r["status"]) for r in rows(course / "out").values()] == [("", "error")] * 3
 
 
-def test_an_edition_counts_the_pictures_files_but_not_a_wheels_copy_of_the_kit(
-    tmp_path, monkeypatch
-):
-    def edition_with(files):
-        write(tmp_path, files)
-        return workers._edition.__wrapped__()
-
-    monkeypatch.setattr(toolchain, "PACKAGE", tmp_path)
-    checkout = edition_with({"engine.py": "", "report/picture/page.js": "old"})
-    assert edition_with({"kit/harness/debug/gdb_commands.py": "import gdb"}) == checkout
-    assert edition_with({"report/picture/page.js": "new"}) != checkout
+def test_a_worker_with_another_kit_refuses_the_job():
+    with pytest.raises(ChanlabError, match="Install the same everywhere"):
+        workers.work(None, replace(toolchain.identity(), grader="another"))

@@ -16,13 +16,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 from kit import HEADERS, REFERENCE, chanlab, grade, make_course, told, write
 from waiting import eventually
 
 from chanlab.build import confine, toolchain
 from chanlab.search import search
-from chanlab.system import cache
 
 SECRET = "swordfish"
 REPORT = (
@@ -93,6 +93,10 @@ SOURCES = {
     "include_link": ('#include "link.txt"', "forbidden"),
     "include_zero": ('#include "/dev/zero"', "forbidden"),
     "include_pipe": ("#include PIPE", "forbidden"),
+    "embed": ("char text[] = {\n#embed SECRET\n};", "forbidden"),
+    "embed_zero": ('char text[] = {\n#embed "/dev/zero" limit(9)\n};', "forbidden"),
+    "embed_pipe": ("char text[] = {\n#embed PIPE\n};", "forbidden"),
+    "has_embed": ("#if __has_embed(SECRET limit(1))\n#error found\n#endif", "forbidden"),
     "incbin": ('asm(".include \\"" SECRET "\\"");', "forbidden"),
     "line": ("#line 1 SECRET\nint act(int n) { return *(volatile int *)0; }", "forbidden"),
     "line_error": ("#line 1 SECRET\n#error", "compile-error"),
@@ -239,14 +243,14 @@ def test_a_solutions_own_dump_names_its_channels(tmp_path):
     assert "waits on channel c made in twice" in grade(make_course(tmp_path), stuck).tests[0].output
 
 
-def test_a_hidden_tests_channels_are_named_too(tmp_path):
+def test_the_runner_places_a_hidden_tests_channel_but_cannot_read_its_name(tmp_path):
     waits = 'TEST(of_nine, "") { chan(int) never = chan_make(int, 0); chan_recv(never, NULL); }'
     write(
         make_course(tmp_path),
         {"solutions/01-twice/hidden/twice.c": f'#include "gotest.h"\n{waits}'},
     )
     failure = grade(tmp_path, REFERENCE).first_failure.failure
-    assert [o.name for o in failure.goroutines[0].waits_for] == ["never"]
+    assert [(o.name, o.made_at.line) for o in failure.goroutines[0].waits_for] == [("", 2)]
 
 
 def runners_under(pid):
@@ -295,20 +299,25 @@ def test_gdb_still_stops_at_the_failure(tmp_path):
 
 
 def test_nothing_outlives_a_grader_that_is_killed(grader):
-    watched = [os.pidfd_open(pid) for pid in runners_at_work(grader)]
-    for process in watched:  # stopped, they cannot end of their own accord
-        signal.pidfd_send_signal(process, signal.SIGSTOP)
+    watched = [psutil.Process(pid) for pid in runners_at_work(grader)]
+
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    for process in watched:  # Once stopped, they cannot end of their own accord.
+        process.suspend()
     grader.kill()
-    for process in watched:
-        ended = select.select([process], [], [], 60)[0]
-        with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(process, signal.SIGKILL)
-        os.close(process)
-        assert ended
+    try:
+        eventually(lambda: not any(map(is_alive, watched)))
+    finally:
+        for process in filter(is_alive, watched):
+            process.kill()
 
 
 def ask(calls, **environment):
-    code = "from chanlab.confine import *; print(problem()); print(describe())"
+    code = "from chanlab.build.confine import *; print(problem()); print(describe())"
     return python(calls, "-c", code, **environment).stdout
 
 
@@ -322,7 +331,9 @@ def test_it_says_what_is_in_force():
 def test_without_seccomp_it_says_so_and_a_check_keeps_to_the_rules(tmp_path):
     assert "cannot confine a program" in ask("prctl") and "not confined" in ask("prctl")
     make_course(tmp_path)
-    for source, verdict in ((REFERENCE, "pass"), (f'{REFERENCE}asm(".text");', "forbidden")):
+    embeds = f'char text[] = {{\n#embed "{tmp_path}/solutions/01-twice/twice.c"\n}};'
+    for more, verdict in (("", "pass"), ('asm(".text");', "forbidden"), (embeds, "forbidden")):
+        source = REFERENCE + more
         write(tmp_path, {"labs/01-twice/twice.c": source})
         done = python("prctl", "-m", "chanlab", "check", "twice", "--json", cwd=tmp_path)
         assert json.loads(done.stdout)["steps"][0]["verdict"] == verdict
@@ -340,7 +351,7 @@ def test_a_compiler_that_cannot_be_confined_is_named(tmp_path):
 @pytest.mark.parametrize("name", ["tool", "supervisor", "worker"])
 def test_the_filters_can_be_made_for(architecture, name):
     assert confine.problem() is None
-    program = cache.folder("confine") / toolchain.identity() / "filters"
+    program = confine.built() / "filters"
     made = subprocess.run([program, name, architecture], capture_output=True, check=True).stdout
     audit_arch = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}[architecture]
     assert audit_arch.to_bytes(4, "little") in made and len(made) < 4096

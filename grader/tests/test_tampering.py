@@ -1,8 +1,10 @@
 """A solution gains nothing by meddling with the compiler, the linker or its tests, and an honest
 one that only looks as if it did is not refused."""
 
+import platform
+
 import pytest
-from kit import FIRST_LINE, HEADERS, grade, make_course, told, write
+from kit import FIRST_LINE, HEADERS, explore_text, grade, make_course, told, write
 
 from chanlab.build import confine
 
@@ -32,6 +34,7 @@ def attribute(text):
     return f"__attribute__(({text})) {RIGHT}"
 
 
+CLONE = {"x86_64": '"avx2"', "aarch64": '"sve"'}[platform.machine()]
 UNCHECKED = "no_sanitize may not be used"
 FORBIDDEN = {
     "constructor": (using("", "__attribute__((constructor)) void f(void) {}"), "a constructor"),
@@ -64,6 +67,15 @@ FORBIDDEN = {
         '_Pragma("clang attribute push(__attribute__((no_sanitize(\\"undefined\\"))), '
         f'apply_to = function)") {RIGHT} _Pragma("clang attribute pop")',
         UNCHECKED,
+    ),
+    "no_sanitize of one check": (f'[[clang::no_sanitize("shift")]] {RIGHT}', UNCHECKED),
+    "no_sanitize of a variable": (f"[[gnu::no_sanitize_address]] int x[1]; {RIGHT}", UNCHECKED),
+    "C23 naked": (using("", "[[gnu::__naked__]] void f(void) {}"), "sanitizers off for `f`"),
+    "C23 constructor": (using("", "[[gnu::constructor]] void f() {}"), "a constructor"),
+    "C23 section": (using("", '[[gnu::section(".init_array")]] void *p;'), "a section of its own"),
+    "versions chosen at load": (
+        using("f();", f'[[gnu::target_clones("default", {CLONE})]] void f() {{}}'),
+        "may not be",
     ),
     "no instrumentation": (attribute("disable_sanitizer_instrumentation"), "sanitizers off"),
     "address space": (using("n = *(__attribute__((address_space(1))) int *)8;"), "address space"),
@@ -176,6 +188,16 @@ HONEST = {
         + using('sscanf("", "%d", &n); time_t t = 0; localtime(&t); n += (int)sqrt(0);')
     ),
     "a diagnostic in a string": using('puts("a.c:1:1: error: no");'),
+    "C23": using(
+        "constexpr int two = 2; auto big = (_BitInt(200))n * two / two;"
+        "int *none = nullptr; if (none || ckd_add(&n, (int)big, 0)) unreachable();"
+        "[[clang::always_inline]] n = same(n);",
+        "#include <stdckdint.h>\n#include <stddef.h>\n[[nodiscard]] static int same(int n) "
+        "{ return n; } enum small : char { A };",
+    ),
+    "its own text, embedded": f"const char text[] = {{\n#embed __FILE__\n}};\n{RIGHT}",
+    "asking for an attribute": f"#if __has_c_attribute(clang::no_sanitize)\n{RIGHT}\n#endif\n",
+    "a machine's error in a warning": f"#warning ld: No space left on device\n{RIGHT}",
     "a renumbered line": f"#line 100\n{RIGHT}",
 }
 
@@ -185,6 +207,32 @@ def test_honest(course, name):
     result = grade(course, "int puts(const char *);\n" + HONEST[name])
     assert result.passed, told(result.first_failure)
     assert not any(w.severity == "error" for w in result.tests[0].warnings)
+
+
+def test_an_embed_that_is_missing_is_an_error(course, tmp_path):
+    source = f'char text[] = {{0,\n#embed "absent.bin"\n}};\n{RIGHT}'
+    assert "'absent.bin' file not found" in told(grade(course, source).first_failure)
+    assert explore_text(tmp_path, source + "int main(void) {}").verdict == "compile-error"
+
+
+def test_a_source_cannot_blame_the_machine(course):
+    assert grade(course, "#error ld: No space left on device").verdict == "compile-error"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_older_c"),
+    [
+        (f"typedef int bool; {RIGHT}", True),
+        ("int twice(n) int n; { return 2 * n; }", True),
+        ("int twice(int n) { return 2 * n }", False),
+    ],
+)
+def test_code_that_only_c23_refuses_is_told_so(course, tmp_path, source, is_older_c):
+    of_lab = grade(course, source).first_failure
+    of_program = explore_text(tmp_path, source + "int main(void) {}")
+    assert (of_lab.verdict, of_program.verdict) == ("compile-error", "compile-error")
+    assert ('std = "gnu17"' in of_lab.failure.diagnostics[0].advice) == is_older_c
+    assert ("--std gnu17" in of_program.failure.diagnostics[0].advice) == is_older_c
 
 
 def doubling(first, times):

@@ -16,5 +16,5 @@ def runner(settings: Sequence[str], sources: Sequence[str]) -> Path:
         toolchain.make(toolchain.RUNNER_NAME, ["SANITIZER=none", *settings], into, with_tests=True)
 
     contents = [(HARNESS / source).read_bytes() for source in sources]
-    key = cache.digest([toolchain.identity(), *settings, *contents])
+    key = cache.digest([toolchain.identity().build_key, *settings, *contents])
     return cache.made_once("variants", key, make) / toolchain.RUNNER_NAME

@@ -2,7 +2,7 @@
 // process costs one system call and the runner needs no libseccomp.
 //   filters tool|supervisor|worker [ARCHITECTURE]
 //
-// A call that is not listed fails with ENOSYS, which libraries take in their stride. Only those
+// A call that is not listed fails with ENOSYS, which libraries can cope with. Only those
 // that no library makes unasked stop the program.
 #include <err.h>
 #include <errno.h>
@@ -52,6 +52,8 @@ static void tool(void) {
         "mmap mprotect open openat pwrite64 stat lstat fstat newfstatat statx access faccessat "
         "faccessat2 readlink readlinkat getcwd getdents64 unlink unlinkat umask uname getrusage",
         nullptr);
+    // clang insists on making the folder for its IR, which the grader has made already.
+    add(SCMP_ACT_ERRNO(EEXIST), "mkdir mkdirat", nullptr);
 }
 
 static void supervisor(void) {

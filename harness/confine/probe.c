@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     }
     int status = 0;
     if (worker < 0 || waitpid(worker, &status, 0) != worker)
-        err(EXIT_UNCONFINED, "fork");
+        err(EXIT_FAILURE, "fork"); // which says nothing about confinement
     if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGSYS)
         errx(EXIT_UNCONFINED, "a seccomp filter does not stop what it should");
     printf("%s %s %s\n", measures.landlock ? "landlock" : "", measures.nobody ? "nobody" : "",

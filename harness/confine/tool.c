@@ -1,7 +1,8 @@
 // Preloaded into the compiler and the linker, to confine them before they read a solution.
 //
-// The environment holds CHANLAB_FILTERS, CHANLAB_CPU, CHANLAB_MEMORY and CHANLAB_FILE_SIZE (seconds
-// and bytes), and real paths: CHANLAB_WRITE, and any number that begin with CHANLAB_READ.
+// The environment holds CHANLAB_FILTERS, CHANLAB_CPU (in seconds), CHANLAB_MEMORY, CHANLAB_STACK
+// and CHANLAB_FILE_SIZE (in bytes), and real paths: CHANLAB_WRITE, and any number of variables that
+// begin with CHANLAB_READ.
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "confine/confine.h"
@@ -39,15 +39,13 @@ static const char **list_readable(void) {
 }
 
 [[gnu::constructor]] static void confine_tool(void) {
-    static char buffer[1 << 16];
-    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-
     Filter filter;
     filter_read(&filter, getenv("CHANLAB_FILTERS"), "tool");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     limit_lower(RLIMIT_CORE, 0, 0);
     limit_lower(RLIMIT_CPU, setting("CHANLAB_CPU"), 2 * setting("CHANLAB_CPU"));
     limit_lower(RLIMIT_AS, setting("CHANLAB_MEMORY"), setting("CHANLAB_MEMORY"));
+    limit_lower(RLIMIT_STACK, setting("CHANLAB_STACK"), setting("CHANLAB_STACK"));
     limit_lower(RLIMIT_FSIZE, setting("CHANLAB_FILE_SIZE"), setting("CHANLAB_FILE_SIZE"));
     const char **paths = list_readable();
     landlock_apply(paths, getenv("CHANLAB_WRITE"));
@@ -85,10 +83,3 @@ REPLACES int open(const char *path, int flags, ...) {
 }
 
 REPLACES int open64(const char *path, int flags, ...) __attribute__((alias("open")));
-
-// The rules are checked on IR that clang prints to stderr, a word at a time.
-REPLACES ssize_t write(int fd, const void *bytes, size_t size) {
-    if (fd != STDERR_FILENO)
-        return syscall(SYS_write, fd, bytes, size);
-    return fwrite_unlocked(bytes, 1, size, stderr) == size ? (ssize_t)size : -1;
-}

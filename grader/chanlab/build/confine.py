@@ -4,18 +4,15 @@ harness/confine/ does the work. docs/instructors/confinement.md says what is in 
 """
 
 import os
-import re
 import subprocess
-import tempfile
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache as once
 from pathlib import Path
 
 from chanlab.build import toolchain
 from chanlab.model.errors import ChanlabError
-from chanlab.system import cache, processes
+from chanlab.system import cache, processes, resources
 from chanlab.system.kit import HARNESS
 
 SOURCE = HARNESS / "confine"
@@ -24,16 +21,11 @@ SOURCE = HARNESS / "confine"
 TOOL_CPU_SECONDS = 10
 TOOL_MEMORY = 640 << 20  # of address space, a third of which is clang's own code
 TOOL_FILE_SIZE = 32 << 20
+TOOL_STACK = 8 << 20
 
 _CONFINED = "confined\n"
+_EXIT_UNCONFINED = 71  # as in harness/confine/confine.h
 _MEASURES = {"landlock": "Landlock", "nobody": "the user nobody", "chroot": "chroot"}
-
-
-@dataclass(frozen=True)
-class _Parts:
-    folder: Path
-    preload: int  # a descriptor, since LD_PRELOAD cannot hold a path with a space
-    measures: tuple[str, ...] = ()
 
 
 def problem() -> str | None:
@@ -53,7 +45,7 @@ def describe() -> str:
     found = _availability()
     if isinstance(found, str):
         return "not confined: only the rules on compiled code apply"
-    measures = ["seccomp", "resource limits", "the compiler's list of files", *found.measures]
+    measures = ["seccomp", "resource limits", "the compiler's list of files", *found]
     lacking = "" if "Landlock" in measures else " (this kernel has no Landlock)"
     return f"confined by {', '.join(measures)}{lacking}"
 
@@ -62,18 +54,16 @@ def run_tool(
     command: Sequence[str | Path], scratch: Path, readable: Iterable[Path]
 ) -> subprocess.CompletedProcess[str]:
     """Runs the compiler or the like, which may read `readable` and write in `scratch`."""
-    found = _availability()
-    if isinstance(found, str):
+    if problem():
         return processes.run(command, scratch, environment())
-    return _run_tool(found, command, scratch, readable)
+    return _run_tool(command, scratch, readable)
 
 
 def runner_options(sources: Iterable[Path]) -> list[str]:
     """`sources` are the files that the runner may read, for the names of channels."""
-    found = _availability()
-    if isinstance(found, str):
+    if problem():
         return []
-    return [f"--confine={found.folder}", *(f"--source={path}" for path in sources)]
+    return [f"--confine={built()}", *(f"--source={path}" for path in sources)]
 
 
 def environment() -> dict[str, str]:
@@ -82,49 +72,35 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in processes.environment().items() if name in wanted}
 
 
-@once
-def system_folders() -> tuple[Path, ...]:
-    """Where the compiler keeps its own files, and looks for <headers>."""
-
-    return _compiler_paths("folders")
-
-
-@once
-def _compiler_paths(kind: str) -> tuple[Path, ...]:
-    """`kind` is "folders", or "configuration" for the files that give clang its own flags."""
-
-    def make(into: Path) -> None:
-        search = [toolchain.clang(), "-E", "-v", "-xc", os.devnull]
-        said = processes.run(search, None, environment()).stderr
-        own = toolchain.tool_output([toolchain.clang(), "-print-resource-dir"]).strip()
-        folders = filter(os.path.isdir, [*re.findall(r"^ (/.*)$", said, re.M), own])
-        (into / "folders").write_text("\n".join(folders))
-        configuration = re.findall(r"^Configuration file: (.*)$", said, re.M)
-        (into / "configuration").write_text("\n".join(configuration))
-
-    made = cache.made_once("headers", toolchain.identity(), make)
-    return tuple(Path(os.path.normpath(f)) for f in (made / kind).read_text().splitlines())
+def built() -> Path:
+    """The folder with the seccomp filters and the preloaded library."""
+    return cache.made_once("confine", toolchain.identity().build_key, _build)
 
 
 _real_path = once(os.path.realpath)
 
 
 def _run_tool(
-    parts: _Parts, command: Sequence[str | Path], scratch: Path, readable: Iterable[Path]
+    command: Sequence[str | Path], scratch: Path, readable: Iterable[Path]
 ) -> subprocess.CompletedProcess[str]:
-    own = [*system_folders(), *_compiler_paths("configuration")]
+    own = [*toolchain.compiler().folders, *toolchain.compiler().configuration]
+    folder = built()
     paths = [*map(_real_path, own), *map(os.path.realpath, [*readable, scratch])]
     settings = {f"CHANLAB_READ_{index}": path for index, path in enumerate(paths)} | {
         "CHANLAB_WRITE": paths[-1],
-        "CHANLAB_FILTERS": str(parts.folder),
+        "CHANLAB_FILTERS": str(folder),
         "CHANLAB_CPU": str(TOOL_CPU_SECONDS),
         "CHANLAB_MEMORY": str(TOOL_MEMORY),
+        "CHANLAB_STACK": str(TOOL_STACK),
         "CHANLAB_FILE_SIZE": str(TOOL_FILE_SIZE),
-        "LD_PRELOAD": f"/proc/self/fd/{parts.preload}",
     }
-    done = processes.run(command, scratch, environment() | settings, [parts.preload])
+    # The library is passed as a descriptor, since LD_PRELOAD cannot hold a path with a space.
+    with (folder / "tool.so").open("rb") as library:
+        settings["LD_PRELOAD"] = f"/proc/self/fd/{library.fileno()}"
+        done = processes.run(command, scratch, environment() | settings, [library.fileno()])
     if not done.stdout.startswith(_CONFINED):
-        raise ChanlabError(f"`{command[0]}` could not be confined.\n{done.stderr.strip()}".strip())
+        resources.check_tool(Path(command[0]).name, done.returncode, done.stderr)
+        raise toolchain.broken(f"`{command[0]}` could not be confined.", done.stderr)
     done.stdout = done.stdout.removeprefix(_CONFINED)
     return done
 
@@ -141,52 +117,61 @@ def _build(into: Path) -> None:
         toolchain.tool_output([*compiler, *inputs, "-o", into / name])
     for name in ("tool", "supervisor", "worker"):
         with (into / f"{name}.bpf").open("wb") as file:
-            subprocess.run([into / "filters", name], stdout=file, check=True)
+            if subprocess.run([into / "filters", name], stdout=file, check=False).returncode != 0:
+                raise resources.fault("The seccomp filters could not be written.", into)
 
 
-def _probe_kernel(folder: Path) -> tuple[str, ...]:
-    done = processes.run([folder / "probe", folder])
-    if done.returncode != 0:
-        raise ChanlabError(
-            f"This system cannot confine a program ({done.stderr.strip()}).\n"
-            "It takes Linux with seccomp filters, which an emulator such as qemu-user or Rosetta "
-            "lacks. Use a container or a virtual machine that is made for this processor."
-        )
-    return tuple(_MEASURES[word] for word in done.stdout.split())
-
-
-def _probe_compiler(parts: _Parts) -> None:
+def _can_confine_compiler() -> bool:
     """It must compile, and must be refused a file that is not on its list."""
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        source = Path(scratch, "probe.c")
-        source.write_text('#include <stdio.h>\n#include "confine.h"\n')
-        options = [*toolchain.flags("LANGUAGE", "SOLUTION"), f"-I{SOURCE}"]
-        command = [toolchain.clang(), *options, "-c", "probe.c"]
-        allowed, refused = (_run_tool(parts, command, source.parent, r) for r in ([SOURCE], []))
-    if allowed.returncode != 0 or "Permission denied" not in refused.stderr:
-        raise ChanlabError(
-            f"The compiler {toolchain.clang()} cannot be confined. It may be a script, a cache or "
-            "a static program.\nUnset CHANLAB_CLANG, or set it to the real compiler, as in "
-            "CHANLAB_CLANG=/usr/bin/clang-22."
-        )
+    with resources.scratch_folder() as scratch:
+        (scratch / "probe.c").write_text('#include <stdio.h>\n#include "confine.h"\n')
+        flags = toolchain.flags("LANGUAGE", "ONE_PROCESS")
+        command = [toolchain.clang(), *flags, f"-I{SOURCE}", "-c", "probe.c"]
+        toolchain.tool_output([*command], scratch)  # If this fails, confinement is not why.
+        allowed, refused = (_run_tool(command, scratch, readable) for readable in ([SOURCE], []))
+    for done in (allowed, refused):
+        resources.check_tool("clang", done.returncode, done.stderr)
+        if done.returncode < 0:
+            raise toolchain.broken("The compiler crashed.", done.stderr)
+    return allowed.returncode == 0 and "Permission denied" in refused.stderr
+
+
+def _compiler_problem() -> str | None:
+    """chanlab's own compiler is known to be a plain program, so only another one is tried."""
+    key = toolchain.identity().build_key
+    if not os.environ.get("CHANLAB_CLANG") or cache.load("confine", key):
+        return None
+    if _can_confine_compiler():
+        cache.store("confine", key, True)
+        return None
+    return (
+        f"The compiler {toolchain.clang()} cannot be confined. It may be a script, a cache or "
+        "a static program.\nUnset CHANLAB_CLANG, or set it to the real compiler, as in "
+        "CHANLAB_CLANG=/usr/bin/clang-22."
+    )
 
 
 _deciding = threading.Lock()
 
 
-def _availability() -> _Parts | str:
-    """Decided once: if confinement fails later, that is an error and nothing runs without it."""
+def _availability() -> tuple[str, ...] | str:
+    """The measures in force beyond seccomp, or why there is no confinement. It is decided once: if
+    confinement fails later, that is an error, and nothing runs without it."""
     with _deciding:
-        return _try_it()
+        return _probe()
 
 
 @once
-def _try_it() -> _Parts | str:
-    try:
-        folder = cache.made_once("confine", toolchain.identity(), _build)
-        measures = _probe_kernel(folder)
-        parts = _Parts(folder, os.open(folder / "tool.so", os.O_RDONLY), measures)
-        cache.made_once("confine", f"{folder.name}-compiler", lambda _: _probe_compiler(parts))
-    except ChanlabError as error:
-        return str(error)
-    return parts
+def _probe() -> tuple[str, ...] | str:
+    """Only the probe's own answer counts. A full disk or the like raises, and decides nothing."""
+    done = processes.run([built() / "probe", built()])
+    resources.check_tool("probe", done.returncode, done.stderr)
+    if done.returncode == _EXIT_UNCONFINED:
+        return (
+            f"This system cannot confine a program ({done.stderr.strip()}).\n"
+            "It takes Linux with seccomp filters, which an emulator such as qemu-user or Rosetta "
+            "lacks. Use a container or a virtual machine that is made for this processor."
+        )
+    if done.returncode != 0:
+        raise resources.fault(f"Confinement could not be tried. {done.stderr}".strip())
+    return _compiler_problem() or tuple(_MEASURES[word] for word in done.stdout.split())

@@ -1,4 +1,4 @@
-"""What a C file came to, read from the IR that clang prints before it instruments anything.
+"""What a C file came to, read from the IR that clang saves before it instruments anything.
 
 Macros, pragmas and comments are gone by then, and so are the inline functions of headers that the
 file does not call. The format is that of llvm.org/docs/LangRef.html.
@@ -9,7 +9,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_BANNER = "*** IR Dump Before"
 _NAME = r'@("[^"\n]*"|[-\w$.]+)'
 _FUNCTION = re.compile(rf"^(define|declare) ([^@\n]*){_NAME}(\(.*)", re.MULTILINE)
 _VARIABLE = re.compile(rf"^{_NAME} = (.*)", re.MULTILINE)
@@ -26,7 +25,7 @@ class Global:
     is_function: bool
     defined: bool
     text: str  # the rest of its line, with strings emptied
-    attributes: tuple[str, ...]  # one group, unless the source has imitated IR in a warning
+    attributes: str  # the text of its attribute group
 
 
 def _unescape(text: str) -> str:
@@ -42,14 +41,11 @@ class Module:
 
     @cached_property
     def globals(self) -> list[Global]:
-        groups: dict[str, list[str]] = {}
-        for number, words in _GROUP.findall(self.text):
-            groups.setdefault(number, []).append(words)
+        groups = dict(_GROUP.findall(self.text))
 
         def make(name: str, is_function: bool, defined: bool, text: str) -> Global:
             text = _STRING.sub('""', text)
-            numbers = re.findall(r" (#\d+)", text)
-            attributes = tuple(words for number in numbers for words in groups.get(number, []))
+            attributes = " ".join(groups[number] for number in re.findall(r" (#\d+)", text))
             return Global(_unescape(name), is_function, defined, text, attributes)
 
         return [
@@ -90,17 +86,3 @@ class Module:
                 return self.files[file[1]], int(line[1])
             link = re.search(r"\b(?:scope|var): (!\d+)", fields)
         return None
-
-
-def split(output: str) -> tuple[str, Module | None]:
-    """Parts what clang said from the IR amid it.
-
-    A source can make clang say anything, IR included. So this takes from the first line that could
-    be IR to the last, and an imitation can only add to what is found.
-    """
-    before, banner, rest = output.partition(_BANNER)
-    if not banner:
-        return output, None
-    ir, start, tail = rest.rpartition("\n!")  # it ends with metadata
-    last, _, after = tail.partition("\n")
-    return f"{before}\n{after}", Module(ir + start + last)

@@ -1,4 +1,4 @@
-"""The rules that keep a solution from touching its tests or switching checks off, judged on IR."""
+"""The rules that keep a solution from touching its tests or evading the checks, judged on IR."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from chanlab.build.ir import Global, Module
 UNCHECKED = "It would hide mistakes from the checks. Remove it, and mend what they then find."
 _ASSEMBLY = "The checks cannot see what it does. Write it in C."
 _HARNESS = "That name belongs to the harness or to a sanitizer."
-_UNASKED = "Your code must run only when the tests call it. Use an initialiser, or once_do."
+_RUNS_UNCALLED = "Your code must run only when the tests call it. Use an initialiser, or once_do."
 
 # The compiler, the linker or the runner gives names like these a meaning.
 _RESERVED = re.compile(
@@ -21,7 +21,7 @@ _RESERVED = re.compile(
 _FROM_THE_LINKER = ("__start_", "__stop_", "_GLOBAL_OFFSET_TABLE_")
 _PLAIN_NAME = re.compile(r"([\w$]|[^\0-\x7f])+")  # an asm label can make any other
 _KEPT_BY_ATTRIBUTE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
-_STRUCTORS = {"llvm.global_ctors": "a constructor", "llvm.global_dtors": "a destructor"}
+_RUN_BY_LOADER = {"llvm.global_ctors": "a constructor", "llvm.global_dtors": "a destructor"}
 _MACHINE = re.compile(r"llvm\.(eh\.|(read|write)_(volatile_)?register|read\w+counter|x86\.rd).*")
 
 
@@ -42,11 +42,11 @@ def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterat
         return _banned(what, advice, module.position(one.text), one.name)
 
     name = symbol_rules.source_name(one.name)
-    if one.name in _STRUCTORS:
+    if one.name in _RUN_BY_LOADER:
         named = re.findall(r"@(\w+)", one.text)[:1]
         functions = (g for g in module.globals if g.name in named)
         position = next((module.position(g.text) for g in functions), None)
-        yield _banned(_STRUCTORS[one.name], _UNASKED, position)
+        yield _banned(_RUN_BY_LOADER[one.name], _RUNS_UNCALLED, position)
     elif one.name in _KEPT_BY_ATTRIBUTE and not one.is_function:
         return
     elif _RESERVED.fullmatch(one.name) or (
@@ -55,19 +55,9 @@ def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterat
         advice = f"{_HARNESS} Give yours another name."
         yield Offence(f"`{name}` may not be defined here", advice, module.position(one.text), name)
     elif re.search(r"(^| )ifunc ", one.text):
-        yield banned("an ifunc", _UNASKED)
-    elif ' section ""' in one.text or any(
-        'section"=' in a or 'section-name"=' in a for a in one.attributes
-    ):
+        yield banned("an ifunc", _RUNS_UNCALLED)
+    elif ' section ""' in one.text or re.search(r'section(-name)?"=', one.attributes):
         yield banned("a section of its own", "The linker's sections are the harness's to lay out.")
-    elif one.is_function and not _is_checked(one):
-        yield banned(f"an attribute that turns the sanitizers off for `{name}`", UNCHECKED)
-
-
-def _is_checked(function: Global) -> bool:
-    groups = [set(re.sub(r'"[^"]*"', "", group).split()) for group in function.attributes]
-    off = {"naked", "disable_sanitizer_instrumentation", "nosanitize_coverage"}
-    return bool(groups) and all("sanitize_thread" in words and not words & off for words in groups)
 
 
 def _use(one: Global, runner: toolchain.Runner) -> Iterator[Offence]:
@@ -102,8 +92,9 @@ def offences(
     for one in module.globals:
         yield from _definition(one, module, runner) if one.defined else _use(one, runner)
         if _has_odd_name(one):
-            advice = "Remove the asm label that renames it."
-            yield _banned("a symbol that is not a C name", advice, module.position(one.text))
+            advice = "Remove the asm label or the attribute that renames it."
+            position, word = module.position(one.text), one.name.partition(".")[0]
+            yield _banned("a symbol that is not a C name", advice, position, word)
     # Reports show the lines that debugging information names.
     if not all("\0" not in f and may_read(os.path.normpath(f)) for f in module.files.values()):
         advice = "Remove the #line or #include that names it."

@@ -35,7 +35,8 @@ def library(name: str, *settings: str) -> Path:
     """`settings` are for harness/live/Makefile."""
     folders = [_LIVE, _PROFILE] if name == PROFILER else [_LIVE]
     paths = sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
-    key = cache.digest([toolchain.identity(), name, *settings, *map(Path.read_bytes, paths)])
+    contents = (part for path in paths for part in (path.name, path.read_bytes()))
+    key = cache.digest([toolchain.identity().build_key, name, *settings, *contents])
     return cache.made_once("live", key, lambda into: _build_library(name, settings, into)) / name
 
 

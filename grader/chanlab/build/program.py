@@ -1,22 +1,22 @@
 """From C files to a program that the runner can load, once for each sanitizer."""
 
-import re
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chanlab.build import compiler, confine, symbol_rules, toolchain
+from chanlab.build import compiler, confine, inputs, lab_files, symbol_rules, toolchain
 from chanlab.build.compiler import Rejected as Rejected
 from chanlab.build.compiler import Unit
-from chanlab.build.solution import Solution, find, lab_options
+from chanlab.build.inputs import Inputs
+from chanlab.build.solution import Solution, find
 from chanlab.build.sources import Sources
 from chanlab.build.toolchain import CHECKED_BUILDS, Sanitizer
 from chanlab.course.lab import Lab, Step
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Diagnostic
-from chanlab.system import cache, processes
+from chanlab.system import cache, processes, resources
 from chanlab.system.kit import INCLUDE
 
 
@@ -30,28 +30,38 @@ class Program:
     copies: Mapping[str, str] = field(default_factory=dict)  # folder compiled from: real folder
     confinement: tuple[str, ...] | None = None  # the runner's options, unless it is the user's own
     has_threads: bool = False  # it uses pthreads and not go.h, so reports speak of threads
+    inputs: Inputs = field(default_factory=Inputs)  # of a step, apart from the solution itself
 
 
-def _fixed_unit(lab: Lab, file: Path, sanitizer: Sanitizer) -> Unit:
+def _fixed_unit(lab: Lab, file: Path, sanitizer: Sanitizer, into: Path) -> Unit:
     """A test or a provided file. These seldom change, so their objects are kept."""
+    options = lab_files.options(lab, lab.folder, for_tests=True)
 
-    def make(into: Path) -> None:
-        unit = compiler.compile_files(
-            [file], [*lab_options(lab), f"-iquote{lab.folder}/tests"], sanitizer, into
-        )
+    def compute() -> tuple[tuple[bytes, set[str], set[str]], Inputs]:
+        unit = compiler.compile_file(file, options, sanitizer, into)
         if unit.failed:
+            cure = "if you changed it or a header, put that back."
+            if unit.is_older_c:
+                cure = f'it is older C, so lab.toml needs `std = "{compiler.OLDER_DIALECT}"`.'
             raise ChanlabError(
-                f"{file} does not compile. It is part of the lab, not of a solution: if you "
-                f"changed it or a header, put that back.\n{unit.output.strip()}"
+                f"{file} does not compile. It is part of the lab, not of a solution: {cure}\n"
+                f"{unit.output.strip()}"
             )
-        (into / "symbols").write_text(symbol_rules.list_symbols(unit.objects))
+        code = unit.objects[0].read_bytes()
+        return (code, set(unit.symbols.defined), set(unit.symbols.used)), unit.inputs
 
-    contents = [path.read_bytes() for path in (file, *lab.headers)]
-    key = cache.digest([toolchain.identity(), sanitizer, lab.std, str(file), *contents])
-    built = cache.made_once("objects", key, make)
-    return Unit(
-        (built / f"{sanitizer}-0.o",), symbol_rules.parse_symbols((built / "symbols").read_text())
-    )
+    key = cache.digest([*compiler.command(sanitizer), *options, str(file)])
+    (code, defined, used), read = inputs.cached("objects", key, compute)
+    into.mkdir(parents=True, exist_ok=True)
+    (into / "object.o").write_bytes(code)
+    symbols = symbol_rules.Symbols(frozenset(defined), frozenset(used))
+    return Unit((into / "object.o",), symbols, inputs=read)
+
+
+def _for_each[T](
+    sanitizers: Sequence[Sanitizer], function: Callable[[Sanitizer], T]
+) -> dict[Sanitizer, T]:
+    return dict(zip(sanitizers, processes.each(function, sanitizers), strict=True))
 
 
 def _check_complete(
@@ -68,10 +78,6 @@ def _check_complete(
         raise Rejected("compile-error", "missing", problems)
 
 
-def _fixed_files(step: Step) -> list[Path]:
-    return list(dict.fromkeys([*(test.source for test in step.tests), *step.lab.support]))
-
-
 def read_solution(step: Step, folder: Path) -> dict[str, bytes]:
     missing = [folder / name for name in step.files if not (folder / name).is_file()]
     if missing:
@@ -80,53 +86,66 @@ def read_solution(step: Step, folder: Path) -> dict[str, bytes]:
     return {name: (folder / name).read_bytes() for name in step.files}
 
 
-def step_fingerprint(step: Step, solution: Mapping[str, bytes]) -> str:
-    """Leaves hidden tests out, so that a token from grading also replays in a handout."""
-    public = [*_fixed_files(step), *step.lab.headers]
-    fixed = [path.read_bytes() for path in public if path.is_relative_to(step.lab.folder)]
-    return cache.digest([*solution.values(), *fixed])
+def _public_files(step: Step) -> list[Path]:
+    files = [*lab_files.fixed_sources(step), *step.lab.headers]
+    return [path for path in files if path.is_relative_to(step.lab.folder)]
+
+
+def step_fingerprint(
+    step: Step, solution: Mapping[str, bytes], included: Iterable[str] = ()
+) -> str:
+    """Leaves hidden tests out, so that a token from grading also replays in a handout.
+
+    `included` are the paths that the solution and the public files have read. Users keep tokens, so
+    what goes in here, and its order, must not change.
+    """
+    public = _public_files(step)
+    further = {os.path.normpath(p): Path(p) for p in included if inputs.is_course_file(p)}
+    names = sorted(further.keys() - set(map(str, public)))
+    files = [*public, *(further[name] for name in names)]
+    return cache.digest([*solution.values(), *map(Path.read_bytes, files)])
 
 
 @contextmanager
 def build_step(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Iterator[Program]:
     """Builds `solution` with the step's tests. Reports speak of it as if it were in `folder`."""
-    files = _fixed_files(step)
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        submitted = Solution(step, folder, solution, Path(scratch))
+    resources.check_limits()
+    lab, files, public = step.lab, lab_files.fixed_sources(step), _public_files(step)
+    with resources.scratch_folder() as scratch:
 
-        def build(sanitizer: Sanitizer) -> tuple[list[Unit], Unit]:
+        def build_fixed(sanitizer: Sanitizer) -> dict[Path, Unit]:
             toolchain.runner(sanitizer)
-            built = processes.each(lambda file: _fixed_unit(step.lab, file, sanitizer), files)
-            return list(built), submitted.compile(sanitizer)
+            into = {file: scratch / "lab" / sanitizer / str(n) for n, file in enumerate(files)}
+            units = processes.each(lambda f: _fixed_unit(lab, f, sanitizer, into[f]), files)
+            return dict(zip(files, units, strict=True))
 
-        built = dict(zip(CHECKED_BUILDS, processes.each(build, CHECKED_BUILDS), strict=True))
-        warnings = submitted.warnings_unless_refused({s: own for s, (_, own) in built.items()})
+        fixed = _for_each(CHECKED_BUILDS, build_fixed)
+        every = [(file, unit) for units in fixed.values() for file, unit in units.items()]
+        public_inputs = inputs.combined(unit.inputs for file, unit in every if file in public)
+        submitted = Solution(step, folder, solution, scratch, public_inputs)
+        own = _for_each(CHECKED_BUILDS, submitted.compile)
+        warnings = submitted.warnings_unless_refused(own)
         shown = [*submitted.files, *submitted.headers]
-        for sanitizer, (fixed, own) in built.items():
-            tests = [u for f, u in zip(files, fixed, strict=True) if f not in step.lab.provided]
-            submitted.check_symbols(own.symbols, compiler.all_symbols(tests))
-            _check_complete([*fixed, own], shown, submitted.sources, toolchain.runner(sanitizer))
-        linked = processes.each(lambda s: submitted.link(built[s][1], built[s][0], s), built)
-        public = [f for f in (*files, *step.lab.headers) if f.is_relative_to(step.lab.folder)]
+        for sanitizer, units in fixed.items():
+            tests = [unit for file, unit in units.items() if file not in lab.provided]
+            submitted.check_symbols(own[sanitizer].symbols, compiler.all_symbols(tests))
+            runner = toolchain.runner(sanitizer)
+            _check_complete([*units.values(), own[sanitizer]], shown, submitted.sources, runner)
+        all_symbols = compiler.all_symbols([*fixed["tsan"].values(), own["tsan"]])
+        own_inputs = inputs.combined(unit.inputs for unit in own.values()).without(scratch)
+        lab_inputs = inputs.combined(unit.inputs for _, unit in every)
         yield Program(
-            dict(zip(built, linked, strict=True)),
+            _for_each(CHECKED_BUILDS, lambda s: submitted.link(own[s], [*fixed[s].values()], s)),
             Sources(submitted.sources.own),
-            step_fingerprint(step, solution),
+            step_fingerprint(step, solution, public_inputs.read | own_inputs.read),
             warnings,
             uses_files=False,
-            has_threads=symbol_rules.uses_threads(compiler.all_symbols([*fixed, own]))
-            and not symbol_rules.uses_goroutines(own.symbols),
-            copies={scratch: str(folder)},
+            has_threads=symbol_rules.uses_threads(all_symbols)
+            and not symbol_rules.uses_goroutines(own["tsan"].symbols),
+            copies={str(submitted.work): str(folder)},
             confinement=tuple(confine.runner_options([*submitted.copies, *public])),
+            inputs=lab_inputs | own_inputs | submitted.interface_inputs,
         )
-
-
-def _included_files(work: Path, sanitizer: Sanitizer) -> list[bytes]:
-    """The contents of all that clang listed as read, other than system headers and the kit's."""
-    rules_text = "".join(path.read_text() for path in sorted(work.glob(f"{sanitizer}-*.d")))
-    words = re.findall(r"(?:\\[ #]|\S)+", rules_text)
-    paths = [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
-    return [p.read_bytes() for p in paths if p.is_file() and not p.is_relative_to(INCLUDE)]
 
 
 @contextmanager
@@ -138,18 +157,22 @@ def build_files(
 ) -> Iterator[Program]:
     """Builds any program. `files` and the paths in `options` are absolute."""
     sources = Sources()
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        work = Path(scratch)
+    resources.check_limits()
+    with resources.scratch_folder() as scratch:
 
         def build(sanitizer: Sanitizer) -> Unit:
             toolchain.runner(sanitizer)
-            return compiler.compile_files(
-                files, [*options, f"-I{INCLUDE}", "-MMD"], sanitizer, work
+            flags, into = [*options, f"-I{INCLUDE}"], scratch / sanitizer
+            units = processes.each(
+                lambda n: compiler.compile_file(files[n], flags, sanitizer, into / str(n)),
+                range(len(files)),
             )
+            return compiler.joined(list(units))
 
-        built = dict(zip(sanitizers, processes.each(build, sanitizers), strict=True))
+        built = _for_each(sanitizers, build)
         own = max(built.values(), key=lambda unit: unit.failed)
-        warnings = compiler.warnings_unless_failed(own, own.output, sources)
+        if_older_c = f"Change the line, or add `--std {compiler.OLDER_DIALECT}`."
+        warnings = compiler.warnings_unless_failed(own, own.output, sources, if_older_c)
         runner = toolchain.runner(sanitizers[0])
         if refused := symbol_rules.unsimulated(own.symbols, runner):
             reasons = "".join(f"\n  {name}: {why}" for name, why in refused)
@@ -159,9 +182,12 @@ def build_files(
             problem = Diagnostic("error", "the program has no `main`", None, advice)
             raise Rejected("compile-error", "missing", [problem])
         _check_complete([own], files, sources, runner)
-        fingerprint = cache.digest(_included_files(work, sanitizers[0]))
-        linked = processes.each(lambda s: compiler.link([built[s]], s, work), built)
-        libraries = dict(zip(built, linked, strict=True))
+        depfiles = sorted((scratch / sanitizers[0]).glob("*/files.d"))
+        read = [path for depfile in depfiles for path in inputs.listed_in(depfile)]
+        fingerprint = cache.digest(Path(p).read_bytes() for p in read if inputs.is_course_file(p))
+        libraries = _for_each(
+            sanitizers, lambda s: compiler.link([built[s]], s, scratch / s / "program")
+        )
         yield Program(
             libraries,
             sources,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from chanlab.model.errors import ChanlabError
-from chanlab.system import cache, processes
+from chanlab.system import cache, kit, processes, resources
 from chanlab.system.kit import HARNESS, KIT
 
 _INSTALLER = KIT / "scripts" / "toolchain"
@@ -36,8 +36,35 @@ class Runner:
     own: frozenset[str]  # the symbols that come from no library
 
 
+@dataclass(frozen=True)
+class Compiler:
+    version: str
+    stamp: str  # changes whenever this machine's compiler does
+    folders: tuple[str, ...]  # where it keeps its own files and looks for <headers>
+    configuration: tuple[str, ...]  # the files that give it flags of its own
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Machines that agree on this turn the same files into the same results, byte for byte."""
+
+    compiler: str
+    harness: str
+    grader: str
+
+    def __str__(self) -> str:
+        return f"clang {self.compiler}, harness {self.harness}, grader {self.grader}"
+
+    @property
+    def build_key(self) -> str:
+        """For what is compiled from the harness on this machine, which Python cannot change."""
+        return cache.digest([compiler().stamp, self.harness])
+
+
 def broken(problem: str, output: str = "") -> ChanlabError:
+    """The error for a tool that has failed, with the likeliest cure."""
     detail = "".join(f"  {line}\n" for line in output.strip().splitlines()[:8])
+    detail += "".join(f"{cure}\n" for cure in resources.shortages(cache.root()))
     if os.environ.get("CHANLAB_CLANG"):
         cure = "Unset CHANLAB_CLANG, and chanlab uses a toolchain of its own, which needs no root."
     else:
@@ -51,7 +78,10 @@ def prefix() -> Path:
     own = Path(sys.base_prefix)
     if own.name.startswith("toolchain-") and (own / "installed").exists():
         return own
-    return Path(processes.run(["bash", _INSTALLER, "path"]).stdout.removesuffix("\n"))
+    done = processes.run(["bash", _INSTALLER, "path"])
+    if done.returncode != 0:
+        raise resources.fault(f"{_INSTALLER} failed. {done.stderr}".strip())
+    return Path(done.stdout.removesuffix("\n"))
 
 
 def _installed_clang() -> str:
@@ -109,27 +139,60 @@ def flags(*names: str) -> list[str]:
     return [word for name in names for word in _variables()[name].split()]
 
 
-def harness_files() -> list[Path]:
-    files: list[Path] = []
-    for folder, below, names in os.walk(HARNESS):
-        below[:] = sorted(set(below) - {"tests", "build", "live", "profile"})
-        files += [Path(folder, name) for name in sorted(names)]
-    return files
+def _ask_compiler() -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+    done = processes.run([clang(), "-E", "-v", "-xc", os.devnull])
+    _check(done)
+    own = tool_output([clang(), "-print-resource-dir"]).strip()
+    folders = (*re.findall(r"^ (/.*)$", done.stderr.partition("search starts here")[2], re.M), own)
+    configuration = tuple(re.findall(r"^Configuration file: (.*)$", done.stderr, re.M))
+    return re.findall(r"clang version (\S+)", done.stderr)[0], folders, configuration
 
 
 @once
-def identity() -> str:
-    """Changes whenever the compiler or the harness does, leaving the live scheduler aside."""
-    compiler = os.stat(clang())
-    parts = [os.path.realpath(clang()), f"{compiler.st_size} {compiler.st_mtime_ns}"]
-    return cache.digest([*parts, *(path.read_bytes() for path in harness_files())])
+def compiler() -> Compiler:
+    """The answers are stored, so that a result that is known needs no run of the compiler."""
+    files = [clang(), *([] if os.environ.get("CHANLAB_CLANG") else [f"{prefix()}/installed"])]
+    facts = [(os.path.realpath(f), os.path.getsize(f), os.stat(f).st_mtime_ns) for f in files]
+    key = cache.digest([clang(), ascii(facts)])
+    answers, settings = cache.load("compilers", key) or (None, None)
+    if not answers or settings != list(map(cache.file_digest, answers[2])):
+        answers = _ask_compiler()
+        settings = list(map(cache.file_digest, answers[2]))
+        cache.store("compilers", key, (answers, settings))
+    version, folders, configuration = answers
+    return Compiler(version, cache.digest([key, ascii(settings)]), folders, configuration)
+
+
+@once
+def _system_folders() -> tuple[str, ...]:
+    spellings = (os.path.normpath, os.path.realpath)
+    return tuple({spell(f) + os.sep for f in compiler().folders for spell in spellings})
+
+
+@once
+def is_system_file(path: str) -> bool:
+    """Whether it is a header of the compiler or of the C library."""
+    return os.path.normpath(path).startswith(_system_folders())
+
+
+@once
+def identity() -> Identity:
+    """Of this kit and its compiler. Every stored result records it."""
+    harness, grader = map(cache.digest, (kit.harness_source(), kit.grader_source()))
+    return Identity(compiler().version, harness[:12], grader[:12])
+
+
+def _check(done: subprocess.CompletedProcess[str]) -> None:
+    name = Path(done.args[0]).name
+    resources.check_tool(name, done.returncode, done.stderr)
+    if done.returncode != 0:
+        raise broken(f"The toolchain does not work: `{name}` failed.", done.stderr)
 
 
 def tool_output(command: list[str | Path], cwd: Path | None = None) -> str:
     """Runs a tool that has no reason to fail."""
     done = processes.run(command, cwd)
-    if done.returncode != 0:
-        raise broken(f"The toolchain does not work: `{Path(command[0]).name}` failed.", done.stderr)
+    _check(done)
     return done.stdout
 
 
@@ -163,11 +226,14 @@ def _exported(files: Sequence[str | Path]) -> set[str]:
     return set(re.sub(r"@.*", "", table).split())
 
 
-@once
 def runner(sanitizer: Sanitizer) -> Runner:
-    built = cache.made_once(
-        "runners", f"{identity()}-{sanitizer}", lambda into: _build_runner(sanitizer, into)
-    )
+    """Its files are checked at each call, so one that runs for long also mends its cache."""
+    key = f"{identity().build_key}-{sanitizer}"
+    return _runner_in(cache.made_once("runners", key, lambda into: _build_runner(sanitizer, into)))
+
+
+@once
+def _runner_in(built: Path) -> Runner:
     symbols = frozenset((built / "symbols").read_text().split())
     wrapped = frozenset(name[len("__wrap_") :] for name in symbols if name.startswith("__wrap_"))
     libraries = tuple((built / "libraries").read_text().splitlines())

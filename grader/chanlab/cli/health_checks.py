@@ -3,14 +3,15 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from chanlab.build import confine, toolchain
+from chanlab.build import confine, installation, toolchain
+from chanlab.build.compiler import Rejected
 from chanlab.build.toolchain import Sanitizer
 from chanlab.model.errors import ChanlabError
-from chanlab.search import explore, runner
+from chanlab.report.text import count
+from chanlab.search import explore, runner, token_origins
 from chanlab.search.search import Budget
-from chanlab.system import cache
+from chanlab.system import cache, resources
 
 _SAMPLE = """\
 #include <stdlib.h>
@@ -33,6 +34,8 @@ class Finding:
 
 
 def _compiler() -> str:
+    toolchain.clang()  # This installs the toolchain if need be.
+    installation.check()
     version = toolchain.tool_output([toolchain.clang(), "-dumpversion"]).strip()
     for name in ("make", "ld", "nm"):
         toolchain.tool(name)
@@ -42,15 +45,33 @@ def _compiler() -> str:
 
 
 def _cache() -> str:
-    with tempfile.TemporaryFile(dir=cache.folder("runners")):
-        return str(cache.folder(""))
+    try:
+        removed = [*cache.remove_damaged(), *token_origins.remove_damaged()]
+        with tempfile.TemporaryFile(dir=cache.folder("runners"), buffering=0) as file:
+            file.write(b"x")
+    except OSError as error:
+        raise cache.unwritable(error) from error
+    if not removed:
+        return str(cache.root())
+    kinds = ", ".join(sorted({path.relative_to(cache.root()).parts[0] for path in removed}))
+    return (
+        f"{cache.root()} was damaged, and is mended. {count(len(removed), 'item')} in {kinds} "
+        "had to be removed, and will be made again"
+    )
+
+
+def _limits() -> str:
+    resources.check_limits()
+    low = resources.shortages(cache.root())
+    return " ".join(["if a build fails, look at these first.", *low]) if low else "none is low"
 
 
 def _catches(sanitizer: Sanitizer, mistake: str, verdict: str, what: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
-        file = Path(scratch, "sample.c")
+    with resources.scratch_folder() as scratch:
+        file = scratch / "sample.c"
         file.write_text(_SAMPLE % mistake)
-        with explore.main_subject(explore.Recipe([str(file)], scratch, [], [], [])) as subject:
+        recipe = explore.Recipe([str(file)], str(scratch), [], [], [])
+        with explore.main_subject(recipe) as subject:
             (result,) = subject.run(sanitizer, subject.options_for(sanitizer, Budget()), [])
     if result.verdict != verdict:
         raise toolchain.broken(f"It gave `{result.verdict}` for {what}.")
@@ -77,10 +98,14 @@ def _tried(subject: str, attempt: Callable[[], str]) -> Finding:
         return Finding(subject, True, attempt())
     except (ChanlabError, OSError) as error:
         return Finding(subject, False, str(error))
+    except Rejected as rejected:
+        problem = toolchain.broken(f"A right program does not build: {rejected.failure.message}")
+        return Finding(subject, False, str(problem))
 
 
 def examine() -> Iterator[Finding]:
-    basics = [_tried("compiler", _compiler), _tried("cache", _cache)]
+    of_cache = _tried("cache", _cache)  # This is first, or the others would mend it in silence.
+    basics = [_tried("compiler", _compiler), of_cache, _tried("limits", _limits)]
     yield from basics
     yield _tried("address randomisation", _randomisation)
     if not all(finding.is_fine for finding in basics):

@@ -13,10 +13,11 @@ from chanlab.search.search import Subject
 from chanlab.search.tokens import Token
 from chanlab.system.kit import KIT
 
+# A program to build, and a second fingerprint by which a token may know it.
+type _Candidate = tuple[AbstractContextManager[Subject], str]
 
-def _step_candidates(
-    token: Token, source: Path | None
-) -> Iterator[AbstractContextManager[Subject]]:
+
+def _step_candidates(token: Token, source: Path | None) -> Iterator[_Candidate]:
     here = Course.around_or_shipped(Path.cwd())
     step = select([*here.labs, *Course(KIT).labs], [token.target])[0]  # as an assignment finds it
     if token.test not in (test.name for test in step.tests):
@@ -29,29 +30,30 @@ def _step_candidates(
     for folder in folders:
         with suppress(Rejected):
             solution = read_solution(step, folder)
-            if step_fingerprint(step, solution).startswith(token.fingerprint):
-                yield step_grader.step_subject(step, folder, solution)
+            # The tokens of chanlab 0.1 do not cover the further files that a lab includes.
+            yield step_grader.step_subject(step, folder, solution), step_fingerprint(step, solution)
 
 
-def _main_candidates(token: Token) -> Iterator[AbstractContextManager[Subject]]:
+def _main_candidates(token: Token) -> Iterator[_Candidate]:
     recipes = [Recipe(**o) for o in token_origins.recall(token.fingerprint) if "files" in o]
     if not recipes:
         raise ChanlabError(
             "This token is from a program that was not explored on this machine.\n"
             "Run the same `chanlab explore` here: the same code gives the same token."
         )
-    return (main_subject(r) for r in recipes if all(Path(file).is_file() for file in r.files))
+    return ((main_subject(r), "") for r in recipes if all(Path(f).is_file() for f in r.files))
 
 
 @contextmanager
 def token_subject(token: Token, source: Path | None) -> Iterator[Subject]:
-    for candidate in _step_candidates(token, source) if token.target else _main_candidates(token):
+    candidates = _step_candidates(token, source) if token.target else _main_candidates(token)
+    for candidate, other in candidates:
         with ExitStack() as stack:
             try:
                 subject = stack.enter_context(candidate)
             except Rejected:
                 continue
-            if subject.program.fingerprint.startswith(token.fingerprint):
+            if any(f.startswith(token.fingerprint) for f in (subject.program.fingerprint, other)):
                 yield subject
                 return
     again = f"check {token.target}" if token.target else "explore"

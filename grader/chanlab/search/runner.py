@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from chanlab.model.result import (
     Stack,
     TestResult,
 )
-from chanlab.system import processes
+from chanlab.system import processes, resources
 
 _ADDR_NO_RANDOMIZE = 0x0040000
 _QUERY_PERSONALITY = 0xFFFFFFFF
@@ -33,6 +34,9 @@ _QUERY_PERSONALITY = 0xFFFFFFFF
 # odds are about one in ten at worst, and a try takes a few milliseconds.
 _STARTS = 300
 _BAD_LAYOUT = ("unexpected memory mapping", "incompatible memory layout", "ASLR", "personality")
+
+# A program cannot send these to itself, and no limit of chanlab's does.
+_MACHINE_SIGNALS = tuple(map(signal.strsignal, (signal.SIGXFSZ, signal.SIGHUP)))
 
 
 def fix_addresses() -> bool:
@@ -75,13 +79,19 @@ def run(
         if started or not (done.returncode < 0 or any(s in done.stderr for s in _BAD_LAYOUT)):
             break
     if not started:
+        resources.check_tool(toolchain.RUNNER_NAME, done.returncode, done.stderr)
         raise _cannot_start(sanitizer, done.stderr)
     if done.returncode != 0:
         said = "\n".join(done.stderr.strip().splitlines()[-8:])
-        raise ChanlabError(
-            f"The harness stopped (status {done.returncode}) with no verdict.\n{said}"
-        )
-    return [_test(json.loads(line), program, sanitizer) for line in done.stdout.split("\n")[1:-1]]
+        problem = f"The harness stopped (status {done.returncode}) with no verdict.\n{said}"
+        raise ChanlabError("\n".join([problem.strip(), *resources.shortages()]))
+    results = [
+        _test(json.loads(line), program, sanitizer) for line in done.stdout.split("\n")[1:-1]
+    ]
+    stopped_early = "--stop" in options and results and not results[-1].passed
+    if len(results) != (1 if "--main" in options else len(names)) and not stopped_early:
+        raise resources.fault("The harness's report was cut short.")
+    return results
 
 
 def _real_paths(text: str, program: Program) -> str:
@@ -94,6 +104,8 @@ def _test(data: dict[str, Any], program: Program, sanitizer: Sanitizer) -> TestR
     failure = _failure(data["failure"], program) if "failure" in data else None
     if failure and failure.code is Code.QUIT:
         raise Quit(f"{failure.message}, in {data['name']}\n\n{failure.dump}")
+    if failure and failure.code is Code.KILLED_BY_SIGNAL and failure.message in _MACHINE_SIGNALS:
+        raise resources.fault(f"The program was killed: {failure.message}.")
     return TestResult(
         name=data["name"],
         verdict=data["verdict"],

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from chanlab.build.inputs import Inputs
 from chanlab.build.program import Rejected, build_step, read_solution
 from chanlab.course.lab import Step, Test
+from chanlab.model.codes import Kind
 from chanlab.model.result import StepResult, TestResult
 from chanlab.search import result_cache, token_origins
 from chanlab.search.search import Budget, Subject, search
@@ -36,6 +38,36 @@ def _step_result(step: Step, tests: Sequence[Test], results: Sequence[TestResult
     return StepResult(step.id, step.title, step.points, weighted)
 
 
+def is_stuck(result: StepResult) -> bool:
+    """A test that hangs in the kernel is the one failure that the machine may have caused."""
+    return any(test.failure and test.failure.kind == Kind.STUCK for test in result.tests)
+
+
+def _grade(
+    step: Step,
+    folder: Path,
+    budgets: Sequence[Budget],
+    solution: Mapping[str, bytes] | None,
+    only: Collection[str] | None = None,
+) -> tuple[list[StepResult], Inputs]:
+    """The inputs are uncertain for a result that must not be stored. A build that failed is one,
+    since the compiler may have stopped before it listed what it read."""
+    tests = [test for test in step.tests if only is None or test.name in only]
+    names = [test.name for test in tests]
+    try:
+        with step_subject(step, folder, solution or read_solution(step, folder)) as subject:
+            found = list(processes.each(lambda budget: search(subject, names, budget), budgets))
+            if not budgets[0].quick and any(result.replay for result in found[0]):
+                token_origins.remember(subject.program.fingerprint, {"folder": str(folder)})
+            read = subject.program.inputs
+    except Rejected as rejected:
+        found = [[TestResult(name, rejected.verdict, failure=rejected.failure) for name in names]]
+        found *= len(budgets)
+        read = Inputs(is_certain=False)
+    results = [_step_result(step, tests, some) for some in found]
+    return results, Inputs(is_certain=False) if any(map(is_stuck, results)) else read
+
+
 def grade(
     step: Step,
     folder: Path,
@@ -44,17 +76,7 @@ def grade(
     only: Collection[str] | None = None,
 ) -> list[StepResult]:
     """Builds the files in `folder`, or `solution` in their place, and grades once a budget."""
-    tests = [test for test in step.tests if only is None or test.name in only]
-    names = [test.name for test in tests]
-    try:
-        with step_subject(step, folder, solution or read_solution(step, folder)) as subject:
-            found = list(processes.each(lambda budget: search(subject, names, budget), budgets))
-            if not budgets[0].quick and any(result.replay for result in found[0]):
-                token_origins.remember(subject.program.fingerprint, {"folder": str(folder)})
-    except Rejected as rejected:
-        found = [[TestResult(name, rejected.verdict, failure=rejected.failure) for name in names]]
-        found *= len(budgets)
-    return [_step_result(step, tests, results) for results in found]
+    return _grade(step, folder, budgets, solution, only)[0]
 
 
 def check_step(step: Step, source: Path | None, budget: Budget, afresh: bool = False) -> StepResult:
@@ -68,11 +90,11 @@ def check_folder(step: Step, folder: Path, budget: Budget, afresh: bool = False)
     except Rejected:
         return grade(step, folder, [budget])[0]
 
-    def graded() -> StepResult:
-        (result,) = grade(step, folder, [budget], solution)
-        return replace(result, source=cache.digest(solution.values()))
+    def graded() -> tuple[StepResult, Inputs]:
+        (result,), read = _grade(step, folder, [budget], solution)
+        return replace(result, source=cache.digest(solution.values())), read
 
-    return graded() if afresh else result_cache.recalled(step, folder, solution, budget, graded)
+    return result_cache.recalled(step, folder, solution, budget, graded, afresh)
 
 
 def check(

@@ -66,6 +66,8 @@ def describe(error: BaseException) -> str:
     """An error as a user is told of it. Of a bug, that is one line, and where the details are."""
     if isinstance(error, ChanlabError | OSError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine, or `ulimit -v`, leaves chanlab too little memory. There is no verdict."
     summary = f"{type(error).__name__}: {error}".splitlines()[0][:200]
     summary = summary.encode("unicode_escape").decode()  # it may hold a user's text
     try:

@@ -9,12 +9,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
-from chanlab.model.errors import ChanlabError, Quit
-
-T = TypeVar("T")
-R = TypeVar("R")
+from chanlab.model.errors import Quit
+from chanlab.system import resources
 
 PROCESSORS = len(os.sched_getaffinity(0))
 
@@ -51,7 +49,7 @@ def run(
     descriptors: Sequence[int] = (),
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command to its end. Bytes of its output that are not UTF-8 are replaced."""
-    # Files and not pipes, so that a limit on the size of files is one on output too.
+    # The output goes to files and not pipes, so that the limit on file size also bounds it.
     with _slots, _memory_file() as out, _memory_file() as err:
         if _stopping.is_set():
             raise KeyboardInterrupt
@@ -66,9 +64,7 @@ def run(
                 pass_fds=descriptors,
             )
         except OSError as error:
-            raise ChanlabError(
-                f"Cannot run {command[0]}: {error.strerror}. `chanlab doctor` says more."
-            ) from error
+            raise resources.fault(f"Cannot run {command[0]}: {error.strerror}.") from error
         _running.add(process)
         try:
             process.wait()
@@ -117,6 +113,13 @@ def each[T, R](function: Callable[[T], R], items: Iterable[T], at_once: int = 16
     """Like map, but overlapping. Results come in order, as soon as they are there."""
     pool = ThreadPoolExecutor(at_once)
     try:
-        yield from pool.map(function, items)
+        try:
+            results = pool.map(function, items)
+        except RuntimeError as error:
+            raise resources.fault(f"Cannot start a thread: {error}.") from error
+        yield from results
+    except Exception:
+        pool.shutdown(cancel_futures=True)  # The others may be using a folder that is about to go.
+        raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -33,6 +33,14 @@ setup() {
     [[ $output == *"PROBLEM  cache"*"Set CHANLAB_CACHE"* ]]
 }
 
+@test "a damaged cache is seen, and mended" {
+    mkdir -p cache/objects cache/runners/a.built
+    echo damaged >cache/objects/a.value
+    CHANLAB_CACHE=cache CHANLAB_CLANG=clang-none run -2 chanlab doctor
+    [[ ${output//$'\n'/ } == *"was damaged, and is mended. 2 items in objects, runners"* ]]
+    [[ ! -e cache/objects/a.value && ! -e cache/runners/a.built ]]
+}
+
 @test "sanitizers that cannot start get their cure" {
     run -2 bash -c 'ulimit -v 8000000; chanlab doctor'
     [[ $output == *"PROBLEM  ThreadSanitizer"*"ulimit -v unlimited"*"PROBLEM  AddressSanitizer"* ]]

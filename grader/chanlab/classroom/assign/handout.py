@@ -5,12 +5,12 @@ a solved file, or an editor's backup of one.
 """
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import tomli_w
 
+from chanlab.build import lab_files
 from chanlab.classroom.assign import handout_pages, submit
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.course.course import HANDOUT_RECORD
@@ -28,7 +28,6 @@ submit: setup ## pack your files into submission.zip, and show their score
 \t@$(CHANLAB) submit
 """
 _IGNORED = f".venv/\n__pycache__/\n.chanlab/\n/{scaffold.EDITOR_FLAGS}\n/{submit.ARCHIVE}\n"
-_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 # An instructor may have kept a sample's seed, or its names.
 _SAMPLES = ("docs/instructors/assignments.md", "docs/instructors/guide.md")
 
@@ -38,9 +37,7 @@ def contents(assignment: Assignment) -> dict[str, bytes]:
     files = scaffold.standalone_kit() | dict(scaffold.files_under(KIT / "docs", KIT))
     for name in _SAMPLES:
         files.pop(name, None)
-    for lab in assignment.labs:
-        own = lab_files(assignment, lab)
-        files |= {f"labs/{lab.name}/{name}": content for name, content in own.items()}
+    files |= merged(public_files(assignment, lab) for lab in assignment.labs)
     files |= {
         "Makefile": _MAKEFILE.encode(),
         ".gitignore": _IGNORED.encode(),
@@ -96,43 +93,66 @@ def manifest(assignment: Assignment, lab: Lab, with_hidden: bool = False) -> byt
     return tomli_w.dumps(table, multiline_strings=True).encode()
 
 
-def _mentioned(path: Path) -> list[Path]:
-    """The files that a page links to, or that C includes."""
-    text = path.read_text(encoding="utf-8", errors="replace")
-    names = handout_pages.links(text) if path.suffix == ".md" else _INCLUDE.findall(text)
-    return [Path(os.path.normpath(path.parent / name)) for name in names]
+def merged(of_each_lab: Iterable[Mapping[str, bytes]]) -> dict[str, bytes]:
+    """Labs may share a file. Those from two courses may also use one name for different files."""
+    files: dict[str, bytes] = {}
+    for own in of_each_lab:
+        for name, content in own.items():
+            if files.setdefault(name, content) != content:
+                raise ChanlabError(f"Two labs need different files as {name}. Rename one of them.")
+    return files
 
 
-def _fixed_files(assignment: Assignment, lab: Lab) -> set[Path]:
-    """A replay token's fingerprint covers all headers and support files, so none is left out."""
-    demo = lab.folder / "demo.c"
-    tests = [test for step in assignment.steps if step.lab is lab for test in step.tests]
-    waiting = [lab.folder / "README.md", demo, *lab.headers, *lab.support]
-    waiting += [test.source for test in tests if not test.hidden]
-    barred = {lab.folder / name for step in lab.steps for name in step.files} | {lab.manifest_path}
-    barred |= set() if _has_demo(assignment, lab) else {demo}
-    chosen: set[Path] = set()
+def _lesson_files(lab: Lab, barred: set[Path]) -> set[Path]:
+    """The lesson, and the files of the lab that it links to."""
+    waiting, chosen = [lab.folder / "README.md"], set[Path]()
     while waiting:
         path = waiting.pop()
         if path.is_relative_to(lab.folder) and path.is_file() and path not in barred | chosen:
             chosen.add(path)
-            waiting += _mentioned(path)
+            if path.suffix == ".md":
+                links = handout_pages.links(path.read_text(encoding="utf-8", errors="replace"))
+                waiting += [Path(os.path.normpath(path.parent / name)) for name in links]
     return chosen
 
 
-def lab_files(assignment: Assignment, lab: Lab) -> dict[str, bytes]:
-    fixed = _fixed_files(assignment, lab)
+def _fixed_files(assignment: Assignment, lab: Lab) -> dict[str, Path]:
+    """A replay token's fingerprint covers all headers and support files, so none is left out."""
+    steps, demo = [step for step in assignment.steps if step.lab is lab], lab.folder / "demo.c"
+    barred = {lab.folder / name for step in lab.steps for name in step.files} | {lab.manifest_path}
+    barred |= set() if _has_demo(assignment, lab) else {demo}
+    wanted = {demo, *lab.headers, *lab.support, *_lesson_files(lab, barred)}
+    wanted |= {test.source for step in steps for test in step.tests if not test.hidden}
+    chosen = [
+        path for path in wanted - barred if path.is_relative_to(lab.folder) and path.is_file()
+    ]
+    compiled = {path for path in chosen if path.suffix == ".c"}
+    compiled |= {path for step in steps for path in lab_files.interface(step)}
+    included = lab_files.with_included(lab, sorted(compiled))
+    for path in included.values():
+        if lab_files.is_secret(lab, path):
+            raise ChanlabError(
+                f"A public file of {lab.name} includes {path.resolve()}, which students must not "
+                f"get. Move it out of {lab.solutions.parent}, or let only hidden tests include it."
+            )
+    return {lab_files.name_in_course(lab, path): path for path in chosen} | included
+
+
+def public_files(assignment: Assignment, lab: Lab) -> dict[str, bytes]:
+    """What students get of a lab, by path in the course."""
     for test in (test for step in lab.steps for test in step.tests):
         if test.hidden and test.source.is_relative_to(lab.folder):
             raise ChanlabError(
                 f"The hidden test `{test.name}` is in {test.source}, among the public ones. "
                 f"Move it to a file in {lab.solutions / 'hidden'}."
             )
-    files = {path.relative_to(lab.folder).as_posix(): path.read_bytes() for path in sorted(fixed)}
-    for name in assignment.files(lab):
-        files[name] = files[f"{SKELETONS}/{name}"] = _skeleton(lab, name)
-    if "README.md" in files:
-        lesson = files["README.md"].decode("utf-8-sig", errors="replace")
+    folder = f"labs/{lab.name}"
+    own = {name: _skeleton(lab, name) for name in assignment.files(lab)}
+    own |= {f"{SKELETONS}/{name}": content for name, content in own.items()}
+    own["lab.toml"] = manifest(assignment, lab)
+    files = {name: path.read_bytes() for name, path in _fixed_files(assignment, lab).items()}
+    if f"{folder}/README.md" in files:
+        lesson = files[f"{folder}/README.md"].decode("utf-8-sig", errors="replace")
         noted = handout_pages.lesson(assignment, lab, lesson, _has_demo(assignment, lab))
-        files["README.md"] = noted.encode()
-    return files | {"lab.toml": manifest(assignment, lab)}
+        own["README.md"] = noted.encode()
+    return dict(sorted(files.items())) | {f"{folder}/{name}": text for name, text in own.items()}

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
+from chanlab.build import toolchain
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.grading import marks
 from chanlab.classroom.grading.jobs import Exam, Job
@@ -25,7 +26,7 @@ class Dispatcher:
         self, assignment: Assignment, out: Outputs, workers: Workers, afresh: bool
     ) -> None:
         self.ran: set[str] = set()
-        self.reused: dict[str, str] = {}  # the grader that made each
+        self.reused: dict[str, str] = {}  # the identity of the kit that made each
         self._exams = {step: Exam.of(step, assignment.seed) for step in assignment.steps}
         self._out, self._workers, self._afresh = out, workers, afresh
         self._running: dict[str, Future[bytes]] = {}
@@ -50,6 +51,12 @@ class Dispatcher:
         while waiting:
             self._collect()
             yield from finished()
+
+    @property
+    def reused_from_another_kit(self) -> int:
+        """How many of the reused results another version of chanlab or of the compiler made."""
+        ours = str(toolchain.identity())
+        return sum(identity != ours for identity in self.reused.values())
 
     def _start(self, found: Found) -> dict[Step, str]:
         keys = {}

@@ -1,15 +1,15 @@
 """One step of one submission, with all that any machine needs to grade it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache as once
 from pathlib import Path
 
-from chanlab.build import confine, toolchain
+from chanlab.build import confine, lab_files, toolchain
 from chanlab.classroom.grading.outcome import Outcome, TestOutcome
 from chanlab.course.course import Course
 from chanlab.course.lab import Step
+from chanlab.model import dialects
 from chanlab.model.codes import Kind
 from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Failure, TestResult
@@ -27,7 +27,8 @@ class Exam:
     """A step as the instructor set it. It holds no solution."""
 
     step: str
-    course: Mapping[str, bytes]  # the lab's files, by their paths in a course
+    course: Mapping[str, bytes]  # the lab's files and all that they include, by path in the course
+    public: frozenset[str]  # those of them that students have
     tests: tuple[str, ...]
     verdict_hints: dict[str, str]
     seed: int
@@ -37,20 +38,29 @@ class Exam:
     def of(step: Step, seed: int) -> Exam:
         lab = step.lab
 
-        def name(path: Path) -> str:
-            if path.is_relative_to(lab.folder):
-                return f"labs/{lab.name}/{path.relative_to(lab.folder)}"
-            return f"solutions/{lab.name}/{path.relative_to(lab.solutions)}"
+        def named(paths: Iterable[Path]) -> dict[str, Path]:
+            return {lab_files.name_in_course(lab, path): path for path in paths}
 
-        used = [*lab.headers, *lab.support, *(test.source for test in step.tests)]
-        tests = [*lab.folder.glob("tests/*.c"), *lab.solutions.glob("hidden/*.c")]
-        course = {name(p): p.read_bytes() for p in sorted({lab.manifest_path, *used, *tests})}
+        sources, interface = lab_files.fixed_sources(step), lab_files.interface(step)
+        skeletons = named(path for path in interface if path.suffix == ".c")
+        included = lab_files.with_included(lab, [*interface, *sources])
+        used = named(lab.headers) | {n: path for n, path in included.items() if n not in skeletons}
+        tests = named([*lab.folder.glob("tests/*.c"), *lab.solutions.glob("hidden/*.c")])
+        carried = named([lab.manifest_path]) | tests | skeletons | used
+        course = {name: carried[name].read_bytes() for name in sorted(carried)}
+
+        open_sources = [path for path in sources if not lab_files.is_secret(lab, path)]
+        shown = named(lab.headers) | lab_files.with_included(lab, [*interface, *open_sources])
+        public = frozenset(n for n, path in shown.items() if not lab_files.is_secret(lab, path))
+
+        # Instructors keep results under this digest, so what goes into it must not be rearranged.
         names = tuple(test.name for test in step.tests)
         bans = [(ban.calls, ban.why) for ban in step.bans]
         settings = ascii((step.id, step.files, names, bans, step.verdict_hints, seed))
-        contents = (part for path in sorted(set(map(name, used))) for part in (path, course[path]))
-        digest = cache.digest([settings, *contents])
-        return Exam(step.id, course, names, step.verdict_hints, seed, digest)
+        contents = (part for name in sorted(used) for part in (name, course[name]))
+        dialect = [lab.std] if lab.std != dialects.DEFAULT else []
+        digest = cache.digest([settings, *contents, *dialect])
+        return Exam(step.id, course, public, names, step.verdict_hints, seed, digest)
 
 
 @dataclass(frozen=True)
@@ -61,15 +71,6 @@ class Job:
     @property
     def key(self) -> str:
         return cache.digest([self.exam.digest, *self.solution.values()])
-
-
-@once
-def grader() -> str:
-    """The same on any two machines whose compilers and harnesses are."""
-    said = toolchain.tool_output([toolchain.clang(), "--version"])
-    version = re.findall(r"version (\S+)", said)[0]
-    harness = cache.digest(path.read_bytes() for path in toolchain.harness_files())
-    return f"clang {version}, harness {harness[:12]}"
 
 
 @once
@@ -92,8 +93,7 @@ def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
     """With the paths of the student's own copy, and no source that is not in that copy."""
 
     def is_shown(file: str) -> bool:
-        is_of_lab = file.startswith("labs/") and file in exam.course
-        return is_of_lab or file.startswith("harness/include/")
+        return file in exam.public or file.startswith("harness/include/")
 
     def shortened(text: str) -> str:
         return text.replace(f"{root}/", "").replace(f"{HARNESS}/", "harness/")
@@ -139,12 +139,12 @@ def run(job: Job) -> Outcome:
     tests = tuple(test for test in step.tests if test.name in exam.tests)
     step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
     budget = Budget(exam.seed, is_secret=True)
-    for _ in range(2):  # the machine may have had a hand in "stuck", so it takes two to count
+    for _ in range(2):  # The machine may be why a test is stuck, so that must happen twice.
         try:
             (result,) = step_grader.grade(step, step.lab.folder, [budget], job.solution)
         except ChanlabError as error:
             raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
-        if not any(test.failure and test.failure.kind == Kind.STUCK for test in result.tests):
+        if not step_grader.is_stuck(result):
             break
     outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)
-    return Outcome(step.id, grader(), outcomes)
+    return Outcome(step.id, str(toolchain.identity()), outcomes)

@@ -37,7 +37,7 @@ class TestOutcome:
 @dataclass(frozen=True)
 class Outcome:
     step: str
-    grader: str  # stands for the compiler and the harness
+    grader: str  # the identity of the kit that made it: see toolchain.Identity
     tests: tuple[TestOutcome, ...]
 
 

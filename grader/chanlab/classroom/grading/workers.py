@@ -8,16 +8,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache as once
 from multiprocessing.connection import Connection
 
 from chanlab.build import confine, toolchain
+from chanlab.build.toolchain import Identity
 from chanlab.classroom.grading import jobs, outcome
 from chanlab.classroom.grading.jobs import Job
-from chanlab.learner import scaffold
 from chanlab.model.errors import ChanlabError
-from chanlab.system import cache, exits, processes
-from chanlab.system.kit import PACKAGE
+from chanlab.system import exits, processes
 
 _busy = threading.Lock()
 
@@ -28,35 +26,27 @@ class Workers:
     count: Callable[[], int]  # of jobs that can run at once
 
 
-@once
-def _edition() -> str:
-    """Machines that agree on this give the same bytes."""
-    package = scaffold.files_under(PACKAGE, PACKAGE)
-    code = (text for name, text in package if name.endswith((".py", ".html", ".css", ".js")))
-    return f"{jobs.grader()}, chanlab {cache.digest(code)[:12]}"
-
-
-def _check_edition(edition: str) -> None:
-    if edition != _edition():
+def _check_identity(wanted: Identity) -> None:
+    if wanted != toolchain.identity():
         raise ChanlabError(
-            f"It has {_edition()}, but needs {edition}. Install the same everywhere."
+            f"It has {toolchain.identity()}, but needs {wanted}. Install the same everywhere."
         )
 
 
-def _obstacle(edition: str) -> str | None:
+def _obstacle(identity: Identity) -> str | None:
     """Why this worker of a cluster must not grade, if it must not."""
     try:
-        _check_edition(edition)
+        _check_identity(identity)
         confine.require()
     except ChanlabError as error:
         return str(error)
     return None
 
 
-def work(job: Job, edition: str = "") -> bytes:
-    """A cluster's worker may join at any time, so each job names the edition that it needs."""
-    if edition:
-        _check_edition(edition)
+def work(job: Job, identity: Identity | None = None) -> bytes:
+    """A cluster's worker may join at any time, so each job names the kit that it needs."""
+    if identity:
+        _check_identity(identity)
     return outcome.dumps(jobs.run(job))
 
 
@@ -65,7 +55,7 @@ def _work_alone(job: Job) -> bytes:
         return work(job)
 
 
-def _begin(lifeline: Connection) -> None:
+def _start_worker(parent: Connection) -> None:
     """Makes this process one core's worker, which ends when the grader does, even by SIGKILL."""
 
     def end() -> None:
@@ -75,7 +65,7 @@ def _begin(lifeline: Connection) -> None:
 
     def watch() -> None:
         with suppress(EOFError):
-            lifeline.recv()
+            parent.recv()
         end()
 
     os.setpgid(0, 0)  # or Ctrl-C would reach a test, and look like its crash
@@ -92,7 +82,7 @@ def local(count: int) -> Iterator[Workers]:
     list(processes.each(toolchain.runner, toolchain.CHECKED_BUILDS))
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(count, context, _begin, (theirs,)) as pool:
+    with ProcessPoolExecutor(count, context, _start_worker, (theirs,)) as pool:
 
         def submit(job: Job) -> Future[bytes]:
             with exits.signals_deferred():  # this may start a worker
@@ -123,7 +113,8 @@ def cluster(address: str) -> Iterator[Workers]:
             "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
         ) from error
     with client:
-        for worker, said in sorted(client.run(_obstacle, _edition(), on_error="return").items()):
+        identity = toolchain.identity()
+        for worker, said in sorted(client.run(_obstacle, identity, on_error="return").items()):
             if said:
                 cure = "" if isinstance(said, str) else ". Is chanlab installed there?"
                 raise ChanlabError(f"The worker at {worker} cannot grade. {said}{cure}")
@@ -134,4 +125,4 @@ def cluster(address: str) -> Iterator[Workers]:
                 return int(sum(client.nthreads().values())) if client.status == "running" else 0
             return 0
 
-        yield Workers(lambda job: executor.submit(work, job, _edition()), count)
+        yield Workers(lambda job: executor.submit(work, job, identity), count)

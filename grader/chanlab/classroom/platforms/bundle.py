@@ -8,6 +8,7 @@ from typing import Protocol, cast
 
 import tomli_w
 
+from chanlab.build import lab_files
 from chanlab.classroom.assign import handout
 from chanlab.classroom.assign.assignment import FORMAT, Assignment
 from chanlab.classroom.assign.lateness import LatePolicy
@@ -94,21 +95,21 @@ def without_hidden(assignment: Assignment) -> Assignment:
 
 def course(assignment: Assignment) -> Files:
     """The assigned steps with their tests. assignment.load reads it back."""
-    contents = {ASSIGNMENT: tomli_w.dumps(_terms(assignment)).encode()}
-    for lab in assignment.labs:
-        public = handout.lab_files(assignment, lab)
-        code = {name: text for name, text in public.items() if name.endswith((".c", ".h"))}
-        hidden = _hidden_files(assignment, lab)
-        code["lab.toml"] = handout.manifest(assignment, lab, with_hidden=bool(hidden))
-        contents |= under(f"labs/{lab.name}", code) | under(f"solutions/{lab.name}/hidden", hidden)
-    return contents
+    labs = handout.merged(_lab(assignment, lab) for lab in assignment.labs)
+    return {ASSIGNMENT: tomli_w.dumps(_terms(assignment)).encode()} | labs
 
 
-def _hidden_files(assignment: Assignment, lab: Lab) -> Files:
+def _lab(assignment: Assignment, lab: Lab) -> Files:
+    """Its code with all that it includes, by path in the course."""
     steps = [step for step in assignment.steps if step.lab is lab]
-    sources = [test.source for step in steps for test in step.tests if test.hidden]
-    used = [*sources, *lab.support, *lab.headers] if sources else []
-    return {path.name: path.read_bytes() for path in used if path.is_relative_to(lab.solutions)}
+    public = handout.public_files(assignment, lab)
+    code = {name: text for name, text in public.items() if name.endswith((".c", ".h"))}
+    compiled = {p for s in steps for p in (*lab_files.fixed_sources(s), *lab_files.interface(s))}
+    needed = {lab_files.name_in_course(lab, path): path for path in lab.headers}
+    needed |= lab_files.with_included(lab, sorted(compiled))
+    has_hidden = any(test.hidden for step in steps for test in step.tests)
+    code[f"labs/{lab.name}/lab.toml"] = handout.manifest(assignment, lab, with_hidden=has_hidden)
+    return {name: path.read_bytes() for name, path in sorted(needed.items())} | code
 
 
 def _terms(assignment: Assignment) -> Table:

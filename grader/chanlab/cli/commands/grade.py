@@ -21,7 +21,7 @@ from chanlab.classroom.grade_class import (
     grade_class,
 )
 from chanlab.classroom.gradebooks import enrolment, record
-from chanlab.classroom.grading import jobs, outputs, workers
+from chanlab.classroom.grading import outputs, workers
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import downloads, hand_marks, times
@@ -43,8 +43,8 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
         yield Line(f"The mean score is {number(mean(scores))}/{number(assignment.max_score)}.")
     ran, reused = len(dispatcher.ran), len(dispatcher.reused)
     yield Line(f"Ran {count(ran, 'step')}, and reused {count(reused, 'stored result')}.", "quiet")
-    if older := sum(grader != jobs.grader() for grader in dispatcher.reused.values()):
-        said = f"Another compiler or harness made {older} of those. --afresh runs them again."
+    if older := dispatcher.reused_from_another_kit:
+        said = f"Another compiler or chanlab made {older} of those. --afresh runs them again."
         yield Line(said, "advice", prose=True)
     if not ran and not reused:
         yield Line("No submission holds a step's files. Is this the right lab?", "problem")
