@@ -129,7 +129,7 @@ def whole_course(course: Course) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="chanlab-") as scratch:
         course = Course(Path(scratch, "course"))
-        scaffold.plant(course.root)
+        scaffold.write_course(course.root)
         beside_go(course, Path(scratch))
         whole_course(course)
 
