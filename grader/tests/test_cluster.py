@@ -80,7 +80,7 @@ def test_a_worker_is_killed_and_the_bytes_are_the_same(cluster, tmp_path):
     assert grade(course, out="here").returncode == 0
 
     process = start_grading(course, "--cluster", cluster.address)
-    eventually(lambda: any(tmp_path.glob("doomed/cache/exams/*.lock")))  # it is in its first job
+    eventually(lambda: any(tmp_path.glob("doomed/cache/courses/*.lock")))  # it is in its first job
     doomed.kill()
     shutil.rmtree(course / "labs")  # so the other has only what the jobs carry
     shutil.rmtree(course / "solutions")
@@ -106,7 +106,7 @@ def test_a_worker_that_cannot_confine_runs_nothing_whenever_it_joins(cluster, tm
     (row,) = rows(course / "out").values()
     assert (process.returncode, row["score"]) == (2, "")
     assert "cannot be confined, so none is run" in row["note"]
-    assert not (tmp_path / "open/cache/exams").exists()
+    assert not (tmp_path / "open/cache/courses").exists()
 
     done = grade(course, "--cluster", cluster.address, out="refused")
     assert (done.returncode, (course / "refused").exists()) == (2, False)

@@ -163,7 +163,7 @@ def test_a_step_that_outlasts_its_time_is_stopped_and_the_next_is_graded(file, m
     real_run = jobs.run
 
     def run(job):
-        while job.exam.step.endswith("/1"):
+        while job.spec.step.endswith("/1"):
             later = time.monotonic() + 86_400
             marking.time = SimpleNamespace(monotonic=partial(float, later))
             processes.run(["sleep", "1000"])
@@ -268,8 +268,8 @@ def test_every_lab_goes_into_a_bundle_whole_and_without_its_solutions(tmp_path):
     contents = bundle.course(assignment)
     write(tmp_path, contents)
     again = assignments.load(tmp_path / bundle.ASSIGNMENT)
-    assert [(s.id, s.points, jobs.Exam.of(s, 0).digest) for s in again.steps] == [
-        (s.id, s.points, jobs.Exam.of(s, 0).digest) for s in assignment.steps
+    assert [(s.id, s.points, jobs.StepSpec.of(s, 0).digest) for s in again.steps] == [
+        (s.id, s.points, jobs.StepSpec.of(s, 0).digest) for s in assignment.steps
     ]
     references = {(s.lab.solutions / n).read_bytes() for s in assignment.steps for n in s.files}
     assert references.isdisjoint([*contents.values(), *bundle.kit().values()])

@@ -194,7 +194,7 @@ def test_only_what_changed_is_run_again(tmp_path):
 def held_midway(course, student):
     """Grades until it comes to that student, whose stored result is a pipe that it waits on."""
     solution = {"twice.c": (course / "class" / student / "twice.c").read_bytes()}
-    key = jobs.Job(jobs.Exam.of(Course(course).steps[0], 0), solution).key
+    key = jobs.Job(jobs.StepSpec.of(Course(course).steps[0], 0), solution).key
     pipe = course / f"out/results/{key}.json"
     pipe.parent.mkdir(parents=True)
     os.mkfifo(pipe)

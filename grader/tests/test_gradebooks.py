@@ -58,7 +58,7 @@ def test_canvas_from_the_download_alone(enrol):
 def test_canvas_column_is_named_or_refused(enrol):
     assert enrol(CANVAS_FILES, column="7", canvas=saved(GRADEBOOK)).imports["canvas.csv"].most == 5
     with pytest.raises(ChanlabError, match=r'"Quiz \(7\)" or "Homework 1 \(55\)"'):
-        enrol(CANVAS_FILES, column="Exam", canvas=saved(GRADEBOOK))
+        enrol(CANVAS_FILES, column="StepSpec", canvas=saved(GRADEBOOK))
     with pytest.raises(ChanlabError, match="no assignments called `HW 1`"):  # it may hold marks
         enrol(CANVAS_FILES, HOMEWORK.replace("Homework", "HW"), canvas=saved(GRADEBOOK))
     wide = saved(GRADEBOOK).decode().replace("(55)", "\uff0855\uff09").encode()

@@ -32,28 +32,28 @@ def course(tmp_path):
     return tmp_path / "course"
 
 
-def exam(course):
-    return jobs.Exam.of(Course(course).steps[0], 0)
+def spec(course):
+    return jobs.StepSpec.of(Course(course).steps[0], 0)
 
 
 def test_grading_has_them_and_shows_none_that_only_a_hidden_test_includes(course):
     right, wrong = (
-        jobs.run(jobs.Job(exam(course), {"twice.c": s.encode()})) for s in (SOURCE, WRONG)
+        jobs.run(jobs.Job(spec(course), {"twice.c": s.encode()})) for s in (SOURCE, WRONG)
     )
     assert [test.verdict for test in right.tests] == ["pass"] * 3
     assert [test.verdict for test in wrong.tests] == ["pass", "wrong", "wrong"]
     assert "swordfish" not in repr(wrong)
 
 
-def test_any_change_to_them_is_another_exam(course):
+def test_any_change_to_them_is_another_spec(course):
     changes = [one for name, one in CHANGES.items() if name != "the solution"]
     changes += [(f"{LAB}/lab.toml", 'std = "gnu17"\n' + CHANGES["a ban"][1])]
     changes.insert(0, ("solutions/01-twice/hidden/data/nine.inc", "#define NINE 8\n"))
     changes.sort(key=lambda change: change[0] == f"{LAB}/factor.h")  # which drops an #include
-    digests = [exam(course).digest]
+    digests = [spec(course).digest]
     for name, text in changes:
         write(course, {name: text})
-        digests.append(exam(course).digest)
+        digests.append(spec(course).digest)
     assert len(set(digests)) == len(digests)
 
 
@@ -71,7 +71,7 @@ def test_a_handout_has_the_public_ones_and_replays_the_graders_token(course, tmp
 def test_a_bundle_has_them_all(course, tmp_path):
     write(tmp_path / "bundle", bundle.course(assigned(course, ["twice"])))
     (step,) = assignment.load(tmp_path / "bundle" / bundle.ASSIGNMENT).steps
-    assert jobs.Exam.of(step, 0).digest == exam(course).digest
+    assert jobs.StepSpec.of(step, 0).digest == spec(course).digest
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_solution_may_embed_what_its_skeleton_does(course):
     assert grade(course, source).verdict == "forbidden"
     write(course, {f"{LAB}/.skeleton/twice.c": embeds})
     assert grade(course, source).passed
-    assert f"{LAB}/two.bin" in exam(course).public
+    assert f"{LAB}/two.bin" in spec(course).public
 
 
 @pytest.fixture

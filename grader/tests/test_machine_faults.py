@@ -51,12 +51,12 @@ def check(course):
 
 
 def grade(course):
-    job = jobs.Job(jobs.Exam.of(Course(course).steps[0], 0), {"twice.c": RIGHT.encode()})
+    job = jobs.Job(jobs.StepSpec.of(Course(course).steps[0], 0), {"twice.c": RIGHT.encode()})
     return jobs.run(job).tests[0].verdict
 
 
 def forget(*kinds):
-    for kind in kinds or ("objects", "results", "includes", "exams"):
+    for kind in kinds or ("objects", "results", "includes", "courses"):
         shutil.rmtree(cache.root() / kind, ignore_errors=True)
 
 
@@ -147,8 +147,8 @@ def test_a_failure_at_each_write(course, monkeypatch):
     assert inject_everywhere(course, check, [failing_write]) > 20
 
     def lay_out(course):
-        laid_out = jobs._laid_out(exam := jobs.Exam.of(Course(course).steps[0], 0))
-        is_whole = all((laid_out.root / n).read_bytes() == text for n, text in exam.course.items())
+        laid_out = jobs._laid_out(spec := jobs.StepSpec.of(Course(course).steps[0], 0))
+        is_whole = all((laid_out.root / n).read_bytes() == text for n, text in spec.course.items())
         return "pass" if is_whole else "damaged"
 
     assert inject_everywhere(course, lay_out, [failing_write]) > 20

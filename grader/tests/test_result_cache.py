@@ -107,6 +107,16 @@ def test_a_file_that_changes_while_it_is_compiled_is_compiled_again(course, monk
     assert not check(course).passed
 
 
+@pytest.mark.parametrize("name", ["a\\ b", "a\nb", "\udcff"])
+def test_the_course_may_be_in_a_folder_of_any_name(tmp_path, name):
+    course = make_course(tmp_path / name)
+    plain = TESTS.replace('#embed "a $3 #.bin"', "3")  # clang cannot embed past a backslash.
+    write(course, FILES | {f"{LAB}/twice.c": SOURCE, f"{LAB}/tests/twice.c": plain})
+    assert check(course).passed
+    write(course, dict([CHANGES["an included file"]]))
+    assert not check(course).passed
+
+
 def test_a_header_that_was_missing_is_found_once_it_is_there(tmp_path):
     assert grade(make_course(tmp_path), SOURCE).verdict == "compile-error"
     write(tmp_path, FILES)

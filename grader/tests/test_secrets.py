@@ -175,7 +175,7 @@ def test_a_regrade_on_autolab_after_the_deadline_counts_hidden_tests(tmp_path, c
 
 def first_token(assignment, source, seed=SEED):
     step = replace(assignment.steps[0], tests=assignment.steps[0].tests[:1])
-    (test,) = jobs.run(jobs.Job(jobs.Exam.of(step, seed), {"twice.c": source.encode()})).tests
+    (test,) = jobs.run(jobs.Job(jobs.StepSpec.of(step, seed), {"twice.c": source.encode()})).tests
     assert re.findall(r"chanlab replay (\S+)", test.report) == [test.replay]
     return test
 

@@ -8,7 +8,7 @@ harness/confine/attribute_names.h makes the compiler stop at those words.
 import re
 
 from chanlab.build import symbol_rules
-from chanlab.build.ir_rules import UNCHECKED, Offence
+from chanlab.build.ir_rules import UNCHECKED, Violation
 
 _SPELLED = re.compile(r"^(.*):(\d+):\d+: error: attempt to use a poisoned identifier$", re.M)
 _ATTRIBUTE = re.compile(r"^[ |`-]*(NoSanitize|Naked|DisableSanitizerInstrumentation)Attr ", re.M)
@@ -20,7 +20,7 @@ def may_apply(errors: str) -> bool:
     return _SPELLED.search(errors) is not None
 
 
-def offence(tree: str, errors: str) -> Offence | None:
+def violation(tree: str, errors: str) -> Violation | None:
     """None if those words turn out to be the names of variables or the like."""
     found, spelled = _ATTRIBUTE.search(tree), _SPELLED.search(errors)
     if not found or not spelled:
@@ -29,6 +29,6 @@ def offence(tree: str, errors: str) -> Offence | None:
     if found[1] != "NoSanitize":
         function = symbol_rules.source_name(_FUNCTION.findall(tree, 0, found.start())[-1])
         what = f"an attribute that turns the sanitizers off for `{function}`"
-    return Offence(
+    return Violation(
         f"{what} may not be used in a solution", UNCHECKED, (spelled[1], int(spelled[2]))
     )

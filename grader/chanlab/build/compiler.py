@@ -136,7 +136,7 @@ def compile_file(
             done = run_tool(run, whole, control, into)
     if hit_resource_limit(done):
         return Unit((), symbol_rules.NO_SYMBOLS, failed=True, hit_limit=True)
-    read = inputs.from_depfile(depfile, start, began)
+    read = inputs.from_depfile(depfile, [*start, str(file)], began)
     modules = tuple(ir.Module(path.read_text(errors="replace")) for path in into.glob("*.ll"))
     if done.returncode != 0:
         installation.check_after_failure(read.read, done.stderr)

@@ -17,7 +17,7 @@ from chanlab.system.kit import HARNESS, INCLUDE
 
 # With __has_include or __has_embed, a file that is absent decides what is compiled.
 _NAMED = re.compile(rb'(?:include|embed|import)(?:_next)?[\s(]*["<]([^\n\0">]{1,200})[">]')
-_KIT_HEADERS = (f"{INCLUDE}{os.sep}", f"{HARNESS / 'confine'}{os.sep}")
+_NOT_OF_COURSE = (f"{INCLUDE}/", f"{HARNESS}/confine/", "/usr/include/")
 _FOLDER_OPTION = r"(?:-I|-iquote|--embed-dir=)(.+)"
 _FORMAT = "1"  # of a stored Inputs
 
@@ -58,29 +58,45 @@ def combined(several: Iterable[Inputs]) -> Inputs:
 
 def is_course_file(path: str) -> bool:
     """As opposed to a header of the system or of chanlab."""
-    return not toolchain.is_system_file(path) and not path.startswith(_KIT_HEADERS)
+    return not toolchain.is_system_file(path) and not path.startswith(_NOT_OF_COURSE)
 
 
 def depfile_options(depfile: Path) -> list[str | Path]:
     return ["-MT", "target", "-MF", depfile]
 
 
-def listed_in(depfile: Path) -> list[str]:
-    """The paths in the order of first use. clang escapes a space, # and $ as make does."""
-    words = re.findall(r"(?:\\[ #]|[^ \n])+", os.fsdecode(depfile.read_bytes()))
-    return [re.sub(r"\\([ #])", r"\1", w).replace("$$", "$") for w in words[1:] if w != "\\"]
+def _search_folders(command: Sequence[str]) -> set[str]:
+    return {found[1] for word in command if (found := re.fullmatch(_FOLDER_OPTION, word, re.S))}
+
+
+def listed_in(depfile: Path, command: Sequence[str]) -> list[str]:
+    """The paths in the order of first use. `command` ends with the source file.
+
+    clang escapes a space, # and $ as make does, and leaves a newline as it is. It writes a
+    backslash as a slash, which is undone for the paths that the command names.
+    """
+    text = os.fsdecode(depfile.read_bytes()).removesuffix("\n").replace(" \\\n ", "")
+    words = re.findall(r"(?:\\[ #]|[^ ])+", text)[1:]
+    named = {command[-1], os.path.dirname(command[-1]), *_search_folders(command)}
+    changed = sorted((path for path in named if "\\" in path), key=len, reverse=True)
+
+    def restored(word: str) -> str:
+        path = re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")
+        start = next((p for p in changed if path.startswith(p.replace("\\", "/"))), "")
+        return start + path[len(start) :]
+
+    return list(map(restored, words))
 
 
 def from_depfile(depfile: Path, command: Sequence[str], began_ns: int, base: str = "") -> Inputs:
-    """For a `command` that began at that time, in the folder `base`."""
+    """For a `command` that ends with its source file, and began at that time in `base`."""
     if not depfile.exists():
         return Inputs(is_certain=False)
     # The files of #embed are listed by their real paths, however they were found.
     inside = os.path.realpath(base) + os.sep if base else ""
-    read = [p.removeprefix(inside) if is_course_file(p) else p for p in listed_in(depfile)]
+    read = [p.removeprefix(inside) if is_course_file(p) else p for p in listed_in(depfile, command)]
     own = [path for path in read if not toolchain.is_system_file(path)]
-    folders = {found[1] for word in command if (found := re.fullmatch(_FOLDER_OPTION, word))}
-    folders |= set(map(os.path.dirname, own))
+    folders = _search_folders(command) | set(map(os.path.dirname, own))
     names = {p[len(f) + 1 :] for p in own for f in folders if p.startswith(f + os.sep)}
     for file in filter(Path.is_file, (Path(base, path) for path in own)):
         names.update(map(os.fsdecode, _NAMED.findall(file.read_bytes())))

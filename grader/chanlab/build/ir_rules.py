@@ -26,19 +26,19 @@ _MACHINE = re.compile(r"llvm\.(eh\.|(read|write)_(volatile_)?register|read\w+cou
 
 
 @dataclass(frozen=True)
-class Offence:
+class Violation:
     message: str
     advice: str
     position: tuple[str, int] | None = None
     word: str = ""  # to look for in the source, if there is no position
 
 
-def _banned(what: str, advice: str, position: tuple[str, int] | None, word: str = "") -> Offence:
-    return Offence(f"{what} may not be used in a solution", advice, position, word)
+def _banned(what: str, advice: str, position: tuple[str, int] | None, word: str = "") -> Violation:
+    return Violation(f"{what} may not be used in a solution", advice, position, word)
 
 
-def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterator[Offence]:
-    def banned(what: str, advice: str) -> Offence:
+def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterator[Violation]:
+    def banned(what: str, advice: str) -> Violation:
         return _banned(what, advice, module.position(one.text), one.name)
 
     name = symbol_rules.source_name(one.name)
@@ -53,14 +53,16 @@ def _definition(one: Global, module: Module, runner: toolchain.Runner) -> Iterat
         one.name in runner.own and symbol_rules.is_go_h(one.name)
     ):
         advice = f"{_HARNESS} Give yours another name."
-        yield Offence(f"`{name}` may not be defined here", advice, module.position(one.text), name)
+        yield Violation(
+            f"`{name}` may not be defined here", advice, module.position(one.text), name
+        )
     elif re.search(r"(^| )ifunc ", one.text):
         yield banned("an ifunc", _RUNS_UNCALLED)
     elif ' section ""' in one.text or re.search(r'section(-name)?"=', one.attributes):
         yield banned("a section of its own", "The linker's sections are the harness's to lay out.")
 
 
-def _use(one: Global, runner: toolchain.Runner) -> Iterator[Offence]:
+def _use(one: Global, runner: toolchain.Runner) -> Iterator[Violation]:
     if _MACHINE.fullmatch(one.name):
         yield _banned("a builtin that reaches the processor's own state", _ASSEMBLY, None)
     elif one.name.startswith(("llvm.", "__ubsan_handle_", "__asan_handle_no_return")):
@@ -70,7 +72,7 @@ def _use(one: Global, runner: toolchain.Runner) -> Iterator[Offence]:
         or one.name.startswith(_FROM_THE_LINKER)
         or (one.name in runner.own and not symbol_rules.is_go_h(one.name))
     ):
-        yield Offence(f"`{one.name}` may not be used here", _HARNESS, None, one.name)
+        yield Violation(f"`{one.name}` may not be used here", _HARNESS, None, one.name)
 
 
 def _has_odd_name(one: Global) -> bool:
@@ -81,9 +83,9 @@ def _has_odd_name(one: Global) -> bool:
     return not (is_private_data and _PLAIN_NAME.fullmatch(one.name.replace(".", "_")))
 
 
-def offences(
+def violations(
     module: Module, runner: toolchain.Runner, may_read: Callable[[str], bool]
-) -> Iterator[Offence]:
+) -> Iterator[Violation]:
     """`may_read` says whether a file is one that the solution could have included."""
     for line in module.lines_with(r' asm [a-z ]*"'):
         yield _banned("assembly", _ASSEMBLY, module.position(line), "asm")

@@ -103,7 +103,9 @@ def step_fingerprint(
     further = {os.path.normpath(p): Path(p) for p in included if inputs.is_course_file(p)}
     names = sorted(further.keys() - set(map(str, public)))
     files = [*public, *(further[name] for name in names)]
-    return cache.digest([*solution.values(), *map(Path.read_bytes, files)])
+    return cache.digest(
+        [*solution.values(), *(path.read_bytes() for path in files if path.is_file())]
+    )
 
 
 @contextmanager
@@ -148,6 +150,14 @@ def build_step(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Itera
         )
 
 
+def _own_contents(files: Sequence[Path], options: Sequence[str], into: Path) -> Iterator[bytes]:
+    """Of all that a program was compiled from, apart from the system's headers and the kit's."""
+    for number in sorted(range(len(files)), key=str):  # Users' tokens depend on this order.
+        read = inputs.listed_in(into / str(number) / "files.d", [*options, str(files[number])])
+        for path in filter(os.path.isfile, filter(inputs.is_course_file, read)):
+            yield Path(path).read_bytes()
+
+
 @contextmanager
 def build_files(
     files: Sequence[Path],
@@ -182,9 +192,7 @@ def build_files(
             problem = Diagnostic("error", "the program has no `main`", None, advice)
             raise Rejected("compile-error", "missing", [problem])
         _check_complete([own], files, sources, runner)
-        depfiles = sorted((scratch / sanitizers[0]).glob("*/files.d"))
-        read = [path for depfile in depfiles for path in inputs.listed_in(depfile)]
-        fingerprint = cache.digest(Path(p).read_bytes() for p in read if inputs.is_course_file(p))
+        fingerprint = cache.digest(_own_contents(files, options, scratch / sanitizers[0]))
         libraries = _for_each(
             sanitizers, lambda s: compiler.link([built[s]], s, scratch / s / "program")
         )

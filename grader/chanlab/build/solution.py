@@ -28,7 +28,7 @@ from chanlab.system import processes
 from chanlab.system.kit import HARNESS, INCLUDE
 
 _ATTRIBUTE_NAMES = confine.SOURCE / "attribute_names.h"
-_REFUSED = re.compile(r"cannot open file '(.*)': Permission denied")
+_REFUSED = re.compile(r"cannot open file '(.*)': Permission denied", re.DOTALL)
 _NOT_FOUND = re.compile(r"'(.*)' file not found")  # which is also how #embed is refused
 _MAY_INCLUDE = "A solution may include the lab's headers, go.h and the system's headers."
 _IF_OLDER_C = (
@@ -61,7 +61,7 @@ class Solution:
         self._scratch, self._public_inputs = scratch, public_inputs
         self._always_readable = [*self.copies, *self.headers, INCLUDE, _ATTRIBUTE_NAMES]
         self._readable = self._always_readable  # until the compiler asks for more
-        self._offences: list[ir_rules.Offence] = []
+        self._violations: list[ir_rules.Violation] = []
         self.interface_inputs = Inputs()  # if the result depends on what the interface includes
         self.work.mkdir()
         for name, text in texts.items():
@@ -123,8 +123,8 @@ class Solution:
             tree = compiler.run_tool(self._run, dump, control, into / "guarded")
             if compiler.hit_resource_limit(tree):
                 return replace(unit, hit_limit=True)
-            if offence := attribute_rules.offence(tree.stdout, unit.output):
-                self._offences.append(offence)
+            if violation := attribute_rules.violation(tree.stdout, unit.output):
+                self._violations.append(violation)
                 return unit
             unit = compiler.compile_file(copy, options, sanitizer, into / "plain", self._run)
             if tree.returncode != 0 and not unit.failed:
@@ -135,17 +135,19 @@ class Solution:
 
     def warnings_unless_refused(self, built: Mapping[Sanitizer, Unit]) -> tuple[Diagnostic, ...]:
         """Each build is judged, since the preprocessor can tell them apart."""
-        offences = (
-            offence
+        violations = (
+            violation
             for sanitizer, unit in built.items()
             for module in unit.modules
-            for offence in ir_rules.offences(module, toolchain.runner(sanitizer), self._may_read)
+            for violation in ir_rules.violations(
+                module, toolchain.runner(sanitizer), self._may_read
+            )
         )
-        if first := min(self._offences, key=repr, default=None) or next(offences, None):
+        if first := min(self._violations, key=repr, default=None) or next(violations, None):
             raise Rejected("forbidden", "tampering", [self._placed(first)])
         # Where there is no confinement, nothing has stopped the compiler from reading a file.
         read = sorted({os.path.normpath(p) for unit in built.values() for p in unit.inputs.read})
-        if refused := [path for path in read if not self._may_read(path)]:
+        if refused := [path for path in read if os.path.exists(path) and not self._may_read(path)]:
             place = find(os.path.basename(refused[0]), self.files, self.sources)
             problem = Diagnostic("error", "this file may not be included", place, _MAY_INCLUDE)
             raise Rejected("forbidden", "tampering", [problem])
@@ -169,13 +171,13 @@ class Solution:
             return replace(error, message="this file may not be included", advice=_MAY_INCLUDE)
         return None
 
-    def _placed(self, offence: ir_rules.Offence) -> Diagnostic:
+    def _placed(self, violation: ir_rules.Violation) -> Diagnostic:
         place = None
-        if offence.position:
-            place = self.sources.place(self._real(offence.position[0]), offence.position[1], 1)
-        elif offence.word:
-            place = find(offence.word, self.files, self.sources)
-        return Diagnostic("error", offence.message, place, offence.advice)
+        if violation.position:
+            place = self.sources.place(self._real(violation.position[0]), violation.position[1], 1)
+        elif violation.word:
+            place = find(violation.word, self.files, self.sources)
+        return Diagnostic("error", violation.message, place, violation.advice)
 
     def check_symbols(self, own: symbol_rules.Symbols, tests: symbol_rules.Symbols) -> None:
         """`tests` are the symbols of the test files."""

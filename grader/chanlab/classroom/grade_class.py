@@ -81,7 +81,7 @@ def grade_class(
 ) -> Graded:
     """Calls `advance` for each student. The gradebooks are written last, and whole."""
     grades, failures, rows = [], pages.Causes(), {}
-    exams = {step.id: jobs.Exam.of(step, assignment.seed).digest for step in assignment.steps}
+    exams = {step.id: jobs.StepSpec.of(step, assignment.seed).digest for step in assignment.steps}
     now, extended = datetime.now(UTC), replace(assignment, late=everybody.late)
     marked = dispatcher.marks(_found(student, assignment) for student in everybody.penalties)
     for (student, penalty), tested in zip(everybody.penalties.items(), marked, strict=True):

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from chanlab.build import toolchain
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.grading import marks
-from chanlab.classroom.grading.jobs import Exam, Job
+from chanlab.classroom.grading.jobs import Job, StepSpec
 from chanlab.classroom.grading.marks import Marks, StepMarks
 from chanlab.classroom.grading.outputs import Outputs
 from chanlab.classroom.grading.workers import Workers
@@ -27,7 +27,7 @@ class Dispatcher:
     ) -> None:
         self.ran: set[str] = set()
         self.reused: dict[str, str] = {}  # the identity of the kit that made each
-        self._exams = {step: Exam.of(step, assignment.seed) for step in assignment.steps}
+        self._specs = {step: StepSpec.of(step, assignment.seed) for step in assignment.steps}
         self._out, self._workers, self._afresh = out, workers, afresh
         self._running: dict[str, Future[bytes]] = {}
         self._errors: dict[str, BaseException] = {}
@@ -39,7 +39,7 @@ class Dispatcher:
         def finished() -> Iterator[Marks]:
             while waiting and not any(key in self._running for key in waiting[0][1].values()):
                 found, keys = waiting.popleft()
-                yield Marks(found, tuple(self._marks(s, found, keys.get(s)) for s in self._exams))
+                yield Marks(found, tuple(self._marks(s, found, keys.get(s)) for s in self._specs))
 
         for found in submissions:
             waiting.append((found, self._start(found)))
@@ -60,15 +60,15 @@ class Dispatcher:
 
     def _start(self, found: Found) -> dict[Step, str]:
         keys = {}
-        for step, exam in self._exams.items():
+        for step, spec in self._specs.items():
             if (solution := found.solution(step)) is None:
                 continue
-            job = Job(exam, solution)
+            job = Job(spec, solution)
             key = keys[step] = job.key
             if key in self.ran or key in self.reused:
                 continue
             stored = self._out.recall(key)
-            if stored and not self._afresh and tuple(t.name for t in stored.tests) == exam.tests:
+            if stored and not self._afresh and tuple(t.name for t in stored.tests) == spec.tests:
                 self.reused[key] = stored.grader
                 continue
             self.ran.add(key)

@@ -23,7 +23,7 @@ _EVENTS = 300  # of a failure, that feedback tells; replaying its token tells th
 
 
 @dataclass(frozen=True)
-class Exam:
+class StepSpec:
     """A step as the instructor set it. It holds no solution."""
 
     step: str
@@ -35,7 +35,7 @@ class Exam:
     digest: str  # of all that can change an outcome, which points and deadlines cannot
 
     @staticmethod
-    def of(step: Step, seed: int) -> Exam:
+    def of(step: Step, seed: int) -> StepSpec:
         lab = step.lab
 
         def named(paths: Iterable[Path]) -> dict[str, Path]:
@@ -60,17 +60,17 @@ class Exam:
         contents = (part for name in sorted(used) for part in (name, course[name]))
         dialect = [lab.std] if lab.std != dialects.DEFAULT else []
         digest = cache.digest([settings, *contents, *dialect])
-        return Exam(step.id, course, public, names, step.verdict_hints, seed, digest)
+        return StepSpec(step.id, course, public, names, step.verdict_hints, seed, digest)
 
 
 @dataclass(frozen=True)
 class Job:
-    exam: Exam
+    spec: StepSpec
     solution: Mapping[str, bytes]
 
     @property
     def key(self) -> str:
-        return cache.digest([self.exam.digest, *self.solution.values()])
+        return cache.digest([self.spec.digest, *self.solution.values()])
 
 
 @once
@@ -78,22 +78,22 @@ def _course_at(root: Path) -> Course:
     return Course(root)
 
 
-def _laid_out(exam: Exam) -> Course:
+def _laid_out(spec: StepSpec) -> Course:
     """Grading uses a copy, so that it is the same everywhere and an edit cannot change it."""
 
     def make(into: Path) -> None:
-        for name, content in exam.course.items():
+        for name, content in spec.course.items():
             files.write_whole(into / name, content, durable=False)
 
-    key = cache.digest(part for item in exam.course.items() for part in item)
-    return _course_at(cache.made_once("exams", key, make).resolve())
+    key = cache.digest(part for item in spec.course.items() for part in item)
+    return _course_at(cache.made_once("courses", key, make).resolve())
 
 
-def _for_the_student(result: TestResult, root: Path, exam: Exam) -> TestResult:
+def _for_the_student(result: TestResult, root: Path, spec: StepSpec) -> TestResult:
     """With the paths of the student's own copy, and no source that is not in that copy."""
 
     def is_shown(file: str) -> bool:
-        return file in exam.public or file.startswith("harness/include/")
+        return file in spec.public or file.startswith("harness/include/")
 
     def shortened(text: str) -> str:
         return text.replace(f"{root}/", "").replace(f"{HARNESS}/", "harness/")
@@ -112,11 +112,11 @@ def _shortened(found: Failure) -> Failure:
     )
 
 
-def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOutcome:
+def _in_words(result: TestResult, step: Step, root: Path, spec: StepSpec) -> TestOutcome:
     plain = TestOutcome(result.name, result.verdict, result.about, result.hidden, result.schedules)
     if not result.failure:
         return plain
-    safe = _for_the_student(replace(result, failure=_shortened(result.failure)), root, exam)
+    safe = _for_the_student(replace(result, failure=_shortened(result.failure)), root, spec)
     assert safe.failure
     hint = step.verdict_hints.get(safe.verdict, "")
     has_run = not safe.failure.diagnostics and safe.failure.kind != Kind.TODO
@@ -134,11 +134,11 @@ def _in_words(result: TestResult, step: Step, root: Path, exam: Exam) -> TestOut
 def run(job: Job) -> Outcome:
     """Every submission is graded here, on any worker or platform."""
     confine.require()
-    exam, course = job.exam, _laid_out(job.exam)
-    (step,) = course.select([exam.step])
-    tests = tuple(test for test in step.tests if test.name in exam.tests)
-    step = replace(step, tests=tests, verdict_hints=exam.verdict_hints)
-    budget = Budget(exam.seed, is_secret=True)
+    spec, course = job.spec, _laid_out(job.spec)
+    (step,) = course.select([spec.step])
+    tests = tuple(test for test in step.tests if test.name in spec.tests)
+    step = replace(step, tests=tests, verdict_hints=spec.verdict_hints)
+    budget = Budget(spec.seed, is_secret=True)
     for _ in range(2):  # The machine may be why a test is stuck, so that must happen twice.
         try:
             (result,) = step_grader.grade(step, step.lab.folder, [budget], job.solution)
@@ -146,5 +146,5 @@ def run(job: Job) -> Outcome:
             raise ChanlabError(str(error).replace(f"{course.root}/", "")) from error
         if not step_grader.is_stuck(result):
             break
-    outcomes = tuple(_in_words(test, step, course.root, exam) for test in result.tests)
+    outcomes = tuple(_in_words(test, step, course.root, spec) for test in result.tests)
     return Outcome(step.id, str(toolchain.identity()), outcomes)

@@ -125,7 +125,9 @@ def each_step(assignment: Assignment, found: Found) -> Iterator[StepMarks]:
             yield without_files(step, found)
             continue
         try:
-            marks = scored(step, jobs.run(jobs.Job(jobs.Exam.of(step, assignment.seed), solution)))
+            marks = scored(
+                step, jobs.run(jobs.Job(jobs.StepSpec.of(step, assignment.seed), solution))
+            )
         except (ChanlabError, OSError) as error:
             marks = failed(step, error)
         yield marks
