@@ -153,10 +153,12 @@ def test_a_lab_whose_reference_fails_is_not_handed_out(course, command):
     assert "twice/1: the reference gets `wrong` in of_nine" in done.stderr
 
 
-def test_a_test_that_is_not_assigned_may_fail(course):
+def test_only_the_tests_that_are_assigned_must_pass(course):
     wrong = "int twice(int n) { return n == 9 ? 0 : 2 * n; }\n"
     write(course, {f"{SOLUTIONS}/twice.c": wrong, "hw.toml": f"{HOMEWORK}hidden_tests = false\n"})
     assert chanlab(course, "assign", "hw.toml", "--out", "out").returncode == 0
+    write(course, {"hw.toml": HOMEWORK})
+    assert "in of_nine" in chanlab(course, "assign", "hw.toml", "--out", "more").stderr
 
 
 @HANDING_OUT
