@@ -220,7 +220,7 @@ def check(folder: Path, edits: dict[str, str]) -> tuple[str, str]:
 
 
 @pytest.mark.parametrize("case", COMPILE_ERRORS)
-def test_a_slip_is_one_error_at_its_line(case, tmp_path):
+def test_a_c_mistake_is_one_error_at_its_line(case, tmp_path):
     edits, words = COMPILE_ERRORS[case]
     report, place = check(tmp_path, edits)
     assert report.startswith("compile-error")

@@ -12,12 +12,22 @@ SOURCES = {
     for path in HARNESS.rglob("*.[chS]")
     if not (name := path.relative_to(HARNESS).as_posix()).startswith(("tests/", "build/"))
 }
-ROWS = re.findall(
-    r"^\| `([\w/]+)/` \|[^|\n]*\|([^|\n]*)\|$",
-    (ROOT / "docs/reference/architecture.md").read_text(),
-    re.MULTILINE,
-)
-STANDS_ON = {folder: re.findall(r"`([\w/]+)/`", below) for folder, below in ROWS}
+# A folder may include headers from those that it stands on, and from all that they stand on.
+STANDS_ON = {
+    "include": [],
+    "arch": [],
+    "confine": [],
+    "sanitizer": ["arch"],
+    "debug": ["arch"],
+    "core": ["include", "sanitizer"],
+    "sim": ["core", "debug"],
+    "sim/search": ["sim"],
+    "posix": ["sim"],
+    "testing": ["sim"],
+    "runner": ["sim/search", "posix", "confine"],
+    "live": ["core", "debug"],
+    "profile": ["live"],
+}
 PLATFORM_TEST = re.compile(
     r"^\s*#\s*(?:el)?if.*(?:CHANLAB_[AT]SAN|__SANITIZE_|__has_feature|__x86_64__|__aarch64__)",
     re.MULTILINE,

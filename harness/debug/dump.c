@@ -1,3 +1,5 @@
+// Printing goroutine dumps.
+//
 // Naming places is slow, so goroutines are first told apart by their addresses, and only the first
 // with each is described. The optimiser may give one line several addresses, as when it unrolls a
 // loop, so descriptions that read the same then share an entry too.

@@ -1,4 +1,6 @@
-// Apart from symbols.c, so that capturing stacks does not need libdw.
+// Where the program's code is loaded.
+//
+// It is apart from symbols.c, so that capturing stacks does not need libdw.
 #include "debug/symbols.h"
 
 ProgramImage program_image;

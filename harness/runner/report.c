@@ -1,3 +1,5 @@
+// Writing a test's result as JSON.
+//
 // A stack is a list of indexes into "places", so that each address is looked up once.
 #include "runner/report.h"
 

@@ -1,4 +1,4 @@
-// One test's result, as a line of JSON on stdout. grader/chanlab/runner.py reads it.
+// One test's result, as a line of JSON on stdout. search/runner.py, in the grader, reads it.
 #pragma once
 
 #include "sim/search/search.h"

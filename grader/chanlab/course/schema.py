@@ -14,7 +14,7 @@ Check = Callable[[Any], bool]
 Kind = tuple[str, Check]  # the words that end "it must be ...", and the test of a value
 
 # What a line that is not TOML was likely meant to be. The first that matches gives the cure.
-_SLIPS = {
+_TYPOS = {
     r"[\u2018-\u201e]": 'Use straight quotes, ", and not those of a word processor.',
     r"[\xa0\u200b\u3000]": "It has a special space, as from a web page. Type the line again.",
     r"^\{\\rtf": "This is rich text. Save it as plain text.",
@@ -38,7 +38,7 @@ def read_toml(path: Path) -> Table:
         raise ChanlabError(f"{path} is not UTF-8 text: save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
         line = error.doc.split("\n")[error.lineno - 1].strip()[:200]
-        cure = next((cure for slip, cure in _SLIPS.items() if re.search(slip, line)), "")
+        cure = next((cure for typo, cure in _TYPOS.items() if re.search(typo, line)), "")
         if error.msg.startswith("Cannot"):  # overwrite a value, or declare a table twice
             cure = "It is there twice. Keep one."
         raise fault(path, f"{error}\n  {line}\n{cure}".strip()) from error

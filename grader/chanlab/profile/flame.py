@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from chanlab.profile import words
+from chanlab.profile import formatting
 from chanlab.profile.read import Frame, Profile
 
 _TEMPLATE = Path(__file__).with_name("flame.html")
@@ -43,8 +43,10 @@ def _tree(profile: Profile) -> _Call:
 
 
 def _box(call: _Call, left: int, depth: int, profile: Profile) -> str:
-    figures = f"{words.amount(call.value, profile.unit)} ({words.share(call.value, profile)})"
-    about = f"{call.name}  {figures}  {words.place(call.lines.most_common(1)[0][0])}".rstrip()
+    figures = (
+        f"{formatting.amount(call.value, profile.unit)} ({formatting.share(call.value, profile)})"
+    )
+    about = f"{call.name}  {figures}  {formatting.place(call.lines.most_common(1)[0][0])}".rstrip()
     hue = 210 if call.value < 0 else 8 + zlib.crc32(call.name.encode()) % 44
     style = (
         f"--left:{left / profile.total:.8f};--width:{call.width / profile.total:.8f};"
@@ -68,7 +70,7 @@ def _placed(root: _Call) -> Iterator[tuple[_Call, int, int]]:
 def page(profile: Profile, source: str) -> str:
     placed = sorted(_placed(_tree(profile)), key=lambda one: (one[2], one[1]))
     return Template(_TEMPLATE.read_text()).substitute(
-        headline=escape(words.headline(profile)),
+        headline=escape(formatting.headline(profile)),
         source=escape(source),
         rows=placed[-1][2] + 1 if placed else 0,
         boxes="\n".join(_box(*one, profile) for one in placed) or "The profile has no samples.",

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from chanlab.profile import words
+from chanlab.profile import formatting
 from chanlab.profile.read import Frame, Profile
 from chanlab.report.text import Line, count
 
@@ -43,16 +43,16 @@ def _cells(row: Row, profile: Profile) -> list[str]:
     figures = [
         text
         for value in (row.flat, row.cum)
-        for text in (words.amount(value, profile.unit), words.share(value, profile))
+        for text in (formatting.amount(value, profile.unit), formatting.share(value, profile))
     ]
-    return [*figures, row.frame.function, words.place(row.frame)]
+    return [*figures, row.frame.function, formatting.place(row.frame)]
 
 
 def table(profile: Profile, found: list[Row], limit: int) -> list[Line]:
-    lines = [Line(words.headline(profile), "heading")]
+    lines = [Line(formatting.headline(profile), "heading")]
     if not found:
         nothing = "The profile has no samples: there was too little to measure."
-        lines.append(Line("No change was seen." if words.is_of_changes(profile) else nothing))
+        lines.append(Line("No change was seen." if formatting.is_of_changes(profile) else nothing))
         if profile.type.startswith(("inuse_", "alloc_")):
             lines.append(
                 Line("To count every block, run the program with GODEBUG=memprofilerate=1.")
