@@ -43,9 +43,8 @@ def _tree(profile: Profile) -> _Call:
 
 
 def _box(call: _Call, left: int, depth: int, profile: Profile) -> str:
-    figures = (
-        f"{formatting.amount(call.value, profile.unit)} ({formatting.share(call.value, profile)})"
-    )
+    amount = formatting.amount(call.value, profile.unit)
+    figures = f"{amount} ({formatting.share(call.value, profile)})"
     about = f"{call.name}  {figures}  {formatting.place(call.lines.most_common(1)[0][0])}".rstrip()
     hue = 210 if call.value < 0 else 8 + zlib.crc32(call.name.encode()) % 44
     style = (

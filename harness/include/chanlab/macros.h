@@ -8,6 +8,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+// In strict C99 the C library defines this as a macro, which cannot stand inside an expression.
+#undef _Static_assert
 
 // Short names link as prefixed symbols, so that they cannot collide with a library's.
 #define CHANLAB_NAME(name) __asm__("chanlab_" #name)
