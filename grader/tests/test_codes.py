@@ -45,7 +45,9 @@ def test_a_message_names_only_its_own_arguments(code):
         assert (types[name] == "Flag") == bool(choice)
 
 
-@pytest.mark.parametrize("kind", sorted({*Kind, "unset"} - {Kind.TIMER, Kind.CLOSE_RACE}))
+@pytest.mark.parametrize(
+    "kind", sorted({*Kind, "unset"} - {Kind.TIMER, Kind.CLOSE_RACE, Kind.WAITGROUP_RACE})
+)
 def test_threads_get_no_advice_on_go_h(kind):
     assert not re.search("goroutine|go_copy|channel|WaitGroup", advice.choose(f"threads:{kind}"))
 

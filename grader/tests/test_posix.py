@@ -63,7 +63,8 @@ def explored(folder: Path) -> Iterator[Explore]:
 @cache
 def native_build(file: Path, folder: Path) -> Path:
     program = folder / file.stem
-    toolchain.tool_output([toolchain.clang(), *toolchain.flags("LANGUAGE"), file, "-o", program])
+    flags = toolchain.flags("LANGUAGE")
+    toolchain.tool_output([toolchain.clang(), *flags, file, "-lm", "-o", program])
     return program
 
 

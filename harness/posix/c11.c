@@ -19,7 +19,7 @@ static int status_of(int error) {
 
 EXPORT int WRAP(thrd_create)(thrd_t *id, thrd_start_t fn, void *argument) {
     // On both processors an int is returned in the low half of a pointer's register.
-    return status_of(thread_create(id, false, (void *(*)(void *))(void *)fn, argument, CALLER));
+    return status_of(thread_create(id, false, 0, (void *(*)(void *))(void *)fn, argument, CALLER));
 }
 
 EXPORT int WRAP(thrd_join)(thrd_t id, int *result) {

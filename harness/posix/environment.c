@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "posix/posix.h"
+#include "posix/unsafe.h"
 
 constexpr int PROCESS_ID = 1000;
 constexpr int PROCESSORS = 4;
@@ -11,6 +11,7 @@ constexpr int PROCESSORS = 4;
 static struct random_data generator;
 static char generator_state[128];
 static struct drand48_data generator48;
+static HiddenState state48;
 static bool in_use;
 
 static void forget_generators(void) {
@@ -51,26 +52,32 @@ EXPORT void WRAP(srandom)(unsigned seed) {
 SAME_AS(rand, random);
 SAME_AS(srand, srandom);
 
+// This family has no lock.
+#define DRAW48(name, ...)                                                                          \
+    enter(CALLER);                                                                                 \
+    hidden_state_access(&state48, true, #name, #name "_r", CALLER);                                \
+    UNWATCHED(name##_r(__VA_ARGS__))
+
 EXPORT double WRAP(drand48)(void) {
     double value = 0;
-    DRAW(drand48_r(&generator48, &value));
+    DRAW48(drand48, &generator48, &value);
     return value;
 }
 
 EXPORT long WRAP(lrand48)(void) {
     long value = 0;
-    DRAW(lrand48_r(&generator48, &value));
+    DRAW48(lrand48, &generator48, &value);
     return value;
 }
 
 EXPORT long WRAP(mrand48)(void) {
     long value = 0;
-    DRAW(mrand48_r(&generator48, &value));
+    DRAW48(mrand48, &generator48, &value);
     return value;
 }
 
 EXPORT void WRAP(srand48)(long seed) {
-    DRAW(srand48_r(seed, &generator48));
+    DRAW48(srand48, seed, &generator48);
 }
 
 EXPORT pid_t WRAP(getpid)(void) {

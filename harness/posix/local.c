@@ -8,7 +8,7 @@
 #include "sim/heap.h"
 
 typedef struct Private {
-    const void *owner; // a Key, or the compiler's record of a variable
+    const void *owner; // a Key, a function, or the compiler's record of a variable
     void *value;
     struct Private *next;
 } Private;
@@ -39,6 +39,13 @@ EXPORT void *WRAP(__emutls_get_address)(const Variable *variable) {
             heap_alloc(variable->size, variable_alignment(variable), MADE_INTERNALLY, nullptr);
         own->value = variable_initialise(variable, copy);
     }
+    return own->value;
+}
+
+void *thread_storage(const void *owner, size_t size) {
+    Private *own = private_for(owner);
+    if (!own->value)
+        own->value = heap_alloc_zeroed(size);
     return own->value;
 }
 

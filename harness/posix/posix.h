@@ -16,8 +16,8 @@ bool posix_deadline(clockid_t clock, const struct timespec *time, int64_t *deadl
 
 // These take the program's call site, so that pthreads and C11 threads can share them. They return
 // 0 or an errno value.
-int thread_create(pthread_t *id, bool detached, void *(*fn)(void *), void *argument,
-                  const void *site);
+int thread_create(pthread_t *id, bool detached, size_t stack_size, void *(*fn)(void *),
+                  void *argument, const void *site);
 int thread_join(pthread_t id, void **result, const void *site);
 int thread_detach(pthread_t id, const void *site);
 pthread_t thread_self(void);
@@ -41,6 +41,9 @@ int key_delete(pthread_key_t key);
 void *key_get(pthread_key_t key);
 int key_set(pthread_key_t key, const void *value);
 void keys_run_destructors(void);
+
+// Memory that the current thread has for `owner`, zeroed at first.
+void *thread_storage(const void *owner, size_t size);
 
 // Puts back what the C library keeps for a program's main. `has_input` says that stdin is a file.
 void process_begin(bool has_input);

@@ -1,14 +1,16 @@
 // State that the C library keeps for the process, put back for each schedule: the environment, the
-// working folder, stdin's position and getopt's.
+// locale, the working folder, stdin's position and getopt's.
 #include <getopt.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "posix/posix.h"
+#include "posix/unsafe.h"
 #include "sim/heap.h"
 
+static HiddenState getopt_state, environment_state;
 static bool getopt_started;
 
 void process_begin(bool has_input) {
@@ -35,6 +37,7 @@ static void start_getopt(char *const *argv, const char *letters) {
 }
 
 EXPORT int WRAP(getopt)(int argc, char *const *argv, const char *letters) {
+    hidden_state_access(&getopt_state, true, "getopt", nullptr, CALLER);
     start_getopt(argv, letters);
     return getopt(argc, argv, letters);
 }
@@ -42,6 +45,7 @@ EXPORT int WRAP(getopt)(int argc, char *const *argv, const char *letters) {
 #define LONG_GETOPT(name)                                                                          \
     EXPORT int WRAP(name)(int argc, char *const *argv, const char *letters,                        \
                           const struct option *options, int *index) {                              \
+        hidden_state_access(&getopt_state, true, #name, nullptr, CALLER);                          \
         start_getopt(argv, letters);                                                               \
         return name(argc, argv, letters, options, index);                                          \
     }
@@ -54,10 +58,12 @@ static char **first_environment;
 static void restore_environment(void) {
     environ = first_environment;
     first_environment = nullptr;
+    tzset();
 }
 
 // The library changes its list in place, so it gets a copy.
-static void copy_environment(void) {
+static void change_environment(const char *function, const void *site) {
+    hidden_state_access(&environment_state, true, function, nullptr, site);
     if (first_environment)
         return;
     size_t size = sizeof *environ;
@@ -69,18 +75,34 @@ static void copy_environment(void) {
 }
 
 EXPORT int WRAP(setenv)(const char *name, const char *value, int replace) {
-    copy_environment();
+    change_environment("setenv", CALLER);
     return setenv(name, value, replace);
 }
 
 EXPORT int WRAP(putenv)(char *entry) {
-    copy_environment();
+    change_environment("putenv", CALLER);
     return putenv(entry);
 }
 
 EXPORT int WRAP(unsetenv)(const char *name) {
-    copy_environment();
+    change_environment("unsetenv", CALLER);
     return unsetenv(name);
+}
+
+EXPORT char *WRAP(getenv)(const char *name) {
+    hidden_state_access(&environment_state, false, "getenv", nullptr, CALLER);
+    return getenv(name);
+}
+
+static void restore_locale(void) {
+    (void)setlocale(LC_ALL, "C");
+}
+
+// Without a name, it only asks.
+EXPORT char *WRAP(setlocale)(int category, const char *name) {
+    hidden_state_access(OWN_STATE, name != nullptr, "setlocale", "uselocale", CALLER);
+    sim_at_end(restore_locale);
+    return UNWATCHED(setlocale(category, name));
 }
 
 static char first_folder[PATH_MAX];

@@ -25,12 +25,13 @@ static void forget_backings(void) {
     backing_count = 0;
 }
 
-// A copy of a handle gets a backing of its own.
+// A copy of a handle gets a backing of its own, which remembers whether a once has run.
 static Backing *backing_of(int *handle) {
-    if (*handle <= 0 || *handle > backing_count || backings[*handle - 1].handle != handle) {
+    const Backing *old = *handle > 0 && *handle <= backing_count ? &backings[*handle - 1] : nullptr;
+    if (!old || old->handle != handle) {
         if (backing_count == MAX_BACKINGS)
             sched_fail(failure_too_many_spin_locks(MAX_BACKINGS));
-        backings[backing_count] = (Backing){.handle = handle};
+        backings[backing_count] = (Backing){.once = old ? old->once : (Once){0}, .handle = handle};
         *handle = ++backing_count;
         sim_at_end(forget_backings);
     }

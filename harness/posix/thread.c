@@ -46,19 +46,20 @@ static void run(void *argument) {
 void thread_exit(void *result) {
     if (subject.is_test && sim.current->role != ROLE_THREAD)
         sched_fail(failure_thread_exit_in_test());
+    fiber_abandon_frames(&sim.current->fiber, __builtin_frame_address(0));
     finish((Thread *)thread_self(), result);
     sim_exit_goroutine();
 }
 
-int thread_create(pthread_t *id, bool detached, void *(*fn)(void *), void *argument,
-                  const void *site) {
+int thread_create(pthread_t *id, bool detached, size_t stack_size, void *(*fn)(void *),
+                  void *argument, const void *site) {
     Thread *thread = new_thread();
     thread->detached = detached;
     thread->fn = fn;
     thread->argument = argument;
     sim_access(id, sizeof *id, true, site);
     *id = (pthread_t)thread;
-    sim_spawn(run, thread, ROLE_THREAD, (const void *)fn, site)->thread = thread;
+    sim_spawn_thread(run, thread, stack_size, (const void *)fn, site)->thread = thread;
     return 0;
 }
 
@@ -102,9 +103,15 @@ EXPORT int WRAP(pthread_create)(pthread_t *id, const pthread_attr_t *attributes,
                                 void *(*fn)(void *), void *argument) {
     int state = PTHREAD_CREATE_JOINABLE;
     attributes_check(attributes, &THREAD_ATTRIBUTES);
-    if (attributes)
+    size_t stack_size = 0;
+    if (attributes) {
         pthread_attr_getdetachstate(attributes, &state);
-    return thread_create(id, state == PTHREAD_CREATE_DETACHED, fn, argument, CALLER);
+        // Unlike pthread_attr_getstacksize, this gives 0 if no size has been set.
+        pthread_attr_getstack(attributes, &(void *){nullptr}, &stack_size);
+    }
+    if (stack_size > MAX_STACK_REQUEST)
+        return EAGAIN;
+    return thread_create(id, state == PTHREAD_CREATE_DETACHED, stack_size, fn, argument, CALLER);
 }
 
 EXPORT int WRAP(pthread_join)(pthread_t id, void **result) {

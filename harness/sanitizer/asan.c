@@ -54,6 +54,29 @@ void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {
     fiber->handle = nullptr;
 }
 
+// ASan's own poisoning would be reported without a word of the stack.
+static void mark_as_returned(const void *begin, const void *end) {
+    constexpr int AFTER_RETURN = 0xf5;
+    size_t scale = 0;
+    size_t offset = 0;
+    __asan_get_shadow_mapping(&scale, &offset);
+    memset((char *)(((uintptr_t)begin >> scale) + offset), AFTER_RETURN,
+           ((uintptr_t)end - (uintptr_t)begin) >> scale);
+}
+
+// A function whose locals are kept elsewhere has a pointer to them in its frame.
+void fiber_abandon_frames(const Fiber *fiber, const void *frame) {
+    void *const *top = (void *const *)(fiber->bottom + fiber->size);
+    void *store = __asan_get_current_fake_stack();
+    for (void *const *word = (void *const *)frame; word < top; word++) {
+        void *begin = nullptr;
+        void *end = nullptr;
+        if (__asan_addr_is_in_fake_stack(store, *word, &begin, &end))
+            mark_as_returned(begin, end);
+    }
+    mark_as_returned(frame, (const void *)top);
+}
+
 void sanitizer_check_returned_frames(bool on) {
     extern int __asan_option_detect_stack_use_after_return; // each function's prologue reads it
     __asan_option_detect_stack_use_after_return = on;
@@ -99,6 +122,7 @@ static void find_local(BadAccess *access) {
         frame -= FRAME_ALIGNMENT / sizeof *frame;
     }
     access->function = (const void *)frame[2];
+    access->has_returned = *frame == RETURNED_FRAME;
     long wanted = (const char *)access->address - (const char *)frame;
     char *text = (char *)frame[1];
     for (long count = strtol(text, &text, 10); count > 0; count--) {

@@ -8,6 +8,7 @@ bool sanitizer_ignores_races, fibers_are_crowded;
 FALLBACK void fiber_adopt(Fiber *root) {}
 FALLBACK void fiber_create(Fiber *fiber, const Fiber *root) {}
 FALLBACK void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {}
+FALLBACK void fiber_abandon_frames(const Fiber *fiber, const void *frame) {}
 FALLBACK void sanitizer_check_returned_frames(bool on) {}
 FALLBACK void sanitizer_poison(const void *address, size_t size) {}
 FALLBACK void sanitizer_unpoison(const void *address, size_t size) {}

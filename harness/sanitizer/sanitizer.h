@@ -25,11 +25,17 @@ void fiber_create(Fiber *fiber, const Fiber *root);
 // Forgets the frames of a goroutine that will not return from them.
 void fiber_discard_frames(Fiber *fiber, const void *stack_pointer);
 
+// Makes any use of the running goroutine's locals from `frame` upwards an error, as if their
+// functions had returned.
+void fiber_abandon_frames(const Fiber *fiber, const void *frame);
+
 // These bracket a context_switch: the first on the old stack, the second on the new.
 #ifdef CHANLAB_ASAN
+constexpr bool SANITIZER_PADS_FRAMES = true;
 void fiber_leave(Fiber *from, const Fiber *to);
 void fiber_arrive(Fiber *self);
 #else
+constexpr bool SANITIZER_PADS_FRAMES = false;
 static inline void fiber_leave(Fiber *from, const Fiber *to) {
     race_switch(to->handle);
 }
@@ -97,6 +103,7 @@ typedef struct {
     bool write;
     char local[64];       // the nearest local variable, if the address is in a function's frame
     const void *function; // and that function
+    bool has_returned;    // that function
 } BadAccess;
 
 extern bool sanitizer_ignores_races;

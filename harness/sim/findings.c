@@ -4,6 +4,7 @@
 #include "core/chan.h"
 #include "debug/symbols.h"
 #include "sim/heap.h"
+#include "sim/hidden_state.h"
 #include "sim/journal.h"
 
 static int goroutine_on_thread(int thread) {
@@ -35,6 +36,36 @@ static void mention_access(const RacingAccess *access, const Block *block) {
         memcpy(outcome->variable, outcome->objects[event->object].name, sizeof outcome->variable);
 }
 
+// The library's storage has no name that the program would know.
+static void name_hidden_state(const HiddenState *state) {
+    snprintf(outcome->variable, sizeof outcome->variable, "%s's hidden state", state->function);
+    for (int i = 0; i < outcome->object_count; i++)
+        if (hidden_state_at(outcome->objects[i].address) == state)
+            memcpy(outcome->objects[i].name, outcome->variable, sizeof outcome->variable);
+}
+
+// See core/waitgroup.c for the byte that stands for an add from zero and for a wait.
+static bool is_add_and_wait(const RacingAccess *current, const RacingAccess *previous) {
+    const Actor *actor = &sim.current->actor;
+    return (actor->op == OP_ADD || actor->op == OP_WAIT) && previous->size == 1 &&
+           current->size == 1 && current->address == &((const WaitGroup *)actor->object)->waiters;
+}
+
+static Failure describe_race(const RacingAccess *current, const RacingAccess *previous,
+                             const Block *block) {
+    const HiddenState *state = hidden_state_at(current->address);
+    if (state) {
+        name_hidden_state(state);
+        return state->alternative ? failure_library_race(state->function, state->alternative)
+                                  : failure_library_race_needs_lock(state->function);
+    }
+    if (block && block->made == MADE_BY_MALLOC && block->freed_at)
+        return failure_free_race();
+    if (block && block->made == MADE_CHANNEL)
+        return failure_close_race();
+    return is_add_and_wait(current, previous) ? failure_waitgroup_race() : failure_data_race();
+}
+
 void on_data_race(const RacingAccess *current, const RacingAccess *previous) {
     const Block *block = heap_block_near(current->address);
     mention_access(current, block);
@@ -49,12 +80,7 @@ void on_data_race(const RacingAccess *current, const RacingAccess *previous) {
     if (owner)
         outcome_mention(MENTION_LOCAL, owner->number, nullptr);
 
-    if (block && block->made == MADE_BY_MALLOC && block->freed_at)
-        outcome_begin_failure(failure_free_race());
-    else if (block && block->made == MADE_CHANNEL)
-        outcome_begin_failure(failure_close_race());
-    else
-        outcome_begin_failure(failure_data_race());
+    outcome_begin_failure(describe_race(current, previous, block));
     outcome->stack = outcome->views[0].stack = outcome->mentions[0].stack;
     outcome_end_process();
 }
@@ -75,13 +101,17 @@ static void describe_heap_access(const BadAccess *access, const Block *block) {
 void on_bad_access(const BadAccess *access) {
     const char *local = access->local[0] ? access->local : "a local variable";
     const Block *block = heap_block_near(access->address);
+    // A function that returns leaves no mark on the real stack.
+    bool has_exited =
+        goroutine_owning(access->address) || (access->function && !access->has_returned);
     if (access->function)
         sched_mention(MENTION_DECLARED, (const char *)access->function + 1);
 
     if (block)
         describe_heap_access(access, block);
     else if (strcmp(access->kind, "stack-use-after-return") == 0)
-        outcome_begin_failure(failure_use_after_return(access->write, local));
+        outcome_begin_failure(has_exited ? failure_use_after_exit(access->write, local)
+                                         : failure_use_after_return(access->write, local));
     else if (strcmp(access->kind, "stack-use-after-scope") == 0)
         outcome_begin_failure(failure_use_after_scope(access->write, local));
     else if (strstr(access->kind, "stack-buffer"))

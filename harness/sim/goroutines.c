@@ -2,27 +2,13 @@
 //
 // Within a schedule each goroutine gets a new slot, because a reused fibre would order its two
 // goroutines and hide their races. Only a schedule that starts thousands takes back the slots of
-// those that have ended, longest dead first. A slot's stack is at a fixed address, so a schedule
-// sees the same addresses whatever ran before it.
-#include <err.h>
+// those that have ended, longest dead first.
 #include <string.h>
-#include <sys/mman.h>
 
 #include "sim/journal.h"
 #include "sim/outcome.h"
 
 constexpr int FRESH_SLOTS = 2048;
-constexpr int LARGE_STACKS = 512;
-#define SMALL_STACK ((size_t)256 << 10)
-#define LARGE_STACK ((size_t)8 << 20) // for main and for threads, as on Linux
-
-// Stacks of one size, each above a guard as large as itself.
-typedef struct {
-    char *base;
-    size_t size;
-    int count;
-    bool mapped[MAX_GOROUTINES];
-} StackArea;
 
 Census census;
 G root;
@@ -30,37 +16,11 @@ G root;
 static G slots[MAX_GOROUTINES];
 static int used, started;
 static G *oldest_ended, *newest_ended;
-static StackArea small, large;
 static char schedule_over; // where each goroutine leaves its order for the next schedule
 
-static void reserve(StackArea *area, size_t size, int count) {
-    area->size = size;
-    area->count = count;
-    area->base = mmap(nullptr, 2 * size * count, PROT_NONE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (area->base == MAP_FAILED)
-        err(EXIT_HARNESS, "cannot reserve address space for stacks");
-    madvise(area->base, 2 * size * count, MADV_NOHUGEPAGE);
-}
-
 void goroutines_init(void) {
-    reserve(&small, SMALL_STACK, MAX_GOROUTINES);
-    reserve(&large, LARGE_STACK, LARGE_STACKS);
+    stacks_init();
     fiber_adopt(&root.fiber);
-}
-
-// Gives g its stack and returns the top. Tops are staggered so as not to share cache sets.
-static char *give_stack(G *g, bool wants_large) {
-    size_t slot = g - slots;
-    StackArea *area = wants_large && slot < LARGE_STACKS ? &large : &small;
-    g->fiber.size = area->size;
-    g->fiber.bottom = area->base + (2 * slot + 1) * area->size;
-    if (UNLIKELY(!area->mapped[slot])) {
-        if (mprotect(g->fiber.bottom, area->size, PROT_READ | PROT_WRITE) != 0)
-            err(EXIT_HARNESS, "cannot map a goroutine's stack");
-        area->mapped[slot] = true;
-    }
-    return g->fiber.bottom + area->size - slot % 8 * 448;
 }
 
 static void forget_frames(G *g) {
@@ -122,7 +82,7 @@ static void begin(void) {
 }
 
 static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role role,
-                const void *entry, const void *site) {
+                size_t stack_size, const void *entry, const void *site) {
     G *g = take_slot();
     if (sim.current) // the new goroutine may run before its parent's next operation
         sim.current->fresh = false;
@@ -143,7 +103,7 @@ static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role r
     g->privates = nullptr;
     g->fences = nullptr;
 
-    char *top = give_stack(g, role == ROLE_THREAD || g->number == 1);
+    char *top = stack_give(g, g - slots, stack_size);
     if (copy_size >= 0) {
         top = (char *)((uintptr_t)(top - copy_size) & ~(uintptr_t)63);
         g->argument = memcpy(top, argument, copy_size);
@@ -158,11 +118,16 @@ static G *spawn(void (*fn)(void *), const void *argument, long copy_size, Role r
 }
 
 G *sim_spawn(void (*fn)(void *), void *argument, Role role, const void *entry, const void *site) {
-    return spawn(fn, argument, -1, role, entry, site);
+    return spawn(fn, argument, -1, role, 0, entry, site);
+}
+
+G *sim_spawn_thread(void (*fn)(void *), void *argument, size_t stack_size, const void *entry,
+                    const void *site) {
+    return spawn(fn, argument, -1, ROLE_THREAD, stack_size, entry, site);
 }
 
 void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const void *site) {
-    spawn(fn, argument, copy_size, ROLE_GOROUTINE, (const void *)fn, site);
+    spawn(fn, argument, copy_size, ROLE_GOROUTINE, 0, (const void *)fn, site);
 }
 
 static void leave_order(const void *abandoned) {

@@ -38,6 +38,9 @@ struct G {
     Actor actor;
     void *context;
     Fiber fiber;
+    size_t stack_size;     // as the program knows it
+    uintptr_t stack_limit; // for the program's frames, or 0 if only the guard stops them
+
     bool fresh;      // just started or woken: its next operation belongs to the same step
     int indivisible; // depth of `atomically` blocks
     int saved_errno;
@@ -78,6 +81,8 @@ typedef struct {
     int alive;         // goroutines
     uint32_t actors;
     int64_t now;
+
+    uintptr_t stack_limit; // the current goroutine's
 } Sim;
 
 extern Sim sim;

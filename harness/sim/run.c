@@ -3,7 +3,7 @@
 #include "sim/journal.h"
 #include "sim/outcome.h"
 
-constexpr int MAX_CLEANUPS = 16;
+constexpr int MAX_CLEANUPS = 64;
 constexpr int BLOCKS_A_STEP = 16;
 constexpr int STEPS_A_SCHEDULE = 8;
 

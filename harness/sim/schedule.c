@@ -71,6 +71,7 @@ void sim_switch(G *to) {
         to = &root;
     else if (UNLIKELY(!to->started) && !to->fiber.thread)
         fiber_create(&to->fiber, &root.fiber);
+    sim.stack_limit = to->stack_limit;
     from->saved_errno = *errno_address;
     *errno_address = to->saved_errno;
     fiber_leave(&from->fiber, &to->fiber);

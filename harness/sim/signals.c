@@ -12,7 +12,7 @@ static void record_bad_address(const siginfo_t *info, const ucontext_t *context)
     uintptr_t address = (uintptr_t)info->si_addr;
     // A frame that is larger than the guard jumps over it, but leaves the stack pointer behind.
     if (goroutine_overflowed(g, info->si_addr) || SIGNAL_SP(context) < g->fiber.bottom)
-        outcome_begin_failure(failure_stack_overflow(g->number, (int64_t)(g->fiber.size >> 10)));
+        outcome_begin_failure(stack_overflow(g));
     else if (info->si_code == SI_KERNEL || address >> 48 == UNSET_POINTER >> 48)
         outcome_begin_failure(failure_unset_pointer());
     else if (address < NEAR_NULL)

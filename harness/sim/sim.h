@@ -101,6 +101,8 @@ extern Census census;
 extern G root; // stands for the thread's own stack
 
 G *sim_spawn(void (*fn)(void *), void *argument, Role role, const void *entry, const void *site);
+G *sim_spawn_thread(void (*fn)(void *), void *argument, size_t stack_size, const void *entry,
+                    const void *site);
 [[noreturn]] void sim_exit_goroutine(void);
 void goroutines_init(void);
 void goroutines_reset(void);
@@ -109,6 +111,15 @@ G *goroutine_at(int slot);
 FrameChain goroutine_frames(const G *g);
 G *goroutine_owning(const void *address); // whose stack it is in, or nullptr
 bool goroutine_overflowed(const G *g, const void *fault_address);
+
+// ---- stacks.c ----
+
+constexpr size_t MAX_STACK_REQUEST = (size_t)16 << 30;
+
+void stacks_init(void);
+char *stack_give(G *g, size_t slot, size_t request); // returns the top; 0 asks for the usual size
+void stack_passed_limit(void);                       // the program's code is below sim.stack_limit
+Failure stack_overflow(const G *g);
 
 // ---- clock.c ----
 

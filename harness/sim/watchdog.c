@@ -159,6 +159,8 @@ void watchdog_at_next_block(void (*fn)(void)) {
 
 // The compiler puts a call to this in every basic block of the program.
 EXPORT void WRAP(__sanitizer_cov_trace_pc)(void) {
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < sim.stack_limit))
+        stack_passed_limit();
     if (UNLIKELY(--sim.fuel == 0))
         refuel(CALLER);
 }

@@ -13,6 +13,7 @@ _OF_THREADS = "threads:"  # before the topic of a pthreads program
 _C_MISTAKES = {
     _UNSET,
     Kind.USE_AFTER_RETURN,
+    Kind.USE_AFTER_EXIT,
     Kind.USE_AFTER_SCOPE,
     Kind.NULL_POINTER,
     Kind.WILD_POINTER,
@@ -41,6 +42,14 @@ _ADVICE: dict[str, str] = {
         "Close only after every send has finished. The usual way is to let the one sender close."
     ),
     Kind.FREE_RACE: "Free it only after every other goroutine is known to be done with it.",
+    Kind.WAITGROUP_RACE: (
+        "Call wg_add before the go that starts the work, not inside it. To use a WaitGroup again, "
+        "first make sure that every wg_wait of the last round has returned."
+    ),
+    Kind.USE_AFTER_EXIT: (
+        "pthread_exit ends a thread's local variables, even in main. Join the threads that use "
+        "them first, or use static variables or memory from malloc."
+    ),
     Kind.USE_AFTER_FREE: "Decide who owns this memory. Only its last user may free it.",
     Kind.USE_AFTER_RETURN: (
         "A local variable ends with its function. Use go_copy or malloc, or wait for the goroutine "

@@ -5,7 +5,7 @@ from chanlab.model.result import Event, Failure, Mention, Object, blame
 from chanlab.report import text
 from chanlab.report.text import Line
 
-RACES = (Kind.DATA_RACE, Kind.CLOSE_RACE, Kind.FREE_RACE)
+RACES = (Kind.DATA_RACE, Kind.CLOSE_RACE, Kind.FREE_RACE, Kind.WAITGROUP_RACE)
 _FRAMES = 3
 
 
@@ -47,7 +47,7 @@ def _held_at(failure: Failure, access: Event) -> set[Object | None]:
 
 def likely_cause(failure: Failure) -> str:
     racing = [event for event in failure.events if event.racing]
-    if len(racing) != 2 or failure.events_lost:
+    if len(racing) != 2 or failure.events_lost or failure.kind == Kind.WAITGROUP_RACE:
         return ""
     held = [_held_at(failure, access) for access in racing]
     if all(held):

@@ -140,6 +140,32 @@ TEST(zero_wakes_every_waiter, "pass") {
     wg_wait(&wg);
 }
 
+static void wait_once(void *) {
+    wg_wait(&start);
+    wg_done(&wg);
+}
+
+TEST(reuse_after_every_wait_has_returned, "pass") {
+    for (int round = 0; round < 2; round++) {
+        wg_add(&start, 1);
+        run_all(2, wait_once);
+        wg_done(&start);
+        wg_add(&start, 0);
+        wg_wait(&wg);
+    }
+}
+
+static void add_a_helper(void *) {
+    run_all(1, add_under_mutex);
+    wg_done(&wg);
+}
+
+TEST(an_add_above_zero_needs_no_order, "pass") {
+    run_all(2, add_a_helper);
+    wg_wait(&wg);
+    expect_eq(count, 2, "the helpers have finished");
+}
+
 TEST(a_missing_done, "deadlock: goroutine 1 [sync.WaitGroup.Wait]:") {
     wg_add(&wg, 2);
     wg_done(&wg);

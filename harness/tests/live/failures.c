@@ -100,6 +100,21 @@ static void wait_in_a_helper(chan(int) c) {
     wait_inlined(c);
 }
 
+static void wait_for_zero(WaitGroup *wg) {
+    wg_wait(wg);
+}
+
+// It goes on until an add comes before a woken waiter has returned.
+TEST(a_waitgroup_is_reused_too_soon, "panic: waitgroup_reused") {
+    static WaitGroup wg;
+    for (;;) {
+        wg_add(&wg, 1);
+        go(wait_for_zero, &wg);
+        time_sleep(MILLISECOND);
+        wg_done(&wg);
+    }
+}
+
 TEST(a_deadlock_shows_every_goroutine,
      "deadlock: goroutine 1 [sync.WaitGroup.Wait]: | [chan receive]:\nwait_inlined(...) | "
      "\nwait_in_a_helper(...) | created by test_a_deadlock_shows_every_goroutine in goroutine 1 | "

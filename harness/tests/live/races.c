@@ -1,4 +1,5 @@
 // What --race reports. Sleeping orders nothing, so it only makes each race happen the same way.
+#include <stdatomic.h>
 #include <string.h>
 
 #include "gotest.h"
@@ -13,7 +14,7 @@ static void write_shared(void *) {
 }
 
 TEST(two_writers,
-     "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:11\n | "
+     "race: WARNING: DATA RACE | by goroutine 2:\n  write_shared()\n | races.c:12\n | "
      "by goroutine 3:\n | in the variable shared. | created at:\n  test_two_writers() | Found ") {
     wg_add(&wg, 2);
     go(write_shared, nullptr);
@@ -31,6 +32,26 @@ TEST(a_library_function_is_named, "race: :\n  memset()\n  clear_shared()\n") {
     go(clear_shared, (void *)sizeof shared);
     go(write_shared, nullptr);
     wg_wait(&wg);
+}
+
+static atomic_int adds;
+
+static void add_late(WaitGroup *own) {
+    wg_add(own, 1);
+    atomic_fetch_add_explicit(&adds, 1, memory_order_relaxed);
+    time_sleep(5 * MILLISECOND);
+    wg_done(own);
+}
+
+// One round in which the wait blocks is enough.
+TEST(an_add_from_zero_races_with_a_wait, "race: DATA RACE | :\n  add_late()") {
+    static WaitGroup groups[20];
+    for (int round = 0; round < 20; round++) {
+        go(add_late, &groups[round]);
+        while (atomic_load_explicit(&adds, memory_order_relaxed) == round)
+            time_sleep(MICROSECOND);
+        wg_wait(&groups[round]);
+    }
 }
 
 TEST(an_exit_orders_nothing, "race: DATA RACE") {

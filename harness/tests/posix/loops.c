@@ -34,6 +34,7 @@ static void *announce_after(void *seconds) {
             __VA_ARGS__;                                                                           \
         }                                                                                          \
         join(announcer);                                                                           \
+        sem_destroy(&sem);                                                                         \
     }
 
 SIMULATED(spin_on_a_load, "pass"){WAIT_WHILE(!flag)}

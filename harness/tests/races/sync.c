@@ -94,7 +94,8 @@ TEST(after_the_writers_unlock, "race: data_race") {
 // ---- WaitGroup ----
 
 TEST(each_done_before_wait, "pass") {
-    play(0, "add add sleep read done", "sleep maybe_sleep read done",
+    wg_add(&wg, 2);
+    play(0, "sleep read done", "sleep maybe_sleep read done",
          "sleep maybe_sleep maybe_sleep wait write");
 }
 
@@ -103,7 +104,8 @@ TEST(after_done, "race: data_race") {
 }
 
 TEST(after_a_done_that_wakes, "race: data_race") {
-    play(0, "add sleep sleep done write", "sleep wait sleep read");
+    wg_add(&wg, 1);
+    play(0, "sleep sleep done write", "sleep wait sleep read");
 }
 
 TEST(callers_of_done_are_unordered, "race: data_race") {
