@@ -25,4 +25,12 @@ stop() {
     kill -KILL "$1" 2>/dev/null || true
 }
 
-trap 'for job in $(jobs -p); do disown "$job"; stop "$job"; done; exit 130' INT TERM
+interrupted() {
+    local job
+    for job in $(jobs -p); do
+        disown "$job"
+        stop "$job"
+    done
+    exit 130
+}
+trap interrupted INT TERM

@@ -21,6 +21,8 @@ def _terms(assignment: Assignment) -> list[Line]:
         hidden = sum(test.hidden for test in step.tests)
         tests = f"{len(step.tests) - hidden} public, {hidden} hidden"
         lines += [Line(f"  {step.id:<16} {step.points:>5g}  {step.title} ({tests})")]
+    for item, points in assignment.rubric.items():
+        lines += [Line(f"  {item:<16} {points:>5g}  (marked by hand)")]
     hints = f"Hints are {'on' if assignment.hints else 'off'}."
     lines += [Line(f"{hints} {assignment.late.describe() or 'There is no deadline.'}", prose=True)]
     for student in assignment.late.extensions:
