@@ -4,7 +4,7 @@
 #include "go.h"
 
 // Does `count` operations, and panics if their result is wrong.
-#define WORKLOAD(name) __attribute__((visibility("default"))) void workload_##name(long count)
+#define WORKLOAD(name) [[gnu::visibility("default")]] void workload_##name(long count)
 
 static inline void check(long actual, long expected) {
     if (actual != expected)

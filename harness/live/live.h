@@ -115,10 +115,10 @@ bool threads_used_up(void);            // no more workers can be had; needs live
 [[noreturn]] void thread_retire(void); // ends this thread, and the goroutine on it
 
 // How many of the program's signal handlers this thread is in.
-extern thread_local int64_t handlers_running __attribute__((tls_model("local-exec")));
+[[gnu::tls_model("local-exec")]] extern thread_local int64_t handlers_running;
 
 // The heap profile's countdown, which is set out of reach while the thread is in the profiler.
-extern thread_local int64_t bytes_until_sample __attribute__((tls_model("local-exec")));
+[[gnu::tls_model("local-exec")]] extern thread_local int64_t bytes_until_sample;
 static inline bool thread_in_profiler(void) {
     return bytes_until_sample > INT64_MAX / 2;
 }

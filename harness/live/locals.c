@@ -12,7 +12,7 @@ typedef struct Local {
     struct Local *next;
 } Local;
 
-EXPORT __attribute__((noinline)) int *chanlab_errno(void) {
+[[gnu::noinline]] EXPORT int *chanlab_errno(void) {
     __asm__ volatile(""); // so that a compiler cannot conclude that the result never changes
     return &errno;
 }

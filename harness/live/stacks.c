@@ -22,8 +22,8 @@ constexpr int STACKS_A_MAPPING = 256;
 constexpr int GUARDED_BY_MAPPING = 16384;
 constexpr int SWEPT_AT_ONCE = 256;
 constexpr int UNGUARDED = 1; // the low bit of a free stack's address
-#define STRIDE (STACK_GUARD + STACK_SIZE)
-#define SWEEP_PERIOD SECOND
+constexpr size_t STRIDE = STACK_GUARD + STACK_SIZE;
+constexpr int64_t SWEEP_PERIOD = SECOND;
 
 static unsigned lock; // protects all these
 static char *unused, *unused_end;

@@ -155,7 +155,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, const char *me
     return queued;
 }
 
-static enum MHD_Result on_request(void *unused, struct MHD_Connection *connection, const char *path,
+static enum MHD_Result on_request(void *, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **state) {
     int64_t entered = profiler_enter();

@@ -20,7 +20,7 @@ static void run_all(int copies, void (*fn)(const int *)) {
         go_copy(fn, i);
 }
 
-static void spin_for_the_rest(const int *unused) {
+static void spin_for_the_rest(const int *) {
     arrived++;
     while (arrived < 8) {
     }
@@ -32,13 +32,13 @@ TEST(spinners_are_preempted, "pass") {
     wg_wait(&wg);
 }
 
-static void spin(const int *unused) {
+static void spin(const int *) {
     while (!stop) {
     }
     wg_done(&wg);
 }
 
-static void spin_in_malloc(const int *unused) {
+static void spin_in_malloc(const int *) {
     while (!stop) {
         void *volatile block = malloc(5000);
         free(block);
@@ -46,7 +46,7 @@ static void spin_in_malloc(const int *unused) {
     wg_done(&wg);
 }
 
-static void spin_in_the_runtime(const int *unused) {
+static void spin_in_the_runtime(const int *) {
     Mutex mu = {0};
     while (!stop) {
         mutex_lock(&mu);
@@ -55,7 +55,7 @@ static void spin_in_the_runtime(const int *unused) {
     wg_done(&wg);
 }
 
-static void spin_yielding(const int *unused) {
+static void spin_yielding(const int *) {
     while (!stop)
         go_yield();
     wg_done(&wg);
@@ -66,7 +66,7 @@ static void answer(chan(int) *c) {
     }
 }
 
-static void spin_as_a_pair(const int *unused) {
+static void spin_as_a_pair(const int *) {
     chan(int) c = chan_make(int, 0);
     go_copy(answer, c);
     while (!stop)
@@ -104,7 +104,7 @@ TEST(a_blocking_read_gives_up_its_p, "pass") {
     wg_wait(&wg);
 }
 
-static void sleep_in_the_kernel(const int *unused) {
+static void sleep_in_the_kernel(const int *) {
     for (int i = 0; i < 10; i++)
         expect_eq(usleep(3000), 0, "usleep's result");
     wg_done(&wg);

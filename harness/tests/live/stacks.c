@@ -16,7 +16,7 @@ int madvise(void *address, size_t size, int advice) {
 }
 #endif
 
-enum { CROWD = 70000 }; // more than the mappings that a process may have
+constexpr int CROWD = 70000; // more than the mappings that a process may have
 
 static WaitGroup wg;
 static chan(Token) release;

@@ -9,7 +9,7 @@
 #ifndef ROUNDS
 #define ROUNDS 4000
 #endif
-enum { WORKERS = 8 };
+constexpr int WORKERS = 8;
 
 static WaitGroup wg;
 static atomic_long total;

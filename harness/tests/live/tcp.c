@@ -68,7 +68,7 @@ TEST(many_clients_at_once, "pass") {
     tcp_free(listener);
 }
 
-enum { LARGE = 6 << 20 }; // more than the kernel buffers
+constexpr int LARGE = 6 << 20; // more than the kernel buffers
 
 static void write_large(const char *letter) {
     char *bytes = memset(malloc(LARGE), *letter, LARGE);

@@ -15,8 +15,8 @@
 
 #include "gopprof.h"
 
-#define APART __attribute__((noinline))
-#define CASE(name) __attribute__((used, noinline, visibility("default"))) void name(void)
+#define APART [[gnu::noinline]]
+#define CASE(name) [[gnu::used, gnu::noinline, gnu::visibility("default")]] void name(void)
 #define FAILS(call, why) assert((call) == -1 && errno == (why))
 
 static void *volatile kept;
@@ -28,28 +28,28 @@ static bool cpu_used(int milliseconds) {
 
 // ---- The heap ----
 
-static APART void by_malloc(void) {
+APART static void by_malloc(void) {
     for (int i = 0; i < 10; i++)
         kept = malloc(100);
     free(kept);
 }
 
-static APART void by_calloc(void) {
+APART static void by_calloc(void) {
     kept = calloc(7, 11);
 }
 
-static APART void by_realloc(void) {
+APART static void by_realloc(void) {
     kept = malloc(10);
     kept = realloc(kept, 5000);
     kept = reallocarray(kept, 2, 3000);
 }
 
-static APART void by_strdup(void) {
+APART static void by_strdup(void) {
     static const char *volatile text = "four";
     kept = strdup(text);
 }
 
-static APART void by_alignment(void) {
+APART static void by_alignment(void) {
     void *block = nullptr;
 #if !__has_feature(thread_sanitizer) // which ends the program for this
     assert(posix_memalign(&block, 3, 10) == EINVAL);
@@ -58,12 +58,12 @@ static APART void by_alignment(void) {
     kept = aligned_alloc(64, 128);
 }
 
-static APART void by_channel_released(void) {
+APART static void by_channel_released(void) {
     for (int i = 0; i < 50; i++)
         chan_release(chan_make(int, 1));
 }
 
-static APART void by_channel_kept(void) {
+APART static void by_channel_kept(void) {
     kept = (void *)chan_make(int, 1);
 }
 
@@ -79,13 +79,13 @@ CASE(each_allocator) {
     assert(pprof_write_heap("out.prof") == 0);
 }
 
-static APART void small_blocks(void *) {
+APART static void small_blocks(void *) {
     for (int i = 0; i < 1000000; i++)
         free(kept = malloc(128));
     wg_done(&wg);
 }
 
-static APART void large_blocks(void *) {
+APART static void large_blocks(void *) {
     for (int i = 0; i < 2000; i++) {
         void *volatile block = malloc(64 << 10);
         free(block);
@@ -103,7 +103,7 @@ CASE(two_sizes) {
 
 // ---- The CPU ----
 
-static APART void compute(void) {
+APART static void compute(void) {
     for (int i = 0; i < 100000; i++)
         __asm__ volatile(".rept 20\nnop\n.endr");
 }
@@ -174,7 +174,7 @@ static int compare(const void *a, const void *b) {
 }
 
 // Its time goes to the C library, which keeps no frame pointers, and to a function without a frame.
-static APART void sort(void) {
+APART static void sort(void) {
     int numbers[1000];
     for (int i = 0; i < 1000; i++)
         numbers[i] = i * 7919 % 1000;
@@ -195,7 +195,7 @@ static void *hold_the_loaders_lock(void *) {
     return nullptr;
 }
 
-static APART void read_for_ever(void *) {
+APART static void read_for_ever(void *) {
     int ends[2];
     assert(pipe(ends) == 0);
     sem_post(&held);
@@ -225,7 +225,7 @@ CASE(in_a_library_loaded_later) {
         work();
 }
 
-static APART void descend(int depth) {
+APART static void descend(int depth) {
     if (depth > 0)
         descend(depth - 1);
     else

@@ -7,40 +7,40 @@
 
 #include "gopprof.h"
 
-#define APART __attribute__((noinline))
+#define APART [[gnu::noinline]]
 
 static void *volatile kept;
 
 // It touches no memory while it counts, so it is as hot under the race detector.
-static APART void hot_spot(int rounds) {
+APART static void hot_spot(int rounds) {
     for (int i = 0; i < rounds; i++)
         __asm__ volatile(".rept 200\nnop\n.endr"); // HOT
 }
 
-static APART void warm_spot(int rounds) {
+APART static void warm_spot(int rounds) {
     for (int i = 0; i < rounds; i++)
         __asm__ volatile(".rept 20\nnop\n.endr");
 }
 
-static APART void handle_request(void) {
+APART static void handle_request(void) {
     hot_spot(100000);
     warm_spot(100000);
 }
 
-static APART void leak(chan(int) nobody_sends) {
+APART static void leak(chan(int) nobody_sends) {
     chan_recv(nobody_sends, nullptr); // LEAK
 }
 
-static APART void idle(chan(int) nobody_sends) {
+APART static void idle(chan(int) nobody_sends) {
     chan_recv(nobody_sends, (int[1]){0});
 }
 
-static APART void grow(void) {
+APART static void grow(void) {
     for (int i = 0; i < 4096; i++)
         kept = malloc(8192); // GROW
 }
 
-static APART void churn(void) {
+APART static void churn(void) {
     for (int i = 0; i < 16384; i++)
         free(kept = malloc(8192)); // CHURN
 }
