@@ -11,7 +11,8 @@
 static long kilobytes(const char *field) {
     char text[8192] = "";
     FILE *status = fopen("/proc/self/status", "re");
-    (void)!fread(text, 1, sizeof text - 1, status);
+    if (!status || fread(text, 1, sizeof text - 1, status) == 0)
+        panic("cannot read /proc/self/status");
     fclose(status);
     return strtol(strstr(text, field) + strlen(field), nullptr, 10);
 }

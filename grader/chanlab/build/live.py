@@ -8,6 +8,7 @@ from functools import cache as once
 from pathlib import Path
 
 from chanlab.build import toolchain
+from chanlab.build.compiler import OLDER_DIALECT, is_older_c
 from chanlab.build.toolchain import Sanitizer
 from chanlab.course.lab import Lab
 from chanlab.model.errors import ChanlabError
@@ -18,6 +19,9 @@ _LIVE = HARNESS / "live"
 _PROFILE = HARNESS / "profile"
 RUNTIME = "libchanlab.a"
 PROFILER = "libchanlab-pprof.a"
+_IF_OLDER_C = (
+    f"Older C allows this, but C23 does not. Change the line, or add `--std {OLDER_DIALECT}`.\n"
+)
 
 
 class DoesNotCompile(Exception):  # noqa: N818 (it is the program's fault, not an error of ours)
@@ -73,7 +77,9 @@ def build(
         libraries = _libraries([*compiler, *files], sanitizer)
         done = processes.run([*compiler, *files, *libraries, "-o", built])
         if done.returncode != 0:
-            raise DoesNotCompile(done.stderr)
+            compiled = "linker command failed" in done.stderr
+            is_older = not compiled and is_older_c([*compiler, *files], Path(scratch))
+            raise DoesNotCompile(done.stderr + (_IF_OLDER_C if is_older else ""))
         os.replace(built, output)
     return done.stderr
 

@@ -68,6 +68,16 @@ C
     [[ $output == *"p.c:5:25: error: use of undeclared identifier 'missing'"* ]]
 }
 
+@test "older C is told of --std, and other errors are not" {
+    printf 'typedef int bool;\nint main(void) { return 7; }\n' >p.c
+    run -1 chanlab run p.c
+    [[ $output == *"--std gnu17"* ]]
+    run -7 chanlab run p.c --std gnu17
+    program <<<'void absent(void); int main(void) { absent(); }'
+    run -1 chanlab run p.c
+    [[ $output == *"undefined reference"* && $output != *--std* ]]
+}
+
 @test "bad arguments get a clear error" {
     program <<<'int main(void) {}'
     run -2 chanlab run absent.c
