@@ -291,6 +291,19 @@ def test_ctrl_backslash_still_dumps(grader):
     assert "SIGQUIT: quit, in of_" in grader.communicate()[1]
 
 
+def test_a_worker_that_the_kernel_kills_for_memory_is_no_verdict(grader):
+    def kill_workers():
+        for supervisor in runners_under(grader.pid):
+            for worker in runners_under(supervisor):
+                with suppress(ProcessLookupError):
+                    os.kill(worker, signal.SIGKILL)
+        return grader.poll() is not None
+
+    eventually(kill_workers)
+    assert "with no verdict" in grader.communicate()[1]
+    assert grader.returncode == 2
+
+
 def test_gdb_still_stops_at_the_failure(tmp_path):
     crash = "int twice(int n) { int *nothing = 0; return n ? *nothing : 0; }"
     token = grade(make_course(tmp_path), crash).first_failure.replay

@@ -79,11 +79,16 @@ def _check_complete(
 
 
 def read_solution(step: Step, folder: Path) -> dict[str, bytes]:
-    missing = [folder / name for name in step.files if not (folder / name).is_file()]
-    if missing:
-        problems = [Diagnostic("error", f"{path} is missing") for path in missing]
+    """Any error but a file's absence is raised as it is, since it says nothing about the work."""
+    texts, problems = {}, []
+    for name in step.files:
+        try:
+            texts[name] = (folder / name).read_bytes()
+        except FileNotFoundError, IsADirectoryError, NotADirectoryError:
+            problems.append(Diagnostic("error", f"{folder / name} is missing"))
+    if problems:
         raise Rejected("compile-error", "no-file", problems)
-    return {name: (folder / name).read_bytes() for name in step.files}
+    return texts
 
 
 def _public_files(step: Step) -> list[Path]:

@@ -45,7 +45,7 @@ def file_digest(path: str | Path) -> str | None:
         if not os.path.isfile(path):
             return None
         with open(path, "rb") as file:
-            found = hashlib.sha256(file.read()).hexdigest()
+            found = hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError, NotADirectoryError:
         return None
     if time.time_ns() - status.st_ctime_ns > _TICK_NS:

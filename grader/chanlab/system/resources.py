@@ -75,7 +75,7 @@ def check_tool(name: str, status: int, errors: str) -> None:
 def check_limits() -> None:
     """Deals with the two limits that could change a result without making anything fail."""
     if is_below(resource.RLIMIT_NOFILE, _FEWEST_OPEN_FILES):
-        raise fault(f"chanlab must be able to open {_FEWEST_OPEN_FILES} files at once.")
+        raise fault(f"A build must be able to open {_FEWEST_OPEN_FILES} files at once.")
     # A soft limit sends SIGXCPU, as chanlab's own limits do. A hard one sends SIGKILL.
     seconds, _ = resource.getrlimit(resource.RLIMIT_CPU)
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
@@ -90,4 +90,4 @@ def scratch_folder() -> Iterator[Path]:
     except OSError as error:
         if error.errno not in (*_ERRORS, errno.EFBIG, errno.ENOMEM):
             raise
-        raise fault(f"chanlab could not use its temporary files: {error.strerror}.") from error
+        raise fault(f"The temporary files could not be used: {error.strerror}.") from error
