@@ -8,12 +8,12 @@ from typing import Any
 import pytest
 
 from chanlab.course.lab import Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import TestResult
 from chanlab.report import failure
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import exits
+from chanlab.system.errors import ChanlabError
 
 _ENVIRONMENT_ERROR = 2
 

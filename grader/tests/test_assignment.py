@@ -10,7 +10,7 @@ from kit import ROOT, make_longer_course, write
 from chanlab.classroom.assign import assignment
 from chanlab.classroom.assign.lateness import Penalty
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 # Summer time begins on 14 March.
 FILE = """\

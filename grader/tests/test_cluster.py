@@ -17,8 +17,8 @@ from waiting import eventually
 
 from chanlab.build import confine, toolchain
 from chanlab.classroom.grading import workers
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

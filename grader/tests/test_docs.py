@@ -11,7 +11,7 @@ from kit import ROOT, chanlab, explore_text, told, write
 
 from chanlab.build import toolchain
 from chanlab.course.course import Course
-from chanlab.course.schema import read_toml
+from chanlab.course.validation import read_toml
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import processes

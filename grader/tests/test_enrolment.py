@@ -19,7 +19,7 @@ from lists import (
 
 from chanlab.classroom.assign import assignment
 from chanlab.classroom.intake import downloads, sheets
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 @pytest.fixture

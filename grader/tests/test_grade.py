@@ -31,7 +31,7 @@ from chanlab.build import confine
 from chanlab.classroom.grading import jobs, outcome, outputs, workers
 from chanlab.cli import main
 from chanlab.course.course import HANDOUT_RECORD, Course
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
 

@@ -19,7 +19,7 @@ from lists import (
 )
 
 from chanlab.classroom.gradebooks.uploads import Uploads
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 @pytest.fixture

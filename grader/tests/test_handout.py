@@ -14,10 +14,10 @@ from chanlab.authoring.new_lab import GO, TEMPLATES, new_lab
 from chanlab.build.program import step_fingerprint
 from chanlab.classroom.assign import assignment, handout
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import packing
+from chanlab.system.errors import ChanlabError
 
 LAB = "labs/01-twice"
 PRIVATE = """

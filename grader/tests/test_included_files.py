@@ -15,7 +15,7 @@ from chanlab.classroom.assign import assignment, handout
 from chanlab.classroom.grading import jobs
 from chanlab.classroom.platforms import bundle
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 HIDDEN = {
     "solutions/01-twice/hidden/twice.c": '#include "gotest.h"\n#include "data/nine.inc"\n'

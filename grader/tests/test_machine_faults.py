@@ -14,13 +14,13 @@ import classes
 import pytest
 from kit import chanlab, write
 
-from chanlab.build import confine, installation, toolchain
+from chanlab.build import confine, toolchain, toolchain_checksums
 from chanlab.classroom.grading import jobs
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
 from chanlab.search import step_grader, token_origins
 from chanlab.search.search import Budget
 from chanlab.system import cache, processes
+from chanlab.system.errors import ChanlabError
 
 RIGHT = "#include <stdlib.h>\nint twice(int n) { return abs(n) * 2; }\n"
 COURSE = {
@@ -331,10 +331,10 @@ def test_a_damaged_toolchain_is_noticed(tmp_path, monkeypatch, damage):
     monkeypatch.delenv("CHANLAB_CLANG", raising=False)
     monkeypatch.setattr(toolchain, "prefix", lambda: tmp_path)
     monkeypatch.setattr(toolchain, "is_system_file", lambda _: True)
-    installation.check()
+    toolchain_checksums.check()
     DAMAGE[damage](header, text)
     with pytest.raises(ChanlabError, match=r"damaged: .*math\.h"):
-        installation.check()
+        toolchain_checksums.check()
     failure = ([], "'math.h' file not found") if damage == "missing" else ([header], "")
     with pytest.raises(ChanlabError, match="damaged"):
-        installation.check_after_failure(*failure)
+        toolchain_checksums.check_after_failure(*failure)

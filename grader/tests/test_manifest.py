@@ -6,7 +6,7 @@ import pytest
 from kit import MANIFEST, ROOT, make_course, write
 
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 def steps_with(tmp_path, manifest):

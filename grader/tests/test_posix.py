@@ -12,9 +12,9 @@ import stated
 from stated import Stated
 
 from chanlab.build import toolchain
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import TestResult
 from chanlab.search import explore, search
+from chanlab.system.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
 

@@ -14,9 +14,9 @@ import pytest
 from click.testing import CliRunner
 
 from chanlab.cli.commands.profile import profile
-from chanlab.model.errors import ChanlabError
 from chanlab.profile import read
 from chanlab.profile.schema import ProfileMessage
+from chanlab.system.errors import ChanlabError
 
 MS = 10**6
 # Outermost call first, each as function:line.

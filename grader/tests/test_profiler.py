@@ -18,11 +18,11 @@ from kit import explore_text
 from waiting import HUNG, eventually
 
 from chanlab.build import live, toolchain
-from chanlab.model.errors import ChanlabError
 from chanlab.profile import top
 from chanlab.profile.fetch import fetch
 from chanlab.profile.read import read
 from chanlab.search import runner
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import INCLUDE
 
 PLANTED = stated.TESTS / "profile" / "planted.c"

@@ -15,8 +15,8 @@ from chanlab.classroom.assign import assignment as assignments
 from chanlab.classroom.grading import feedback, jobs, marks, redaction
 from chanlab.classroom.intake.submission import Found
 from chanlab.classroom.platforms import autolab, bundle, gradescope, prairielearn
-from chanlab.model.errors import ChanlabError
 from chanlab.search import search, tokens
+from chanlab.system.errors import ChanlabError
 
 pytestmark = pytest.mark.usefixtures("harness")
 

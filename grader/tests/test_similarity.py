@@ -11,7 +11,7 @@ from chanlab.classroom.assign import assignment
 from chanlab.classroom.intake.submission import Found, skeleton
 from chanlab.classroom.similarity import alignment, fingerprints, index
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 HOMEWORK = assignment.of_targets(Course(ROOT), ["pubsub/2"])
 (LAB,) = HOMEWORK.labs

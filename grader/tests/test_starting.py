@@ -6,8 +6,8 @@ import pytest
 from kit import explore_text
 
 from chanlab.build import toolchain
-from chanlab.model.errors import ChanlabError
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 PROGRAM = "int main(void) { return 0; }\n"
 REFUSALS = [

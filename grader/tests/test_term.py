@@ -13,7 +13,7 @@ from kit import REFERENCE, SKELETON, make_course, make_longer_course, write
 
 from chanlab.classroom.grading import outputs
 from chanlab.cli import main
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 HOMEWORK = """\
 title = "Homework 1"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chanlab.model.errors import ChanlabError
 from chanlab.search import tokens
+from chanlab.system.errors import ChanlabError
 
 numbers = st.lists(st.integers(0, 2**32 - 1), min_size=3, max_size=30).map(tuple)
 examples = st.builds(

@@ -9,8 +9,8 @@ from kit import MANIFEST, REFERENCE, SKELETON, chanlab, make_course, make_longer
 from chanlab.authoring import readiness, verify
 from chanlab.build import references
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
 from chanlab.search import step_grader
+from chanlab.system.errors import ChanlabError
 
 SOLUTIONS = "solutions/01-twice"
 

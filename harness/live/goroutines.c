@@ -139,7 +139,7 @@ static void *copy_argument(G *g, const void *value, size_t size) {
 }
 
 void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const void *site) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     G *g = take(m->p);
     g->fn = fn;
     g->argument = copy_size < 0 ? (void *)argument : copy_argument(g, argument, copy_size);
@@ -152,7 +152,7 @@ void sched_spawn(void (*fn)(void *), const void *argument, long copy_size, const
     PUBLISH(g->alive, true);
     run_queue_push_next(m, g);
     procs_work_added();
-    gate_leave(m);
+    runtime_leave(m);
 }
 
 void goroutine_run(G *g) {

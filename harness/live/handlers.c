@@ -38,7 +38,7 @@ static pid_t stand_in; // the thread that the dispatcher is running a handler on
 
 static bool inside_runtime(void) {
     const M *m = this_m();
-    return m != &stranger && (!m->g || INSIDE(m->activity));
+    return m != &unknown_thread && (!m->g || INSIDE(m->activity));
 }
 
 // A signal that finds the pipe full is dropped, as one is that finds another of its kind pending.

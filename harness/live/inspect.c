@@ -44,7 +44,7 @@ int inspect_unwind(const void **pcs, int room, const ucontext_t *context) {
     Span stack = {0};
     if (g && g->stack)
         stack = (Span){g->stack, g->stack + g->stack_size};
-    else if (this_m() == &stranger)
+    else if (this_m() == &unknown_thread)
         stack = (Span){__builtin_frame_address(0), (const char *)pthread_self()};
     return stack_unwind(pcs, room, context, stack);
 }

@@ -1,5 +1,5 @@
 // Looking at goroutines from outside, for dumps and profiles. Nothing here takes a lock of the
-// scheduler's, so it works when that is wedged.
+// scheduler's, so it works when that is stuck.
 #pragma once
 
 #include "debug/dump.h"

@@ -32,8 +32,8 @@ struct P {
 
     // Its M's own.
     uint32_t switches;
-    int budget;  // switches until the next chores
-    bool nudged; // by the monitor: do the chores at the next switch
+    int budget;  // switches until the next housekeeping
+    bool nudged; // by the monitor: do housekeeping at the next switch
     int next_number, numbers_left;
     G *free_goroutines;
     int free_count;
@@ -68,10 +68,10 @@ typedef struct {
     Queue queue;               // the global run queue
     P *idle_procs;
     M *idle_threads, *all_threads;
-    M *solo;     // the M of the only active P, if that leaves its guards unlocked
-    int strays;  // goroutines that have lost their P, and run or block without one
-    int threads; // that the runtime knows of
-    M *poller;   // the idle M that waits for the network and the next alarm
+    M *solo;       // the M of the only active P, if that leaves its guards unlocked
+    int without_p; // goroutines that have lost their P, and run or block without one
+    int threads;   // that the runtime knows of
+    M *poller;     // the idle M that waits for the network and the next alarm
     int64_t poll_until;
 } Live;
 
@@ -93,18 +93,18 @@ static inline void procs_work_added(void) {
         procs_wake();
 }
 
-// ---- gate.c. The first two need live.lock. ----
+// ---- runtime_entry.c. The first two need live.lock. ----
 
-void gate_share(void);  // makes live.solo lock its guards
-bool gate_revoke(M *m); // returns true if m is outside, and its P may be taken
-void gate_regain(M *m); // waits for a P, for a goroutine that has lost its own
-void gate_crowd(M *m);  // asks m to leave its goroutines to the other Ps
-void gate_add_friction(M *m, int64_t nanoseconds);
-void gate_lock_shared(M *m, unsigned *guard);
+void runtime_share(void);  // makes live.solo lock its guards
+bool runtime_revoke(M *m); // returns true if m is outside, and its P may be taken
+void runtime_regain(M *m); // waits for a P, for a goroutine that has lost its own
+void runtime_crowd(M *m);  // asks m to leave its goroutines to the other Ps
+void runtime_add_contention(M *m, int64_t nanoseconds);
+void runtime_lock_shared(M *m, unsigned *guard);
 
 // ---- threads.c ----
 
-extern M stranger;                // what this_m() gives in a thread that the runtime has not met
+extern M unknown_thread;          // what this_m() gives in a thread that the runtime has not met
 M *thread_adopt(void);            // makes the calling thread a goroutine, without a P
 M *thread_spare(void);            // an idle or new M, or nullptr; needs live.lock
 void thread_pin(G *g);            // gives a new goroutine a thread of its own

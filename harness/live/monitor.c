@@ -5,7 +5,7 @@
 //   - gives idle stacks back, and notices a total deadlock.
 //
 // C code cannot be moved to another thread at an arbitrary instruction, so a goroutine that loses
-// its P keeps its thread. It runs on as a stray until it next enters the runtime, or until a signal
+// its P keeps its thread. It runs on with no P until it next enters the runtime, or until a signal
 // finds it in the program's own code (signals.c), and then waits there for a P.
 #include <stdlib.h>
 
@@ -45,9 +45,9 @@ void monitor_wake(void) {
 // Returns whether the P changed hands. If not, a goroutine that is inside gives way by itself.
 static bool take_p(P *p, M *m, const Sighting *seen) {
     live_lock();
-    bool taken = p->m == m && PEEK(p->switches) == seen->switches && gate_revoke(m);
+    bool taken = p->m == m && PEEK(p->switches) == seen->switches && runtime_revoke(m);
     if (taken) {
-        live.strays++;
+        live.without_p++;
         POKE(p->nudged, true);
         p->budget = 0;
         thread_chase(m, true);
@@ -96,7 +96,7 @@ static void look_at(P *p, int64_t now, bool others_wait, Findings *found) {
         found->handed_off |= take_p(p, m, seen);
 }
 
-// On a busy machine two Ps may only take turns on one core. They feel no friction then, but chatty
+// On a busy machine two Ps may only take turns on one core. They see no contention then, but chatty
 // goroutines still pay for locking.
 static void check_overlap(int64_t now, const Findings *found) {
     static int64_t since, cpu_time;
@@ -108,7 +108,7 @@ static void check_overlap(int64_t now, const Findings *found) {
         POKE(live.eager, false);
         live_lock();
         if (live.active > 1 && found->chatty->p)
-            gate_crowd(found->chatty);
+            runtime_crowd(found->chatty);
         live_unlock();
     }
     since = now;
@@ -161,7 +161,7 @@ static int64_t quiet_time(void) {
     bool awaited = alarms_earliest() != NEVER || poller_awaited();
     if (live.queue.first || (awaited && !live.poller))
         return 0;
-    if (awaited || live.strays)
+    if (awaited || live.without_p)
         return NEVER;
     // A thread of the program's that has not used go.h yet may still do so.
     if (os_thread_count() > live.threads + PEEK(outsiders))

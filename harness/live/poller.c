@@ -95,14 +95,14 @@ Queue poller_wait(int64_t until) {
 }
 
 void readiness_notify(Readiness *side) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     Queue ready = {0};
     mark(side, &ready);
     if (ready.first) {
         run_queue_push_next(m, ready.first);
         procs_work_added();
     }
-    gate_leave(m);
+    runtime_leave(m);
 }
 
 static void time_out(Alarm *alarm) {
@@ -110,7 +110,7 @@ static void time_out(Alarm *alarm) {
 }
 
 void readiness_wait(Readiness *side, int64_t deadline) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     side->alarm.ring = time_out;
     sched_set_alarm(&side->alarm, deadline);
     __atomic_fetch_add(&waiters, 1, __ATOMIC_RELAXED);
@@ -119,9 +119,9 @@ void readiness_wait(Readiness *side, int64_t deadline) {
     sched_will_park();
     if (__atomic_compare_exchange_n(&side->waiter, &nobody, g, false, __ATOMIC_SEQ_CST,
                                     __ATOMIC_SEQ_CST)) {
-        gate_leave(m);
+        runtime_leave(m);
         sched_park(WAIT_IO, nullptr, NEVER);
-        m = gate_enter();
+        m = runtime_enter();
     } else {
         g->waiting = false;
         POKE(m->activity, m->activity - PARKING);
@@ -130,5 +130,5 @@ void readiness_wait(Readiness *side, int64_t deadline) {
     // The caller now tries again, and so sees whatever the mark stood for.
     (void)__atomic_exchange_n(&side->waiter, nullptr, __ATOMIC_SEQ_CST);
     sched_set_alarm(&side->alarm, NEVER);
-    gate_leave(m);
+    runtime_leave(m);
 }

@@ -2,7 +2,7 @@
 //
 // A G is a goroutine, an M is a thread, and a P (live.h) is the right to run goroutines. An M is
 // "inside" while it holds a guard or is between goroutines. Inside, it has a P and nobody may take
-// it away. gate.c explains how that is agreed without an atomic instruction.
+// it away. runtime_entry.c explains how that is agreed without an atomic instruction.
 #pragma once
 
 #include <stdint.h>
@@ -102,7 +102,7 @@ struct M {
     void *context, *fiber; // the scheduler's own
     uint64_t random;
     bool searching, crowded;
-    int64_t friction, friction_since; // see gate.c
+    int64_t contention, contention_since; // see runtime_entry.c
     struct {
         struct Block *first;
         int count;
@@ -135,42 +135,42 @@ static inline M *this_m(void) {
 
 constexpr int GUARD_HELD = 1;
 
-M *gate_attend(M *m);
-void gate_lock(unsigned *guard);
-void gate_leave_waking(M *m);
+M *runtime_attend(M *m);
+void runtime_lock(unsigned *guard);
+void runtime_leave_waking(M *m);
 G *thread_adopt_goroutine(void);
 
 // Comes inside, and returns the mode that then holds.
-static inline unsigned gate_step_in(M *m) {
+static inline unsigned runtime_step_in(M *m) {
     POKE(m->activity, m->activity + ONE_ENTRY + 1);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return ACQUIRE(m->mode);
 }
 
 // The goroutine may be made to wait here, and may come back on another thread.
-static inline M *gate_enter(void) {
+static inline M *runtime_enter(void) {
     M *m = this_m();
-    return UNLIKELY(gate_step_in(m) & MODE_ATTENTION) ? gate_attend(m) : m;
+    return UNLIKELY(runtime_step_in(m) & MODE_ATTENTION) ? runtime_attend(m) : m;
 }
 
-static inline void gate_leave(M *m) {
+static inline void runtime_leave(M *m) {
     PUBLISH(m->activity, m->activity - 1);
 }
 
 static inline void guard_lock(unsigned *guard) {
-    if (LIKELY(gate_step_in(this_m()) == 0))
+    if (LIKELY(runtime_step_in(this_m()) == 0))
         POKE(*guard, GUARD_HELD);
     else
-        gate_lock(guard);
+        runtime_lock(guard);
 }
 
 static inline void guard_unlock(unsigned *guard) {
     M *m = this_m();
     PUBLISH(*guard, m->tag);
     if (m->woken.first)
-        gate_leave_waking(m);
+        runtime_leave_waking(m);
     else
-        gate_leave(m);
+        runtime_leave(m);
 }
 
 static inline G *sched_current(void) {

@@ -55,7 +55,7 @@ bool procs_take_idle(M *m) {
     if (!p)
         return false;
     live.idle_procs = p->next_idle;
-    gate_share();
+    runtime_share();
     POKE(live.active, live.active + 1);
     attach(p, m);
     monitor_wake();

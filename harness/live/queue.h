@@ -44,7 +44,7 @@ static inline void run_queue_lock(M *m, P *p) {
     if (LIKELY(!(ACQUIRE(m->mode) & MODE_SHARED)))
         POKE(p->guard, GUARD_HELD);
     else
-        gate_lock_shared(m, &p->guard);
+        runtime_lock_shared(m, &p->guard);
 }
 
 static inline void run_queue_unlock(const M *m, P *p) {

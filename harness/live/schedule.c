@@ -1,4 +1,5 @@
-// What an M does between goroutines: chores, looking for work, and sleeping when there is none.
+// What an M does between goroutines: housekeeping, looking for work, and sleeping when there is
+// none.
 //
 // A wake-up that is missed here costs a millisecond and no more: the monitor runs while any P does,
 // and starts an idle P for work that is waiting.
@@ -8,7 +9,7 @@ enum {
     CHORE_BUDGET = 61, // switches; a prime, so that it falls in step with no program's cycle
     NUDGE_COST = 16,   // of that budget, so that goroutines that seldom switch use it up too
     BATCH = 128,       // the most that is moved between queues at once
-    FRICTION_STOLEN = 100,
+    CONTENTION_STOLEN = 100,
 };
 constexpr int64_t SEARCH_TIME = 30 * MICROSECOND;
 constexpr int64_t SEARCH_PAUSE = 2 * MICROSECOND;
@@ -35,7 +36,7 @@ static void look_outside(M *m) {
 
 // Gives a turn to those that the run-next slot and the local queue would otherwise starve.
 // Preempted goroutines are in the global queue, and so come after those that time or I/O wakes.
-static void do_chores(M *m) {
+static void do_housekeeping(M *m) {
     P *p = m->p;
     bool nudged = PEEK(p->nudged);
     if (nudged) {
@@ -70,7 +71,7 @@ static bool steal(M *m, P *victim, bool stuck) {
     run_queue_unlock(m, victim);
     int count = taken.length;
     run_queue_append(m, &taken);
-    gate_add_friction(m, (int64_t)count * FRICTION_STOLEN);
+    runtime_add_contention(m, (int64_t)count * CONTENTION_STOLEN);
     return count > 0;
 }
 
@@ -170,7 +171,7 @@ static G *find_work(M *m) {
         retire(m);
         return nullptr;
     }
-    do_chores(m);
+    do_housekeeping(m);
     G *g = run_queue_pop(m);
     if (g)
         return g;

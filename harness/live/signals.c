@@ -8,25 +8,26 @@
 #include "live/live.h"
 #include "sanitizer/sanitizer.h"
 
-// A stray is stopped only in the program's own code, where it holds no lock of a library's. The
-// stubs through which libraries are called count as that, and the profiler passes them with a lock.
-static void stop_stray(const ucontext_t *context) {
+// A goroutine with no P is stopped only in the program's own code, where it holds no lock of a
+// library's. The stubs through which libraries are called count as that, and the profiler passes
+// them with a lock.
+static void stop_if_without_p(const ucontext_t *context) {
     M *m = this_m();
-    if (m == &stranger || PEEK(m->p) || INSIDE(m->activity) || thread_in_profiler() ||
+    if (m == &unknown_thread || PEEK(m->p) || INSIDE(m->activity) || thread_in_profiler() ||
         !symbols_in_program(SIGNAL_PC(context)))
         return;
-    gate_step_in(m);
+    runtime_step_in(m);
     POKE(m->stopped_at, context);
-    gate_regain(m);
+    runtime_regain(m);
     POKE(m->stopped_at, nullptr);
-    gate_leave(m);
+    runtime_leave(m);
 }
 
 static void on_runtime_signal(int, siginfo_t *info, void *context) {
     int before = errno;
     inspect_answer(context);
     if (info->si_code == SI_TIMER)
-        stop_stray(context);
+        stop_if_without_p(context);
     errno = before;
 }
 
@@ -83,7 +84,7 @@ void signals_handle(int number, void (*handler)(int, siginfo_t *, void *), int f
 }
 
 void signals_init(void) {
-    // A stopped stray must still answer, so this handler can interrupt itself.
+    // One that is stopped so must still answer, so this handler can interrupt itself.
     signals_handle(RUNTIME_SIGNAL, on_runtime_signal, SA_NODEFER);
     signals_handle(SIGQUIT, on_quit, 0);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};

@@ -109,7 +109,7 @@ static M *switch_to_scheduler(M *m, G *chosen) {
     race_switch(g->fiber);
 }
 
-// nullptr if there is none, or if the scheduler has chores to do first.
+// nullptr if there is none, or if the scheduler has housekeeping to do first.
 static inline G *take_next(M *m) {
     P *p = m->p;
     if (UNLIKELY(--p->budget <= 0 || PEEK(p->nudged) || PEEK(m->crowded)))
@@ -145,9 +145,9 @@ static void begin(void) {
         G *g = m->g;
         *m->errno_place = 0;
         float_environment_set(g->first_environment);
-        gate_leave(m);
+        runtime_leave(m);
         goroutine_run(g);
-        m = gate_enter();
+        m = runtime_enter();
         g->alive = false;
 
         G *next = take_next(m);
@@ -164,7 +164,7 @@ static void begin(void) {
 }
 
 void switch_for_ever(void) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     m->g->alive = false;
     switch_to_scheduler(m, nullptr);
     unreachable();
@@ -182,7 +182,7 @@ static void end_sleep(Alarm *alarm) {
 }
 
 void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     G *g = m->g;
     if (m->activity & PARKING)
         POKE(m->activity, m->activity - PARKING);
@@ -194,15 +194,15 @@ void sched_park(WaitReason reason, Waiter *waiters, int64_t deadline) {
         g->sleep.ring = end_sleep;
         sched_set_alarm(&g->sleep, deadline);
     }
-    gate_leave(run_others(m));
+    runtime_leave(run_others(m));
 }
 
 void sched_give_way(void) {
-    M *m = gate_enter();
+    M *m = runtime_enter();
     Queue self = {0};
     queue_push(&self, m->g);
     run_queue_append(m, &self);
-    gate_leave(run_others(m));
+    runtime_leave(run_others(m));
 }
 
 void switch_step_aside(M *m) {

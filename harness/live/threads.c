@@ -17,8 +17,8 @@ constexpr int SIGNAL_STACK = 128 << 10;
 constexpr int NO_TIMER = -1;
 
 // Its caches look full and its mode asks for attention, so a new thread soon gets an M of its own.
-M stranger = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
-[[gnu::used]] thread_local M *chanlab_this_m = &stranger;
+M unknown_thread = {.mode = MODE_ATTENTION, .blocks[0 ... SIZE_CLASSES - 1].count = INT32_MAX};
+[[gnu::used]] thread_local M *chanlab_this_m = &unknown_thread;
 thread_local int64_t bytes_until_sample, handlers_running;
 
 static pthread_key_t at_thread_exit;
@@ -165,7 +165,7 @@ static void *run_pinned(void *argument) {
     procs_await(m);
     g->on_cpu = true;
     errno = 0;
-    gate_leave(m);
+    runtime_leave(m);
     goroutine_run(g);
     return nullptr;
 }
@@ -192,12 +192,12 @@ static G *adopt_as(M *m, bool pinned) {
 M *thread_adopt(void) {
     int before = errno;
     sigset_t mask = block_signals();
-    if (this_m() != &stranger) { // a signal handler has just done this
+    if (this_m() != &unknown_thread) { // a signal handler has just done this
         pthread_sigmask(SIG_SETMASK, &mask, nullptr);
         return this_m();
     }
     live_lock();
-    live.strays++;
+    live.without_p++;
     live_unlock();
     M *m = must_make_m();
     m->mode = MODE_ATTENTION;
@@ -209,7 +209,7 @@ M *thread_adopt(void) {
 
 G *thread_adopt_goroutine(void) {
     M *m = this_m();
-    return (m == &stranger ? thread_adopt() : m)->g;
+    return (m == &unknown_thread ? thread_adopt() : m)->g;
 }
 
 // A thread is ending, and takes the goroutine that it was running with it.
@@ -225,13 +225,13 @@ static void leave(void *argument) {
     if (m->p)
         procs_hand_off(m);
     else
-        live.strays--;
+        live.without_p--;
     if (m->cpu_timer != NO_TIMER)
         syscall(SYS_timer_delete, m->cpu_timer);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr);
     if (g->owns_thread)
         detector_end_fiber(m->fiber);
-    chanlab_this_m = &stranger;
+    chanlab_this_m = &unknown_thread;
     drop_m(m);
     monitor_wake(); // the others may now be in a deadlock
     live_unlock();

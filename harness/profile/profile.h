@@ -1,6 +1,6 @@
 // Profiles, and what the files that take and write them offer each other.
 // docs/learners/profiling.md has the overview. No function here parks a goroutine, so all work when
-// the scheduler is wedged.
+// the scheduler is stuck.
 #pragma once
 
 #include <stdio.h>

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from chanlab.authoring.mutants import Mutant, mutants
 from chanlab.build.references import reference
 from chanlab.course.lab import Lab, Step
-from chanlab.course.schema import read_toml
+from chanlab.course.validation import read_toml
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import processes

@@ -6,8 +6,8 @@ import re
 from chanlab.course.course import Course
 from chanlab.course.lab import Lab
 from chanlab.learner import scaffold
-from chanlab.model.errors import ChanlabError
 from chanlab.system import packing
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import KIT
 
 TEMPLATES = KIT / "templates"

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from chanlab.authoring.verify import described
 from chanlab.course.lab import SKELETONS, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 type Findings = tuple[list[str], list[str]]  # faults, and cautions
 

@@ -19,8 +19,8 @@ import click
 from chanlab.build import live
 from chanlab.course.course import Course
 from chanlab.course.lab import Lab
-from chanlab.model.errors import ChanlabError
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 PROCS = (2, 1, 4, 3)
 HUNG = 120.0  # seconds; a demo takes about one

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from chanlab.build.references import Files, alternatives_of, apply_patch, patch_header, reference
 from chanlab.course.lab import PLAIN, SKELETONS, Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import VERDICTS, StepResult
 from chanlab.report import text
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 HINTS = 3
 MISTAKES = 3

@@ -9,7 +9,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from chanlab.build import confine, diagnostics, inputs, installation, ir, symbol_rules, toolchain
+from chanlab.build import (
+    confine,
+    diagnostics,
+    inputs,
+    ir,
+    symbol_rules,
+    toolchain,
+    toolchain_checksums,
+)
 from chanlab.build.inputs import Inputs
 from chanlab.build.sources import Sources
 from chanlab.build.toolchain import Sanitizer
@@ -139,7 +147,7 @@ def compile_file(
     read = inputs.from_depfile(depfile, [*start, str(file)], began)
     modules = tuple(ir.Module(path.read_text(errors="replace")) for path in into.glob("*.ll"))
     if done.returncode != 0:
-        installation.check_after_failure(read.read, done.stderr)
+        toolchain_checksums.check_after_failure(read.read, done.stderr)
         unit = Unit((), symbol_rules.NO_SYMBOLS, done.stderr, True, modules=modules, inputs=read)
         return replace(unit, is_older_c=not modules and is_older_c([*start, file], into, run))
     symbols = symbol_rules.parse_symbols(symbol_rules.list_symbols([product]))

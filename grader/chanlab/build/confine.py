@@ -11,8 +11,8 @@ from functools import cache as once
 from pathlib import Path
 
 from chanlab.build import toolchain
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache, processes, resources
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS
 
 SOURCE = HARNESS / "confine"

@@ -80,7 +80,7 @@ def _plain(message: str) -> str:
     message = re.sub(element, r"\1", message)
     message = re.sub(r" \(aka '[^']*'\)| \[-W[^\]]*\]$", "", message)
     channel = r"typeof ?\(typeof ?\(([^()]*)\) \*\(\*\)\(struct chanlab_chan \*\)\)"
-    message = re.sub(channel, r"chan(\1)", message).replace("'_Bool'", "'bool'")
+    message = re.sub(channel, r"chan(\1)", message).replace("C++ built-in", "built-in")
     if "chan(" in message:
         message = re.sub(r"^incompatible (function )?pointer types", "mismatched types:", message)
     return re.sub(r"; did you mean '(char|int|long|short|void|do|for|if|else)'\?", "", message)

@@ -10,8 +10,8 @@ from chanlab.build import compiler, inputs, toolchain
 from chanlab.build.inputs import Inputs
 from chanlab.build.toolchain import CHECKED_BUILDS, Sanitizer
 from chanlab.course.lab import SKELETONS, Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache, processes, resources
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import INCLUDE
 
 

@@ -11,8 +11,8 @@ from chanlab.build import toolchain
 from chanlab.build.compiler import OLDER_DIALECT, is_older_c
 from chanlab.build.toolchain import Sanitizer
 from chanlab.course.lab import Lab
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache, processes
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS, INCLUDE
 
 _LIVE = HARNESS / "live"

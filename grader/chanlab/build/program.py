@@ -14,9 +14,9 @@ from chanlab.build.solution import Solution, find
 from chanlab.build.sources import Sources
 from chanlab.build.toolchain import CHECKED_BUILDS, Sanitizer
 from chanlab.course.lab import Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Diagnostic
 from chanlab.system import cache, processes, resources
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import INCLUDE
 
 

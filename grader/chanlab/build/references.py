@@ -12,8 +12,8 @@ from pathlib import Path
 
 from chanlab.build import toolchain
 from chanlab.course.lab import Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 type Files = dict[str, bytes]
 

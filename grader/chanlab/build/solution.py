@@ -22,9 +22,9 @@ from chanlab.build.inputs import Inputs
 from chanlab.build.sources import Sources
 from chanlab.build.toolchain import Sanitizer
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Diagnostic, Place
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS, INCLUDE
 
 _ATTRIBUTE_NAMES = confine.SOURCE / "attribute_names.h"

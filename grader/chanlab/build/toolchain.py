@@ -11,8 +11,8 @@ from functools import cache as once
 from pathlib import Path
 from typing import Literal
 
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache, kit, processes, resources
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS, KIT
 
 _INSTALLER = KIT / "scripts" / "toolchain"

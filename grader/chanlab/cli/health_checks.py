@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from chanlab.build import confine, installation, toolchain
+from chanlab.build import confine, toolchain, toolchain_checksums
 from chanlab.build.compiler import Rejected
 from chanlab.build.toolchain import Sanitizer
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import count
 from chanlab.search import explore, runner, token_origins
 from chanlab.search.search import Budget
 from chanlab.system import cache, resources
+from chanlab.system.errors import ChanlabError
 
 _SAMPLE = """\
 #include <stdlib.h>
@@ -35,7 +35,7 @@ class Finding:
 
 def _compiler() -> str:
     toolchain.clang()  # This installs the toolchain if need be.
-    installation.check()
+    toolchain_checksums.check()
     version = toolchain.tool_output([toolchain.clang(), "-dumpversion"]).strip()
     for name in ("make", "ld", "nm"):
         toolchain.tool(name)

@@ -9,10 +9,10 @@ from types import FrameType
 import click
 
 from chanlab.build import toolchain
-from chanlab.model.errors import ChanlabError, Quit
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, harmless, short_paths
 from chanlab.system import exits, processes
+from chanlab.system.errors import ChanlabError, Quit
 
 # Each is the one command in the module of that name in chanlab.cli.commands.
 COMMANDS = """

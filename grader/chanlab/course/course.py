@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from chanlab.course.lab import Lab, Step
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import IS_CHECKOUT, KIT
 
 HANDOUT_RECORD = "labs/handout.json"

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from chanlab.course import schema
-from chanlab.course.schema import AMOUNT, TABLES, TEXT, TEXTS, Table
+from chanlab.course import validation
+from chanlab.course.validation import AMOUNT, TABLES, TEXT, TEXTS, Table
 from chanlab.model import dialects
 
 FORMAT = 1
@@ -128,9 +128,11 @@ class Lab:
 
     @cached_property
     def manifest(self) -> Table:
-        table = schema.read_toml(self.manifest_path)
-        schema.check_format(self.manifest_path, table, FORMAT)
-        schema.check(self.manifest_path, "the file", table, _LAB_KEYS, ("format", "title", "step"))
+        table = validation.read_toml(self.manifest_path)
+        validation.check_format(self.manifest_path, table, FORMAT)
+        validation.check(
+            self.manifest_path, "the file", table, _LAB_KEYS, ("format", "title", "step")
+        )
         return table
 
     @cached_property
@@ -138,19 +140,21 @@ class Lab:
         tables: dict[int, Table] = {}
         for table in self.manifest["step"]:
             following = max(tables, default=0) + 1
-            keys = _STEP_KEYS | {"number": schema.whole(following, 99)}
+            keys = _STEP_KEYS | {"number": validation.whole(following, 99)}
             required = ("title", "files", "points", "tests")
-            schema.check(self.manifest_path, f"step {following}", table, keys, required)
+            validation.check(self.manifest_path, f"step {following}", table, keys, required)
             tables[table.get("number", following)] = table
         return tables
 
     def _step(self, number: int, table: Table) -> Step:
         where = f"step {number}"
         for ban in table.get("forbid", []):
-            schema.check(self.manifest_path, f"a ban of {where}", ban, _BAN_KEYS, _BAN_KEYS)
+            validation.check(self.manifest_path, f"a ban of {where}", ban, _BAN_KEYS, _BAN_KEYS)
         tests = self._tests(where, table["tests"], hidden=False)
         if sum(test.weight for test in tests) == 0:
-            raise schema.fault(self.manifest_path, f"{where} needs a test with a weight above 0")
+            raise validation.fault(
+                self.manifest_path, f"{where} needs a test with a weight above 0"
+            )
         if (self.solutions / "hidden").is_dir():
             tests += self._tests(where, table.get("hidden", {}), hidden=True)
         return Step(
@@ -173,7 +177,7 @@ class Lab:
             sources = [path for path, names in self._test_files.items() if name in names]
             if len(sources) != 1:
                 problem = f"{where} lists `{name}`, but {len(sources)} files define it"
-                raise schema.fault(self.manifest_path, problem)
+                raise validation.fault(self.manifest_path, problem)
             tests.append(Test(name, weight, hidden, sources[0]))
         return tuple(tests)
 
@@ -182,13 +186,13 @@ def _is_c_file(value: Any) -> bool:
     return isinstance(value, str) and re.fullmatch(r"[\w-]+\.c", value) is not None
 
 
-_C_FILES = ("a list of names of .c files in the lab's folder", schema.list_of(_is_c_file))
-_WEIGHTS = ("a table of test names and weights", schema.table_of(schema.is_amount))
+_C_FILES = ("a list of names of .c files in the lab's folder", validation.list_of(_is_c_file))
+_WEIGHTS = ("a table of test names and weights", validation.table_of(validation.is_amount))
 
 _LAB_KEYS = {
-    "format": schema.exactly(FORMAT),
+    "format": validation.exactly(FORMAT),
     "title": TEXT,
-    "std": schema.one_of(dialects.NAMES),
+    "std": validation.one_of(dialects.NAMES),
     "needs": TEXTS,
     "provided": _C_FILES,
     "demo": _C_FILES,
@@ -201,7 +205,7 @@ _STEP_KEYS = {
     "points": AMOUNT,
     "minutes": AMOUNT,
     "hints": TEXTS,
-    "verdict_hints": ("a table of verdicts and strings", schema.table_of(schema.is_text)),
+    "verdict_hints": ("a table of verdicts and strings", validation.table_of(validation.is_text)),
     "forbid": TABLES,
     "tests": _WEIGHTS,
     "hidden": _WEIGHTS,

@@ -9,10 +9,10 @@ from chanlab.course.course import Course
 from chanlab.course.lab import PLAIN, SKELETONS, Step
 from chanlab.learner import guidance
 from chanlab.learner.progress import Progress
-from chanlab.model.errors import ChanlabError
 from chanlab.report import advice, text
 from chanlab.report.text import Line
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 _DIFF_ROLES: dict[str, text.Role] = {"+": "good", "-": "problem", "@": "quiet"}
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 from chanlab.course.course import Course
 from chanlab.course.lab import Step
 from chanlab.model.codes import Kind
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult
 from chanlab.report import advice
 from chanlab.system import cache, files
+from chanlab.system.errors import ChanlabError
 
 FORMAT = 1
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from chanlab.build import toolchain
 from chanlab.course.course import Course
 from chanlab.course.lab import SKELETONS
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache, files
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import KIT, PACKAGE
 
 EDITOR_FLAGS = "compile_flags.txt"

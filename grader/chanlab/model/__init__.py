@@ -1,1 +1,1 @@
-"""The types that every other package shares: results, verdicts and errors."""
+"""The types that every other package shares: results, verdicts and failure codes."""

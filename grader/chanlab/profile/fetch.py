@@ -8,9 +8,9 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-from chanlab.model.errors import ChanlabError
 from chanlab.profile.read import LARGEST
 from chanlab.report.text import clip, count, harmless
+from chanlab.system.errors import ChanlabError
 
 _DEFAULT_SECONDS = 30  # of a CPU profile, here and in Go
 _PATIENCE = 60  # seconds, on top of those that the profile takes

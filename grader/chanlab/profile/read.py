@@ -9,9 +9,9 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from chanlab.model.errors import ChanlabError
 from chanlab.profile.schema import ProfileMessage
 from chanlab.report.text import harmless
+from chanlab.system.errors import ChanlabError
 
 LARGEST = 256 << 20  # bytes, packed or not
 

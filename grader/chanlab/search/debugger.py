@@ -4,12 +4,12 @@ import shutil
 import signal
 import subprocess
 
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import TestResult
 from chanlab.search import runner
 from chanlab.search.search import Subject
 from chanlab.search.tokens import Token
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS
 
 

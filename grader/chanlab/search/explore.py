@@ -9,11 +9,11 @@ from pathlib import Path
 from chanlab.build import toolchain
 from chanlab.build.program import Rejected, build_files
 from chanlab.model import dialects
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import TestResult
 from chanlab.search import token_origins, tokens
 from chanlab.search.search import Budget, Subject, search
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 SCHEDULES = 20_000
 STRATEGIES = ("walk", "pct", "pos", "sites")

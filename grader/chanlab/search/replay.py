@@ -6,11 +6,11 @@ from pathlib import Path
 
 from chanlab.build.program import Rejected, read_solution, step_fingerprint
 from chanlab.course.course import Course, select
-from chanlab.model.errors import ChanlabError
 from chanlab.search import step_grader, token_origins
 from chanlab.search.explore import Recipe, main_subject
 from chanlab.search.search import Subject
 from chanlab.search.tokens import Token
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import KIT
 
 # A program to build, and a second fingerprint by which a token may know it.

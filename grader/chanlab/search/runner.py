@@ -12,7 +12,6 @@ from chanlab.build import confine, toolchain
 from chanlab.build.program import Program
 from chanlab.build.toolchain import Sanitizer
 from chanlab.model.codes import Code, EventKind, MentionCode, ObjectKind, State
-from chanlab.model.errors import ChanlabError, Quit
 from chanlab.model.result import (
     Event,
     Failure,
@@ -26,6 +25,7 @@ from chanlab.model.result import (
     TestResult,
 )
 from chanlab.system import processes, resources
+from chanlab.system.errors import ChanlabError, Quit
 
 _ADDR_NO_RANDOMIZE = 0x0040000
 _QUERY_PERSONALITY = 0xFFFFFFFF

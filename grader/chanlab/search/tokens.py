@@ -12,7 +12,7 @@ import binascii
 from dataclasses import dataclass
 
 from chanlab.build.toolchain import CHECKED_BUILDS, Sanitizer
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 FORMAT = 1
 MAIN = "main"

@@ -1,1 +1,1 @@
-"""The operating system: files, the cache, processes, and where the kit is installed."""
+"""The operating system: files, the cache, processes, errors, and where the kit is installed."""

@@ -16,8 +16,8 @@ from typing import Any
 
 import platformdirs
 
-from chanlab.model.errors import ChanlabError
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 _FOLDER, _VALUE = ".built", ".value"
 _CHECKSUM = ".checksum"

@@ -13,7 +13,7 @@ lazy import tempfile
 lazy import threading
 lazy import traceback
 
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 lazy from chanlab.system import processes
 
 NO_VERDICT = 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 STAGING = "." + "[0-9a-f]" * 16 + ".tmp"  # a pattern for what a kill leaves of write_whole
 

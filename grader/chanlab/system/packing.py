@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 def _mode(content: bytes) -> int:

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
-from chanlab.model.errors import Quit
 from chanlab.system import resources
+from chanlab.system.errors import Quit
 
 PROCESSORS = len(os.sched_getaffinity(0))
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 _UNLIMITED = 1 << 62
 _FEWEST_OPEN_FILES = 64

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 from chanlab.classroom.assign.lateness import LatePolicy
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.assign.visibility import RULES, Visibility
-from chanlab.course import schema
+from chanlab.course import validation
 from chanlab.course.course import Course, select
 from chanlab.course.lab import Lab, Step
-from chanlab.course.schema import Kind, Table
-from chanlab.model.errors import ChanlabError
+from chanlab.course.validation import Kind, Table
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import KIT
 
 FORMAT = 1
@@ -79,12 +79,14 @@ def chosen(file: Path | None, targets: Sequence[str], verb: str) -> Assignment:
 
 
 def load(path: Path) -> Assignment:
-    table = schema.read_toml(path)
-    schema.check_format(path, table, FORMAT)
+    table = validation.read_toml(path)
+    validation.check_format(path, table, FORMAT)
     for name, inner in table.items():
-        for key in sorted(inner.keys() & _KEYS.keys()) if schema.is_table(inner) else ():
-            raise schema.fault(path, f"`{key}` is under [{name}]: move it above the first [table]")
-    schema.check(path, "the file", table, _KEYS, required=("title", "steps"))
+        for key in sorted(inner.keys() & _KEYS.keys()) if validation.is_table(inner) else ():
+            raise validation.fault(
+                path, f"`{key}` is under [{name}]: move it above the first [table]"
+            )
+    validation.check(path, "the file", table, _KEYS, required=("title", "steps"))
     return Assignment(
         title=" ".join(table["title"].split()),
         steps=tuple(_as_set(path, table, step) for step in _priced_steps(path, table)),
@@ -98,12 +100,12 @@ def load(path: Path) -> Assignment:
 
 
 def _rubric(path: Path, items: Table) -> dict[str, float]:
-    schema.check(path, "[rubric]", items, dict.fromkeys(items, _POINTS))
+    validation.check(path, "[rubric]", items, dict.fromkeys(items, _POINTS))
     taken = {"", *MARKS_COLUMNS}
     for item in items:
         if (key := folded(item.replace("_", " "))) in taken:
             problem = "is the name of another column in the file of marks. Choose another"
-            raise schema.fault(path, f"in [rubric], `{item}` {problem}")
+            raise validation.fault(path, f"in [rubric], `{item}` {problem}")
         taken.add(key)
     return items
 
@@ -113,7 +115,7 @@ def _slip_record(path: Path, late: Table) -> Path | None:
     home = path.resolve().parent
     if "slip_days" not in late:
         for key in sorted(late.keys() & {"max_slip_days", "slip_record"}):
-            raise schema.fault(path, f"in [late], `{key}` needs `slip_days`, the term's number")
+            raise validation.fault(path, f"in [late], `{key}` needs `slip_days`, the term's number")
         return None
     if "slip_record" in late:
         return home / str(late["slip_record"])
@@ -127,7 +129,7 @@ def _labs(path: Path, folders: Sequence[str]) -> list[Lab]:
     named = [Course((home / name.replace("\\", "/")).resolve()) for name in folders]
     for name, course in zip(folders, named, strict=True):
         if not course.labs:
-            raise schema.fault(
+            raise validation.fault(
                 path,
                 f"in `courses`, `{name}` has no labs/NAME/lab.toml. Name the folder that holds "
                 "labs/ and solutions/, relative to this file",
@@ -135,7 +137,7 @@ def _labs(path: Path, folders: Sequence[str]) -> list[Lab]:
     labs: dict[str, Lab] = {}
     for course in (*named, Course.around_or_shipped(home), Course(KIT)):
         if course.is_handout:
-            raise schema.fault(
+            raise validation.fault(
                 path,
                 f"{course.root} is a handout, so its labs have no hidden tests. Keep this file "
                 "outside it, and use the chanlab that wrote it",
@@ -152,11 +154,11 @@ def _priced_steps(path: Path, table: Table) -> list[Step]:
         try:
             return select(labs, targets)
         except ChanlabError as error:
-            raise schema.fault(path, f"in {where}: {error}") from error
+            raise validation.fault(path, f"in {where}: {error}") from error
 
     steps = sorted(named("`steps`", table["steps"]), key=lambda step: (step.lab.name, step.number))
     prices = table.get("points", {})
-    schema.check(path, "[points]", prices, dict.fromkeys(prices, _POINTS))
+    validation.check(path, "[points]", prices, dict.fromkeys(prices, _POINTS))
     points: dict[Step, float] = {}
     for target, amount in prices.items():
         step, *others = named("[points]", [target])
@@ -169,7 +171,7 @@ def _priced_steps(path: Path, table: Table) -> list[Step]:
         else:
             points[step] = amount
             continue
-        raise schema.fault(path, f"in [points], `{target}` {problem}")
+        raise validation.fault(path, f"in [points], `{target}` {problem}")
     return [replace(step, points=points.get(step, step.points)) for step in steps]
 
 
@@ -179,7 +181,7 @@ def _as_set(path: Path, table: Table, step: Step) -> Step:
     if not table.get("hidden_tests", True):
         return replace(step, tests=tuple(test for test in step.tests if not test.hidden))
     if step.lab.step_table(step).get("hidden") and not any(test.hidden for test in step.tests):
-        raise schema.fault(
+        raise validation.fault(
             path,
             f"the hidden tests of {step.id} are not in {step.lab.solutions / 'hidden'}. "
             "Put them back, or set `hidden_tests = false`",
@@ -204,7 +206,7 @@ def _zone(path: Path, table: Table, key: str = "due") -> tzinfo:
         return ZoneInfo(name or "")
     except (LookupError, ValueError, OSError) as error:
         problem = f"no `time_zone` is called `{name}`" if name else f"`{key}` needs a `time_zone`"
-        raise schema.fault(path, f"{problem}. It must be {_KEYS['time_zone'][0]}") from error
+        raise validation.fault(path, f"{problem}. It must be {_KEYS['time_zone'][0]}") from error
 
 
 def _moment(value: date, zone: tzinfo, usual: time) -> datetime:
@@ -214,11 +216,11 @@ def _moment(value: date, zone: tzinfo, usual: time) -> datetime:
 
 def _late_policy(path: Path, table: Table) -> LatePolicy:
     late, extensions = table.get("late", {}), table.get("extensions", {})
-    schema.check(path, "[late]", late, _LATE_KEYS)
-    schema.check(path, "[extensions]", extensions, dict.fromkeys(extensions, _EXTENSION))
+    validation.check(path, "[late]", late, _LATE_KEYS)
+    validation.check(path, "[extensions]", extensions, dict.fromkeys(extensions, _EXTENSION))
     if "due" not in table:
         if late or extensions:
-            raise schema.fault(path, f"[late] and [extensions] need `due`: {_KEYS['due'][0]}")
+            raise validation.fault(path, f"[late] and [extensions] need `due`: {_KEYS['due'][0]}")
         return LatePolicy()
     zone = _zone(path, table)
     due = _moment(table["due"], zone, time(23, 59))
@@ -234,42 +236,45 @@ def _is_date(value: Any) -> bool:
     return isinstance(value, date) and 1970 < value.year < 9000
 
 
-_DAYS = schema.whole(0, 366)
-_POINTS: Kind = ("a number of points, such as 10 or 7.5, without quotes", schema.is_amount)
+_DAYS = validation.whole(0, 366)
+_POINTS: Kind = ("a number of points, such as 10 or 7.5, without quotes", validation.is_amount)
 _PERCENT: Kind = (
     "a percentage from 1 to 100, such as 10 for a tenth, without quotes",
-    lambda value: schema.is_amount(value) and (value == 0 or 1 <= value <= 100),
+    lambda value: validation.is_amount(value) and (value == 0 or 1 <= value <= 100),
 )
 _EXTENSION: Kind = (
     'whole days or a date, with the name in quotes: "ada@example.edu" = 2, or = 2027-03-08',
     lambda value: _is_date(value) or _DAYS[1](value),
 )
 _KEYS: dict[str, Kind] = {
-    "format": schema.exactly(FORMAT),
-    "title": ("words in quotes", lambda value: schema.is_text(value) and bool(value.strip())),
-    "steps": ('a list such as ["races", "pubsub/3"]', schema.list_of(schema.is_text)),
-    "courses": ('a list of folders, such as ["my-labs"]', schema.list_of(schema.is_text)),
-    "hidden_tests": schema.SWITCH,
+    "format": validation.exactly(FORMAT),
+    "title": ("words in quotes", lambda value: validation.is_text(value) and bool(value.strip())),
+    "steps": ('a list such as ["races", "pubsub/3"]', validation.list_of(validation.is_text)),
+    "courses": ('a list of folders, such as ["my-labs"]', validation.list_of(validation.is_text)),
+    "hidden_tests": validation.SWITCH,
     "show_hidden": (
         '"after_due", "always" or "never", or a date such as 2027-03-12, without quotes',
         lambda value: value in RULES or _is_date(value),
     ),
-    "explain_hidden": schema.SWITCH,
-    "hints": schema.SWITCH,
-    "seed": schema.whole(0, 2**32 - 1),
+    "explain_hidden": validation.SWITCH,
+    "hints": validation.SWITCH,
+    "seed": validation.whole(0, 2**32 - 1),
     "due": ("a date such as 2027-03-05 or 2027-03-05 17:00, without quotes", _is_date),
-    "time_zone": ('a name such as "Europe/Berlin", "America/New_York" or "UTC"', schema.is_text),
-    "points": ('a table, [points], of lines such as "pubsub/3" = 20', schema.is_table),
-    "rubric": ('a table, [rubric], of lines such as "Style" = 5', schema.is_table),
-    "late": ("a table, [late]", schema.is_table),
-    "extensions": ("a table, [extensions]", schema.is_table),
+    "time_zone": (
+        'a name such as "Europe/Berlin", "America/New_York" or "UTC"',
+        validation.is_text,
+    ),
+    "points": ('a table, [points], of lines such as "pubsub/3" = 20', validation.is_table),
+    "rubric": ('a table, [rubric], of lines such as "Style" = 5', validation.is_table),
+    "late": ("a table, [late]", validation.is_table),
+    "extensions": ("a table, [extensions]", validation.is_table),
 }
 _LATE_KEYS: dict[str, Kind] = {
     "percent_per_day": _PERCENT,
-    "grace_minutes": schema.whole(0, 7 * 24 * 60),
+    "grace_minutes": validation.whole(0, 7 * 24 * 60),
     "max_percent": _PERCENT,
     "max_days": _DAYS,
     "slip_days": _DAYS,
     "max_slip_days": _DAYS,
-    "slip_record": ('a file, such as "slip-days.json"', schema.is_text),
+    "slip_record": ('a file, such as "slip-days.json"', validation.is_text),
 }

@@ -15,9 +15,9 @@ from chanlab.classroom.assign import handout_pages, submit
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.course.course import HANDOUT_RECORD
 from chanlab.course.lab import SKELETONS, Lab, Step
-from chanlab.course.schema import Table
+from chanlab.course.validation import Table
 from chanlab.learner import scaffold
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import KIT
 
 _MAKEFILE = """\

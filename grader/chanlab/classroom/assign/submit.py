@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.course.course import HANDOUT_RECORD, Course
 from chanlab.course.lab import SKELETONS, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 ARCHIVE = "submission.zip"
 

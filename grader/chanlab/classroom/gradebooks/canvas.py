@@ -18,8 +18,8 @@ from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.sheets import Row, Sheet
 from chanlab.classroom.intake.students import Listing
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 _IDENTITY = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _TITLE = re.compile(r"(.*)\s\((\d+)\)", re.S)

@@ -14,8 +14,8 @@ from chanlab.classroom.gradebooks.slip_days import Balance, Ledger
 from chanlab.classroom.intake import students, times
 from chanlab.classroom.intake.students import Student
 from chanlab.classroom.intake.times import Stamp
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import count, listed
+from chanlab.system.errors import ChanlabError
 
 _ON_TIME = "on time"
 _CURE = f"In the file of --marks, set `submitted` to the time, or to `{_ON_TIME}`."

@@ -11,8 +11,8 @@ from chanlab.classroom.gradebooks.slip_days import Ledger
 from chanlab.classroom.intake import groups, hand_marks, roster, students, submission
 from chanlab.classroom.intake.hand_marks import Decision
 from chanlab.classroom.intake.students import Student
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 type Imports = dict[str, canvas.Gradebook | moodle.Worksheet]
 
@@ -55,12 +55,12 @@ def enrol(
     has_marks = lists.marks and lists.marks.exists()
     decisions = hand_marks.read(lists.marks, assignment) if lists.marks and has_marks else []
     claimed = [(one, _take(one, everybody)) for one in decisions if one.submission]
-    strays = [one for one in everybody if one.stray]
-    everybody[:] = [one for one in everybody if not one.stray]
+    loose_files = [one for one in everybody if one.loose_file]
+    everybody[:] = [one for one in everybody if not one.loose_file]
     imports, of_groups = _join_lists(assignment, everybody, lists, remarks)
     for decision, taken in claimed:
         _give(decision, taken, everybody)
-    remarks += students.adopt(everybody, strays)
+    remarks += students.adopt(everybody, loose_files)
     groups.form(everybody, of_groups)
     _suspect_groups(everybody, lists)
     remarks += students.settle(everybody)
@@ -111,14 +111,14 @@ def _join_lists(
         rows = roster.read(lists.roster, wants_times=assignment.due is not None)
         remarks += students.join(everybody, rows, "", "the roster")
     if lists.canvas or lists.moodle or lists.roster:
-        students.refuse_strangers(everybody, members)
+        students.refuse_unmatched(everybody, members)
     students.join(everybody, members, "", "the groups")
     return imports, of_groups
 
 
 def _take(decision: Decision, everybody: list[Student]) -> Student:
     """Removes the submission that the instructor says is somebody's."""
-    loose = {one.stray or one.label: one for one in everybody if not one.ids}
+    loose = {one.loose_file or one.label: one for one in everybody if not one.ids}
     name = decision.submission.strip("/")
     taken = loose.get(name) or loose.get(name.partition(".")[0]) or loose.get(Path(name).stem)
     if not taken:

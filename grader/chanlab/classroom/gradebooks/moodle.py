@@ -22,9 +22,9 @@ from chanlab.classroom.intake import sheets, times
 from chanlab.classroom.intake.sheets import Row, Sheet
 from chanlab.classroom.intake.students import Listing, Student, letters
 from chanlab.classroom.intake.times import Stamp
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 _NEEDS = "Moodle's grading worksheet, whose rows begin like `Participant 123`"

@@ -17,9 +17,9 @@ from chanlab.classroom.grading import feedback
 from chanlab.classroom.grading.marks import Marks, StepMarks, number
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.students import Student
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import harmless, listed
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 NAME = "record.json"
 
@@ -89,28 +89,28 @@ _NEW = "They were not in the last run."
 _GONE = "They are in neither the submissions nor a list now."
 
 
-def _step_facts(step: StepMarks, marks: Marks, exam: str) -> Row:
+def _step_facts(step: StepMarks, marks: Marks, spec: str) -> Row:
     solution = marks.found.solution(step.step)
     return {
         "score": number(step.score),
         "points": number(step.step.points),
         "files": cache.digest(solution.values()) if solution else "",
-        "exam": exam,
+        "spec": spec,
         "failed": sorted(test.name for test in step.tests if not test.passed),
         "waived": sorted(step.waived),
         "error": bool(step.error),
     }
 
 
-def row(grade: Grade, marks: Marks, penalty: Penalty, exams: Mapping[str, str]) -> Row:
-    """`exams` has a digest of each step's tests and seed."""
+def row(grade: Grade, marks: Marks, penalty: Penalty, specs: Mapping[str, str]) -> Row:
+    """`specs` has a digest of each step's tests and seed."""
     return stored.person(grade.student) | {
         "score": number(grade.score),
         "status": grade.status,
         "late": "" if penalty.doubt else number(penalty.percent),
         "late_why": penalty.doubt or penalty.why,
         "by_hand": list(map(feedback.hand_line, marks.by_hand)),
-        "steps": {one.step.id: _step_facts(one, marks, exams[one.step.id]) for one in marks.steps},
+        "steps": {one.step.id: _step_facts(one, marks, specs[one.step.id]) for one in marks.steps},
     }
 
 
@@ -119,7 +119,7 @@ def _step_causes(old: Row, new: Row) -> Iterator[str]:
     differing = {key for key in old if old[key] != new[key]}
     causes = {
         "files": "another file was graded",
-        "exam": "its tests or the seed changed",
+        "spec": "its tests or the seed changed",
         "points": f"it is now worth {new['points']}",
         "waived": f"waived: {listed(new['waived']) or 'nothing now'}",
         "error": "the grader failed on it" if new["error"] else "the grader had failed on it",

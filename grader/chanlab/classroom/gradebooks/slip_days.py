@@ -14,9 +14,9 @@ from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.lateness import Penalty
 from chanlab.classroom.gradebooks import stored
 from chanlab.classroom.intake.students import Student
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed, short_paths
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,15 @@ class Ledger:
         spent, doubts = dict.fromkeys(everybody, 0), {}
         for title, entry in self._earlier.items():
             theirs, left_over = stored.matched(entry["students"], everybody)
-            strangers = [row["label"] for row in left_over if row["days"] != 0]
+            unmatched = [row["label"] for row in left_over if row["days"] != 0]
             for one in everybody:
                 if one in theirs and theirs[one]["days"] is None:
                     doubts[one] = f"Their lateness in {title} is not settled. Settle that first."
                 elif one in theirs:
                     spent[one] += theirs[one]["days"]
-                elif strangers:
+                elif unmatched:
                     doubts[one] = (
-                        f"They are not found in {title}, where {listed(strangers)} used slip days "
+                        f"They are not found in {title}, where {listed(unmatched)} used slip days "
                         "and may be the same person. Grade both with a list that has them."
                     )
         left = {one: max(0, (self._assignment.late.slip_days or 0) - spent[one]) for one in spent}

@@ -10,8 +10,8 @@ from typing import Any
 
 from chanlab.classroom.intake import students
 from chanlab.classroom.intake.students import Listing, Student
-from chanlab.course import schema
-from chanlab.model.errors import ChanlabError
+from chanlab.course import validation
+from chanlab.system.errors import ChanlabError
 
 FORMAT = 1
 
@@ -27,7 +27,7 @@ def load(path: Path, *keys: str) -> dict[str, Any]:
         content = dict(json.loads(path.read_bytes()))
     except ValueError, TypeError:
         content = {}
-    schema.check_format(path, content, FORMAT)
+    validation.check_format(path, content, FORMAT)
     if not content.keys() >= {"format", *keys}:
         raise ChanlabError(f"{path} is damaged, or is not chanlab's. Put back a good copy.")
     return content

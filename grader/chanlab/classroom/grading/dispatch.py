@@ -13,7 +13,7 @@ from chanlab.classroom.grading.outputs import Outputs
 from chanlab.classroom.grading.workers import Workers
 from chanlab.classroom.intake.submission import Found
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 _AHEAD = 3  # jobs sent, for each that can run
 _BEHIND = 32  # submissions that may wait for a slow one, for each job that can run

@@ -11,12 +11,12 @@ from chanlab.course.course import Course
 from chanlab.course.lab import Step
 from chanlab.model import dialects
 from chanlab.model.codes import Kind
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Failure, TestResult
 from chanlab.report import advice, failure, picture, redaction
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import cache, files
+from chanlab.system.errors import ChanlabError
 from chanlab.system.kit import HARNESS
 
 _EVENTS = 300  # of a failure, that feedback tells; replaying its token tells them all

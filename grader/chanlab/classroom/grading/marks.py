@@ -10,9 +10,9 @@ from chanlab.classroom.grading import jobs
 from chanlab.classroom.grading.outcome import Outcome, TestOutcome
 from chanlab.classroom.intake.submission import Found, Status
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult, TestResult
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ is added needs a default, and any other change needs a new FORMAT and a way to r
 import json
 from dataclasses import asdict, dataclass, fields
 
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import VERDICTS, Verdict
+from chanlab.system.errors import ChanlabError
 
 FORMAT = 1
 

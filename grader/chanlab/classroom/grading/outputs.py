@@ -9,9 +9,9 @@ from pathlib import Path
 
 from chanlab.classroom.grading import outcome
 from chanlab.classroom.grading.outcome import Outcome
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
 from chanlab.system import cache, files
+from chanlab.system.errors import ChanlabError
 
 
 class Outputs:

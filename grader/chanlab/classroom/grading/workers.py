@@ -14,8 +14,8 @@ from chanlab.build import confine, toolchain
 from chanlab.build.toolchain import Identity
 from chanlab.classroom.grading import jobs, outcome
 from chanlab.classroom.grading.jobs import Job
-from chanlab.model.errors import ChanlabError
 from chanlab.system import exits, processes
+from chanlab.system.errors import ChanlabError
 
 _busy = threading.Lock()
 

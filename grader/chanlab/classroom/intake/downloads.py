@@ -14,7 +14,7 @@ from chanlab.classroom.intake import archives
 from chanlab.classroom.intake.archives import Entry
 from chanlab.classroom.intake.students import Source, Student
 from chanlab.classroom.intake.submission import goes_by, wanted
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(_(?P<file>.*))?", re.S)
 _CANVAS = re.compile(
@@ -51,8 +51,8 @@ def _grouped(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 
 def _in_zip(archive: zipfile.ZipFile, assignment: Assignment) -> list[_Item]:
     entries = list(archives.in_zip(archive))
-    if stray := next((entry for entry in entries if entry.parts[:1] == ("..",)), None):
-        raise ChanlabError(f"{archive.filename} was refused: {stray.path} {stray.fault}.")
+    if loose := next((entry for entry in entries if entry.parts[:1] == ("..",)), None):
+        raise ChanlabError(f"{archive.filename} was refused: {loose.path} {loose.fault}.")
     groups = _grouped(entries)
     if len(groups) == 1 and not _MOODLE.fullmatch(min(groups)):  # the class's folder, zipped
         inner = _grouped(replace(entry, parts=entry.parts[1:]) for entry in entries)
@@ -133,7 +133,7 @@ def _students(path: Path, items: list[_Item], assignment: Assignment) -> list[St
             "holds a folder or an archive for each student."
         )
     students: dict[object, Student] = {}
-    strays = []
+    loose_files = []
     is_canvas = _could_be_canvas(items)
     for item in items:
         if owner := _owner(item, is_canvas, assignment):
@@ -142,13 +142,13 @@ def _students(path: Path, items: list[_Item], assignment: Assignment) -> list[St
             student.sent.append(partial(_renamed, item.source, file))
         else:
             source = partial(_renamed, item.source, item.name)
-            strays.append(Student(Path(item.name).stem, sent=[source], stray=item.name))
+            loose_files.append(Student(Path(item.name).stem, sent=[source], loose_file=item.name))
     if not students:
         raise ChanlabError(
             f"{path} holds no submissions. It needs a folder or an archive for each student, or "
             "the files of a Canvas or Moodle download."
         )
-    return [*students.values(), *strays]
+    return [*students.values(), *loose_files]
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.intake.students import Student, letters, under
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 
 def is_named_for(label: str, group: str) -> bool:

@@ -18,8 +18,8 @@ from chanlab.classroom.intake.submission import Choice
 from chanlab.classroom.intake.times import Stamp
 from chanlab.course.course import select
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 EVERYONE = "everyone"
 

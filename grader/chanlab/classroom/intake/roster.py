@@ -6,7 +6,7 @@ from pathlib import Path
 from chanlab.classroom.intake import sheets, times
 from chanlab.classroom.intake.sheets import Row, Sheet
 from chanlab.classroom.intake.students import Listing, letters
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 _ALIASES = (
     *("student", "login", "username", "user", "netid", "sis login id", "login id"),

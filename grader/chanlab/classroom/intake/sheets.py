@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chanlab.classroom.assign.names import folded
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 @dataclass(frozen=True)

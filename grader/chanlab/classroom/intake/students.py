@@ -10,8 +10,8 @@ from chanlab.classroom.assign.names import folded
 from chanlab.classroom.intake.archives import Entry
 from chanlab.classroom.intake.submission import Choice
 from chanlab.classroom.intake.times import Stamp
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import harmless, listed
+from chanlab.system.errors import ChanlabError
 
 type Source = Callable[[], Iterable[Entry]]
 
@@ -33,7 +33,7 @@ class Student:
     doubt: str = ""  # why they may have submitted, though nothing has their name
     sent_as: str = ""  # the label, before it was changed to differ from another's
     folder: str = ""  # for feedback
-    stray: str = ""  # the loose file that this is made of, if it may be no student's at all
+    loose_file: str = ""  # the loose file that this is made of, if it may be no student's at all
 
     @property
     def goes_by(self) -> list[str]:
@@ -131,7 +131,7 @@ def join(students: list[Student], rows: Sequence[Listing], platform: str, source
     _refuse_repeats(rows)
     found = pairs(students, rows, platform)
     paired = set(found.values())
-    strangers = [one.label for one in students if one.sent and one not in paired]
+    unmatched = [one.label for one in students if one.sent and one not in paired]
     for at, row in enumerate(rows):
         if at not in found:
             found[at] = Student(row.name if platform and row.name else (*row.aliases, row.name)[0])
@@ -144,15 +144,15 @@ def join(students: list[Student], rows: Sequence[Listing], platform: str, source
         student.group = row.group or student.group
         if platform:
             student.ids[platform] = row.id
-    if not strangers:
+    if not unmatched:
         return []
     return [
-        f"No single row of {source} fits the submission of {listed(strangers, 'or', most=20)}. "
+        f"No single row of {source} fits the submission of {listed(unmatched, 'or', most=20)}. "
         "Say whose it is in the `submission` column of --marks."
     ]
 
 
-def refuse_strangers(students: Sequence[Student], rows: Sequence[Listing]) -> None:
+def refuse_unmatched(students: Sequence[Student], rows: Sequence[Listing]) -> None:
     """For a list that may only add to what is known of those who are already in the class."""
     _refuse_repeats(rows)
     found = pairs(students, rows, "")
@@ -201,16 +201,16 @@ def not_found(name: str, students: Sequence[Student]) -> str:
     return f"no student is called `{name}`. {cure}"
 
 
-def adopt(students: Sequence[Student], strays: Sequence[Student]) -> list[str]:
+def adopt(students: Sequence[Student], loose_files: Sequence[Student]) -> list[str]:
     """A loose file such as ada.pdf is from Ada, if a list has her and she sent nothing else.
     Returns remarks."""
     rows = [Listing("", one.name or one.label, (one.label, *one.aliases)) for one in students]
     adopted = set()
-    for at, stray in pairs(strays, rows, "").items():
+    for at, loose in pairs(loose_files, rows, "").items():
         if not students[at].sent:
-            students[at].sent = stray.sent
-            adopted.add(stray)
-    left = [one.stray for one in strays if one not in adopted]
+            students[at].sent = loose.sent
+            adopted.add(loose)
+    left = [one.loose_file for one in loose_files if one not in adopted]
     return [f"Left out, as neither a folder nor an archive: {listed(left)}."] if left else []
 
 

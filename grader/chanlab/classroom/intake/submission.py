@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from chanlab.classroom.assign.assignment import Assignment
-from chanlab.classroom.intake import archives, unused
+from chanlab.classroom.intake import archives, unused_files
 from chanlab.classroom.intake.archives import Entry, Refused
-from chanlab.classroom.intake.unused import LARGEST_FILE, Spare
-from chanlab.classroom.intake.unused import skeleton as skeleton
+from chanlab.classroom.intake.unused_files import LARGEST_FILE, Spare
+from chanlab.classroom.intake.unused_files import skeleton as skeleton
 from chanlab.course.lab import Lab, Step
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import listed
+from chanlab.system.errors import ChanlabError
 
 _NAMED = 20  # files, in one note
 
@@ -139,7 +139,7 @@ def _choose(entries: list[Entry], assignment: Assignment, choices: Sequence[Choi
             elif candidates:
                 (files[lab.name, name],) = candidates
 
-    spares = unused.spares(entries, assignment.labs, texts)
+    spares = unused_files.spares(entries, assignment.labs, texts)
     rivals = _rivals([one for one in spares if one.entry in free], assignment, files)
     rivals = {file: paths for file, paths in rivals.items() if file not in chosen}
     absent = [file for file in wanted(assignment) if file not in files and file not in doubts]

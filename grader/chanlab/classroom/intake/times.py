@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from chanlab.classroom.intake import languages
+from chanlab.classroom.intake import month_names
 from chanlab.classroom.intake.sheets import Sheet
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -97,7 +97,7 @@ def _moments(text: str, order: str, due: datetime) -> Iterator[datetime]:
     following = " ".join(re.findall(r"\d+", after)) if before.strip() else after
     found = [
         (one, *_period(one.language, before, after))
-        for one in languages.readings(f"{before} {following}")
+        for one in month_names.readings(f"{before} {following}")
     ]
     best = min((len(unknown), start is None) for _, start, unknown in found)
     for reading, start, unknown in found:
@@ -129,16 +129,16 @@ def _zone(after: str) -> tuple[tzinfo | None, str]:
     return None, after
 
 
-def _period(language: languages.Language, before: str, after: str) -> tuple[int | None, set[str]]:
+def _period(language: month_names.Language, before: str, after: str) -> tuple[int | None, set[str]]:
     """The hour at which its half of the day begins, if it names one, and the words after the time
     of day that are still unexplained."""
-    before, after, start = languages.spaced(before), languages.spaced(after), None
+    before, after, start = month_names.spaced(before), month_names.spaced(after), None
     for name in sorted(language.periods, key=len, reverse=True):
         is_before = before.endswith(name if name.isascii() else name[1:])  # Chinese has no spaces
         if start is None and (after.startswith(name) or is_before):
             start, after = language.periods[name], after.replace(name, " ", 1)
-    known = languages.words(" ".join([*language.months, *language.weekdays]))
-    return start, languages.words(after) - known - _OCLOCK
+    known = month_names.words(" ".join([*language.months, *language.weekdays]))
+    return start, month_names.words(after) - known - _OCLOCK
 
 
 def _hours(clock: re.Match[str] | None, start: int | None) -> list[time]:

@@ -21,9 +21,9 @@ from chanlab.classroom.intake.submission import among
 from chanlab.classroom.platforms import bundle, marking
 from chanlab.classroom.platforms.bundle import Files, Limits, Settings
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import harmless
 from chanlab.system import packing
+from chanlab.system.errors import ChanlabError
 
 LIMITS = Limits(seconds=300)
 _ROOM = 400_000  # Autolab keeps 1,000 KB

@@ -15,7 +15,7 @@ from chanlab.classroom.assign.lateness import LatePolicy
 from chanlab.classroom.assign.visibility import Rule, Visibility
 from chanlab.classroom.grading import redaction
 from chanlab.course.lab import Lab
-from chanlab.course.schema import Table
+from chanlab.course.validation import Table
 from chanlab.learner import scaffold
 from chanlab.system import cache
 

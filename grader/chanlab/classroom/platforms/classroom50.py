@@ -19,8 +19,8 @@ from chanlab.classroom.grading.marks import Marks, number
 from chanlab.classroom.intake.submission import find
 from chanlab.classroom.platforms import bundle, marking
 from chanlab.classroom.platforms.bundle import Files, Limits, Settings
-from chanlab.model.errors import ChanlabError
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 LIMITS = Limits(seconds=600)  # of the job's 15 minutes, which include setting up
 _ROOM = 100_000  # GitHub takes 125,000 characters for a release

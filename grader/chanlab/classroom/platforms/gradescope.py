@@ -15,8 +15,8 @@ from chanlab.classroom.intake.submission import Found, find
 from chanlab.classroom.platforms import bundle, marking
 from chanlab.classroom.platforms.bundle import Files, Limits, Settings
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 LIMITS = Limits(seconds=600, megabytes=768)
 _ROOM = 400_000

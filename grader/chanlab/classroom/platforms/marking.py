@@ -19,9 +19,9 @@ from chanlab.classroom.grading.marks import Marks, StepMarks, number
 from chanlab.classroom.intake.submission import Found
 from chanlab.classroom.platforms.bundle import Limits
 from chanlab.course.lab import Step
-from chanlab.model.errors import ChanlabError
 from chanlab.report.text import harmless, listed
 from chanlab.system import processes
+from chanlab.system.errors import ChanlabError
 
 # A platform that ends a run may lose all of its results, so grading stops short of its limits.
 _USABLE_TIME = 0.9

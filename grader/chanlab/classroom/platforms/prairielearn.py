@@ -15,8 +15,8 @@ from chanlab.classroom.grading.marks import Marks, StepMarks, number
 from chanlab.classroom.intake.submission import find
 from chanlab.classroom.platforms import bundle, marking
 from chanlab.classroom.platforms.bundle import Files, Limits, Settings
-from chanlab.model.errors import ChanlabError
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 LIMITS = Limits(seconds=300)
 _LONGEST_TIMEOUT = 600

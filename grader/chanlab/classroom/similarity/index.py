@@ -18,8 +18,8 @@ from chanlab.classroom.intake import downloads
 from chanlab.classroom.intake.submission import Found, among, skeleton
 from chanlab.classroom.similarity import fingerprints
 from chanlab.course.lab import Lab
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 # The likeness that is flagged, from each number of fingerprints up. Short answers agree by nature,
 # so below these only the same text is flagged.

@@ -12,13 +12,13 @@ from chanlab.course.course import Course
 from chanlab.course.lab import Step
 from chanlab.learner import guidance
 from chanlab.learner.progress import Progress
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult
 from chanlab.report import as_json, failure, summary, text
 from chanlab.report.terminal import show
 from chanlab.report.text import Line
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
+from chanlab.system.errors import ChanlabError
 
 
 def _recorded(course: Course, results: Iterator[StepResult], many: bool) -> Iterator[StepResult]:

@@ -8,10 +8,10 @@ from chanlab.authoring import readiness
 from chanlab.classroom.assign import assignment as assignments
 from chanlab.classroom.platforms import NAMES, bundle
 from chanlab.cli.commands import options
-from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count, short_paths
 from chanlab.system import packing
+from chanlab.system.errors import ChanlabError
 
 
 @click.command()

@@ -27,10 +27,10 @@ from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import downloads, hand_marks, times
 from chanlab.classroom.similarity.index import Index
 from chanlab.cli.commands import options
-from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, count, listed
 from chanlab.system import files, processes
+from chanlab.system.errors import ChanlabError
 
 _LISTED = 10
 

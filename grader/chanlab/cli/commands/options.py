@@ -6,7 +6,7 @@ import click
 
 from chanlab.course.course import Course
 from chanlab.model import dialects
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 
 def _complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:

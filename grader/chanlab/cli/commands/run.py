@@ -10,11 +10,11 @@ import click
 from chanlab.build import live
 from chanlab.cli.commands import options
 from chanlab.course.course import Course
-from chanlab.model.errors import ChanlabError
 from chanlab.report.terminal import show
 from chanlab.report.text import Line, short_paths
 from chanlab.search import explore, runner
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 from chanlab.system.files import check_replaceable
 
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from chanlab.model.errors import ChanlabError
 from chanlab.system import exits
+from chanlab.system.errors import ChanlabError
 
 T = TypeVar("T")
 

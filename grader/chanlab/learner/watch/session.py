@@ -16,13 +16,13 @@ from chanlab.learner.progress import Progress
 from chanlab.learner.watch.job import Job
 from chanlab.learner.watch.saves import Saves
 from chanlab.model.codes import Kind
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import StepResult, TestResult
 from chanlab.report import failure, picture, summary, text
 from chanlab.report.text import Line
 from chanlab.search import step_grader
 from chanlab.search.search import Budget
 from chanlab.system import files
+from chanlab.system.errors import ChanlabError
 
 P = ParamSpec("P")
 

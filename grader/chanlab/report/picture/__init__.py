@@ -15,7 +15,6 @@ from pathlib import Path
 from string import Template
 from xml.etree.ElementTree import tostring
 
-from chanlab.model.errors import ChanlabError
 from chanlab.model.result import Failure, Place, TestResult
 from chanlab.report import failure as report
 from chanlab.report import story, text
@@ -23,6 +22,7 @@ from chanlab.report.picture import summary
 from chanlab.report.picture.diagram import diagram_of
 from chanlab.report.picture.timeline import Timeline
 from chanlab.report.redaction import without_source
+from chanlab.system.errors import ChanlabError
 
 _SIGNATURE = "<!doctype html><!-- a chanlab picture -->"
 

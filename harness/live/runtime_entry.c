@@ -1,4 +1,4 @@
-// Coming inside the runtime, when that takes more than an addition.
+// Slow path for entering the runtime. The fast path, in port.h, only adds to a counter.
 //
 // An M counts itself in and then reads its mode, with no fence between. A thread that changes the
 // mode pays for both sides: it fences every thread, then reads the count. So either it sees the M
@@ -7,14 +7,14 @@
 // with a plain store.
 //
 // An unlocked guard holds the tag of the last P that had it, so a P notices for free when an object
-// keeps moving between cores. It adds up the time lost to that, its friction. If that is a large
+// keeps moving between cores. It adds up the time lost to that, its contention. If that is a large
 // part of all its time, it gives its goroutines to the other Ps, which run them faster without it.
 #include "live/queue.h"
 
 // Rough costs, in nanoseconds.
-constexpr int FRICTION_MOVE = 150;
-constexpr int FRICTION_SPIN = 40;
-constexpr int FRICTION_WINDOW = 30000;
+constexpr int CONTENTION_MOVE = 150;
+constexpr int CONTENTION_SPIN = 40;
+constexpr int CONTENTION_WINDOW = 30000;
 
 static void set_mode(M *m, unsigned bits) {
     __atomic_fetch_or(&m->mode, bits, __ATOMIC_SEQ_CST);
@@ -24,7 +24,7 @@ static void clear_attention(M *m) {
     __atomic_fetch_and(&m->mode, ~(unsigned)MODE_ATTENTION, __ATOMIC_SEQ_CST);
 }
 
-void gate_share(void) {
+void runtime_share(void) {
     M *m = live.solo;
     live.solo = nullptr;
     if (!m)
@@ -39,17 +39,17 @@ void gate_share(void) {
         os_spin(round++);
 }
 
-bool gate_revoke(M *m) {
+bool runtime_revoke(M *m) {
     set_mode(m, MODE_ATTENTION);
     os_fence_all();
     return !INSIDE(ACQUIRE(m->activity));
 }
 
-void gate_regain(M *m) {
+void runtime_regain(M *m) {
     G *g = m->g;
     live_lock();
     thread_chase(m, false);
-    live.strays--;
+    live.without_p--;
     if (procs_take_idle(m)) {
         live_unlock();
         return;
@@ -64,10 +64,10 @@ void gate_regain(M *m) {
         g->thread = nullptr;
 }
 
-M *gate_attend(M *m) {
-    if (m == &stranger) {
+M *runtime_attend(M *m) {
+    if (m == &unknown_thread) {
         m = thread_adopt();
-        gate_step_in(m);
+        runtime_step_in(m);
     }
     // Deeper inside, the request waits for the next entry from outside.
     while (INSIDE(m->activity) == 1 && (ACQUIRE(m->mode) & MODE_ATTENTION)) {
@@ -80,26 +80,26 @@ M *gate_attend(M *m) {
         if (has_p)
             switch_step_aside(m);
         else
-            gate_regain(m);
+            runtime_regain(m);
         m = this_m();
     }
     return m;
 }
 
-void gate_crowd(M *m) {
+void runtime_crowd(M *m) {
     POKE(m->crowded, true);
     set_mode(m, MODE_ATTENTION);
 }
 
-void gate_add_friction(M *m, int64_t nanoseconds) {
-    m->friction += nanoseconds;
-    if (m->friction < FRICTION_WINDOW)
+void runtime_add_contention(M *m, int64_t nanoseconds) {
+    m->contention += nanoseconds;
+    if (m->contention < CONTENTION_WINDOW)
         return;
     int64_t now = sched_now();
-    if (now - m->friction_since < 3 * m->friction && PEEK(live.active) > 1)
-        gate_crowd(m);
-    m->friction = 0;
-    m->friction_since = now;
+    if (now - m->contention_since < 3 * m->contention && PEEK(live.active) > 1)
+        runtime_crowd(m);
+    m->contention = 0;
+    m->contention_since = now;
 }
 
 [[gnu::noinline]] static void contend(M *m, unsigned *guard, unsigned found) {
@@ -109,25 +109,25 @@ void gate_add_friction(M *m, int64_t nanoseconds) {
             os_spin(round++);
         found = __atomic_exchange_n(guard, GUARD_HELD, __ATOMIC_ACQUIRE);
     }
-    gate_add_friction(m, FRICTION_MOVE + (int64_t)round * FRICTION_SPIN);
+    runtime_add_contention(m, CONTENTION_MOVE + (int64_t)round * CONTENTION_SPIN);
 }
 
-void gate_lock_shared(M *m, unsigned *guard) {
+void runtime_lock_shared(M *m, unsigned *guard) {
     unsigned found = __atomic_exchange_n(guard, GUARD_HELD, __ATOMIC_ACQUIRE);
     if (UNLIKELY(found != m->tag && found != 0))
         contend(m, guard, found);
 }
 
-void gate_lock(unsigned *guard) {
+void runtime_lock(unsigned *guard) {
     M *m = this_m();
     if (UNLIKELY(PEEK(m->mode) & MODE_ATTENTION))
-        m = gate_attend(m);
-    gate_lock_shared(m, guard);
+        m = runtime_attend(m);
+    runtime_lock_shared(m, guard);
 }
 
 // A woken goroutine may free the object that it waited on, so it must not run before the waker has
 // unlocked that.
-void gate_leave_waking(M *m) {
+void runtime_leave_waking(M *m) {
     if ((m->activity & DEPTH_MASK) == (m->g ? 1 : 2)) { // the scheduler itself counts for one
         for (G *g = m->woken.first, *next = nullptr; g; g = next) {
             next = g->next;
@@ -137,5 +137,5 @@ void gate_leave_waking(M *m) {
         if (m->g)
             procs_work_added();
     }
-    gate_leave(m);
+    runtime_leave(m);
 }

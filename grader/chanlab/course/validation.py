@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from chanlab.model.errors import ChanlabError
+from chanlab.system.errors import ChanlabError
 
 Table = dict[str, Any]
 Check = Callable[[Any], bool]

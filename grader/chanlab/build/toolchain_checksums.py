@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chanlab.build import toolchain
-from chanlab.model.errors import ChanlabError
 from chanlab.system import cache
+from chanlab.system.errors import ChanlabError
 
 
 def _is_header(name: str) -> bool:
