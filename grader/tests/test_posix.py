@@ -91,6 +91,12 @@ def test_same_as_native(case: Stated, explored: Explore, folder: Path) -> None:
     assert explored(case).output == native.stdout
 
 
+def test_a_race_inside_printf_is_put_down_to_its_call(explored: Explore) -> None:
+    case = next(case for case in CASES if case.name == "printing_a_result_reads_it")
+    functions = [mention.stack[0].function for mention in explored(case).failure.mentions]
+    assert functions == ["print_after_unlocking"] * 2
+
+
 def test_a_thread_may_use_mains_locals_to_the_end(tmp_path: Path) -> None:
     file = stated.TESTS / "posix" / "mains_locals.c"
     result = explore.explore(recipe(file, tmp_path), search.Budget())

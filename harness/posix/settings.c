@@ -17,12 +17,11 @@ void process_begin(bool has_input) {
     optind = opterr = 1;
     getopt_started = false;
     if (has_input) {
-        rewind(stdin);
+        (void)fseek(stdin, 0, SEEK_SET);
         fflush(stdin); // drops what it has read ahead, and moves the descriptor too
         lseek(STDIN_FILENO, 0, SEEK_SET);
-    } else {
-        clearerr(stdin);
     }
+    clearerr(stdin);
 }
 
 // Only an optind of 0 makes glibc forget the last schedule's arguments.
@@ -31,7 +30,7 @@ static void start_getopt(char *const *argv, const char *letters) {
     if (getopt_started)
         return;
     optind = 0;
-    (void)getopt(1, argv, letters);
+    getopt(1, argv, letters); // NOLINT(bugprone-unused-return-value)
     optind = index;
     getopt_started = true;
 }

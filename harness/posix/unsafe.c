@@ -32,28 +32,43 @@ EXPORT char *WRAP(strtok)(char *text, const char *delimiters) {
 
 static HiddenState date, date_text;
 
-// Unlike the call itself, this is seen by the sanitizers.
-#define READ_ARGUMENT(pointer)                                                                     \
-    (race_look_back(), sim_access(pointer, sizeof *(pointer), false, CALLER), race_look_away(),    \
-     pointer)
+static struct tm *split_time(struct tm *(*split)(const time_t *), const time_t *time,
+                             const char *function, const char *alternative, const void *site) {
+    hidden_state_access(&date, true, function, alternative, site);
+    sim_access(time, sizeof *time, false, site);
+    struct tm *parts = UNWATCHED(split(time));
+    hidden_state_result(&date, parts, sizeof *parts, site);
+    return parts;
+}
 
-UNSAFE_RESULT(&date, "localtime_r", struct tm, RECORD, localtime, (const time_t *time),
-              localtime(READ_ARGUMENT(time)))
-UNSAFE_RESULT(&date, "gmtime_r", struct tm, RECORD, gmtime, (const time_t *time),
-              gmtime(READ_ARGUMENT(time)))
-UNSAFE_RESULT(&date_text, "asctime_r", char, TEXT, asctime, (const struct tm *time),
-              asctime(READ_ARGUMENT(time)))
-UNSAFE_RESULT(OWN_STATE, "getdate_r", struct tm, RECORD, getdate, (const char *text), getdate(text))
-
-EXPORT char *WRAP(ctime)(const time_t *time) {
-    hidden_state_access(&date, true, "ctime", "ctime_r", CALLER);
-    hidden_state_access(&date_text, true, "ctime", "ctime_r", CALLER);
-    struct tm *parts = UNWATCHED(localtime(READ_ARGUMENT(time)));
-    hidden_state_result(&date, parts, sizeof *parts, CALLER);
-    char *text = UNWATCHED(asctime(parts));
-    hidden_state_result(&date_text, text, UNWATCHED(TEXT(text)), CALLER);
+static char *spell_date(const struct tm *parts, const char *function, const char *alternative,
+                        const void *site) {
+    hidden_state_access(&date_text, true, function, alternative, site);
+    if (parts)
+        sim_access(parts, sizeof *parts, false, site);
+    char *text = UNWATCHED(asctime(parts)); // NOLINT(bugprone-unsafe-functions)
+    hidden_state_result(&date_text, text, UNWATCHED(TEXT(text)), site);
     return text;
 }
+
+EXPORT struct tm *WRAP(localtime)(const time_t *time) {
+    return split_time(localtime, time, "localtime", "localtime_r", CALLER);
+}
+
+EXPORT struct tm *WRAP(gmtime)(const time_t *time) {
+    return split_time(gmtime, time, "gmtime", "gmtime_r", CALLER);
+}
+
+EXPORT char *WRAP(asctime)(const struct tm *parts) {
+    return spell_date(parts, "asctime", "asctime_r", CALLER);
+}
+
+EXPORT char *WRAP(ctime)(const time_t *time) {
+    const struct tm *parts = split_time(localtime, time, "ctime", "ctime_r", CALLER);
+    return spell_date(parts, "ctime", "ctime_r", CALLER);
+}
+
+UNSAFE_RESULT(OWN_STATE, "getdate_r", struct tm, RECORD, getdate, (const char *text), getdate(text))
 
 // ---- The one hash table ----
 

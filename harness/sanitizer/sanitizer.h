@@ -86,6 +86,8 @@ void sanitizer_unpoison(const void *address, size_t size);
 typedef enum { ATOMIC_READ, ATOMIC_WRITE, ATOMIC_UPDATE } AtomicAccess;
 void sanitizer_atomic(void *address, size_t size, AtomicAccess access, int order, const void *site);
 
+constexpr int RACE_FRAMES = 5;
+
 // What a sanitizer has found. The scheduler defines these. They are called with the sanitizer's
 // locks held, so they must not allocate, and they end the process.
 typedef struct {
@@ -93,7 +95,7 @@ typedef struct {
     const void *address;
     int size;
     bool write;
-    const void *sites[2]; // innermost first: a library function, then its caller
+    const void *sites[RACE_FRAMES]; // innermost first: library functions, then their caller
 } RacingAccess;
 
 typedef struct {

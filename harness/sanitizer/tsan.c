@@ -80,7 +80,7 @@ static RacingAccess read_access(void *report, size_t index) {
     int write = 0;
     int atomic = 0;
     __tsan_get_report_mop(report, index, &access.thread, (void **)&access.address, &access.size,
-                          &write, &atomic, (void **)access.sites, 2);
+                          &write, &atomic, (void **)access.sites, RACE_FRAMES);
     access.write = write;
     return access;
 }

@@ -22,11 +22,19 @@ static MentionCode kind_of_access(const RacingAccess *access, const Block *block
     return access->write ? MENTION_WRITE : MENTION_READ;
 }
 
+// A library function may make the access through others, as printf does through vprintf.
+static const void *site_in_program(const RacingAccess *access) {
+    for (int i = 0; i < RACE_FRAMES; i++)
+        if (symbols_in_program(access->sites[i]))
+            return access->sites[i];
+    return nullptr;
+}
+
 static void mention_access(const RacingAccess *access, const Block *block) {
     const void *const *sites = access->sites;
     int goroutine = goroutine_on_thread(access->thread);
-    Mention *mention = outcome_mention(kind_of_access(access, block), goroutine,
-                                       sites[symbols_in_program(sites[0]) ? 0 : 1]);
+    Mention *mention =
+        outcome_mention(kind_of_access(access, block), goroutine, site_in_program(access));
     Event *event = journal_find_access(goroutine, access->write, sites);
     if (!event)
         return;

@@ -87,6 +87,18 @@ CASE(the_result_is_shared_too, "race: library_race | alternative=gmtime_r") {
     run(read_after_unlocking, 2);
 }
 
+static void *print_after_unlocking(void *) {
+    OK(pthread_mutex_lock(&mutex));
+    const char *text = ctime(&noon);
+    OK(pthread_mutex_unlock(&mutex));
+    printf("It is %s", text);
+    return nullptr;
+}
+
+CASE(printing_a_result_reads_it, "race: library_race | function=ctime") {
+    run(print_after_unlocking, 2);
+}
+
 static char *locked_strtok(char *text) {
     OK(pthread_mutex_lock(&mutex));
     char *token = strtok(text, ",");
