@@ -9,7 +9,7 @@ from chanlab.model.result import Failure
 _UNSET = "unset"
 _OF_THREADS = "threads:"  # before the topic of a pthreads program
 
-# These are mistakes in C itself, for which a lab's advice on its own subject would mislead.
+# These are mistakes in C or go.h itself, for which a lab's advice on its own subject would mislead.
 _C_MISTAKES = {
     _UNSET,
     Kind.USE_AFTER_RETURN,
@@ -19,6 +19,7 @@ _C_MISTAKES = {
     Kind.WILD_POINTER,
     Kind.STACK_OVERFLOW,
     Kind.UNDEFINED,
+    Kind.WAITGROUP_RACE,
 }
 
 # Memory that was never set holds 0xAA in every byte. These are near the int and the int64_t that it
@@ -44,7 +45,8 @@ _ADVICE: dict[str, str] = {
     Kind.FREE_RACE: "Free it only after every other goroutine is known to be done with it.",
     Kind.WAITGROUP_RACE: (
         "Call wg_add before the go that starts the work, not inside it. To use a WaitGroup again, "
-        "first make sure that every wg_wait of the last round has returned."
+        "first make sure that every wg_wait of the last round has returned. Work that is waited "
+        "for separately needs its own WaitGroup."
     ),
     Kind.USE_AFTER_EXIT: (
         "pthread_exit ends a thread's local variables, even in main. Join the threads that use "
