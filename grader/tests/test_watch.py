@@ -12,7 +12,7 @@ from waiting import eventually
 
 from chanlab.model.result import Failure, Origin, Place
 from chanlab.report import story
-from chanlab.report.actions import Beat
+from chanlab.report.actions import Action
 from chanlab.report.terminal import rows
 from chanlab.report.text import Line
 
@@ -176,7 +176,7 @@ def test_escapes_that_a_solution_prints_stay_text(terminal):
 def story_line(code, *notes):
     place = Place("a.c", 1, 1, "f", code, own=True)
     failure = Failure("expectation", "", origins={1: Origin("test_it", 0, None)})
-    return story.render(failure, [Beat(1, place, code, "send", 0, notes=list(notes))])[0]
+    return story.render(failure, [Action(1, place, code, "send", 0, notes=list(notes))])[0]
 
 
 def test_a_story_cuts_its_code_to_fit_the_screen():
