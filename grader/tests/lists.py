@@ -83,13 +83,17 @@ each_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
 def enroller(tmp_path):
     """A function that reads a download with those lists."""
 
-    def enrol(files, homework=HOMEWORK, column=None, **lists):
+    def enrol(files, homework=HOMEWORK, column=None, zone=None, **lists):
         download = files if isinstance(files, bytes) else zipped(files)
         write(make_course(tmp_path), {"hw.toml": homework, "class.zip": download, **lists})
         enrol.homework = assignment.load(tmp_path / "hw.toml")
-        paths = enrolment.Lists(column=column, **{name: tmp_path / name for name in lists})
+        paths = enrolment.Lists(
+            column=column, moodle_zone=zone, **{name: tmp_path / name for name in lists}
+        )
         with downloads.opened(tmp_path / "class.zip", enrol.homework) as (students, remarks):
-            everybody = enrolment.enrol(enrol.homework, students, paths, remarks)
+            everybody = enrolment.enrol(
+                enrol.homework, students, paths, remarks, enrolment.Run(tmp_path)
+            )
             found = {
                 one.label: among(one.entries(), enrol.homework, one.choices) for one in students
             }

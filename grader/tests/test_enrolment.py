@@ -131,6 +131,15 @@ def test_namesakes_are_not_guessed(enrol):
     assert enrol.files == {"1": b"", "2": b"sam", "bob": b""}
 
 
+@pytest.mark.parametrize("form", ["{}", "{}@example.edu"])
+def test_an_exact_login_wins_over_one_in_another_case(enrol, form):
+    rows = [f"{form.format(n)}|2027-03-0{day} 10:00" for n, day in (("ann", 8), ("Ann", 7))]
+    files, roster = {"Ann/twice.c": "", "ann/twice.c": ""}, saved(["login|submitted", *rows])
+    assert days_late(enrol(files, roster=roster)) == {"Ann": 2, "ann-2": 3}
+    extended = enrol(files, HOMEWORK + "[extensions]\nann = 3", roster=roster)
+    assert days_late(extended) == {"Ann": 2, "ann-2": 0}
+
+
 def test_an_extension_is_for_exactly_one_student(enrol):
     def extended(name):
         roster = saved(["login|submitted", "sam1|2027-03-07 10:00", "sam2|2027-03-07 10:00"])
@@ -156,6 +165,7 @@ def test_an_extension_is_for_exactly_one_student(enrol):
         (["student|style", "ada|3"], "`Style` is `3`. It must be a number of points from 0 to 2"),
         (["student|style", "ada|1", "Ada|2"], "line 3, gives `Style` for Ada again"),
         (["student|adjust", "ada|-10%"], "`adjust` is `-10%`"),
+        (["student|adjust", "ada|-30"], "from -10 to 10.*For a zero, put 0 in `score`"),
         (["student|adjust", "ada|-1", "ada|-1"], "line 3, repeats"),
         (["student|waive", "ada|of_zero, of_nein"], "`of_nein` is not a test.*mean `of_nine`"),
         (["student|waive", "ada|twice/2 of_zero"], "no `2`"),

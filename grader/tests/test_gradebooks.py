@@ -1,6 +1,7 @@
 """Canvas's gradebook and Moodle's worksheet. No code is run here."""
 
 import re
+from zoneinfo import ZoneInfo
 
 import pytest
 from lists import (
@@ -184,6 +185,72 @@ def test_moodles_own_extensions_and_due_dates_count(enrol, header, status, day):
     moved = enrol(files, HOMEWORK.replace("03-05", "03-06"), moodle=saved([header, *sheet]))
     assert days_late(moved) == {"a": 2, "b": 0, "c": 1, "d": 2}
     assert "no due date in the worksheet is that" in moved.remarks[-1]
+
+
+NEW_YORK = HOMEWORK.replace("Europe/Berlin", "America/New_York")
+
+
+def timed_worksheet(enrol, homework, due, sent, **options):
+    """`sent` has a time and a status for each student. Returns the days that each is late."""
+    header = "Identifier|Full name|Status|Due date|Grade|Maximum grade|Submitted|Graded"
+    lines = [f"P {n}|s{n}|{status}|{due}||8|{time}|-" for n, (time, status) in enumerate(sent)]
+    files = {f"s{n}_{n}_assignsubmission_file/twice.c": "" for n in range(len(sent))}
+    everybody = enrol(files, homework, moodle=saved([header, *lines]), **options)
+    enrol.said = " ".join([*everybody.remarks, doubts(everybody)])
+    return list(days_late(everybody).values())
+
+
+def test_the_worksheets_due_date_shows_its_zone(enrol):
+    until = "x - Extension granted until: 7 March 2027, 8:59 PM"
+    sent = [
+        *(("5 March 2027, 8:59 PM", "x"), ("5 March 2027, 9:30 PM", "x")),
+        *(("7 March 2027, 8:00 PM", until), ("7 March 2027, 10:00 PM", until)),
+    ]
+    assert timed_worksheet(enrol, NEW_YORK, "5 March 2027, 8:59 PM", sent) == [0, 1, 0, 1]
+    assert "read as UTC-08:00" in enrol.said
+
+
+def test_how_late_moodle_calls_the_work_shows_its_zone(enrol):
+    sent = [("6 March 2027, 5:00 AM", "x"), ("6 March 2027, 8:09 AM", "x - 2 hours 10 mins late")]
+    assert timed_worksheet(enrol, NEW_YORK, "", sent) == [0, 1]  # in Berlin
+    assert timed_worksheet(enrol, HOMEWORK, "", [(sent[0][0], "x - 5 hours 1 min late")]) == [1]
+    assert "worksheet's times" not in enrol.said
+
+
+def test_summer_time_that_the_offset_does_not_settle_leaves_no_score(enrol):
+    """Denver and Phoenix agree until 14 March."""
+    sent = [("15 March 2027, 9:30 PM", "x"), ("15 March 2027, 1:00 PM", "x")]
+    arguments = enrol, NEW_YORK.replace("03-05", "03-12"), "12 March 2027, 9:59 PM", sent
+    assert timed_worksheet(*arguments) == [None, 3]
+    assert "--moodle-zone" in enrol.said
+    assert timed_worksheet(*arguments, zone=ZoneInfo("America/Denver")) == [3, 3]
+    assert timed_worksheet(*arguments, zone=ZoneInfo("America/Phoenix")) == [4, 3]
+
+
+def test_a_due_date_that_no_zone_explains_leaves_no_score_where_it_matters(enrol):
+    sent = [("1 March 2027, 9:00 AM", "x"), ("5 March 2027, 10:00 PM", "x")]
+    assert timed_worksheet(enrol, NEW_YORK, "5 March 2027, 5:00 PM", sent) == [0, None]
+
+
+@pytest.mark.parametrize("homework", [HOMEWORK, HOMEWORK.partition("due")[0]], ids=["due", "open"])
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [("Grade", "Draft (not submitted) - Graded"), ("評点", "下書き\uff08未提出\uff09")],
+)
+def test_a_person_decides_whether_a_draft_counts(enrol, homework, title, status):
+    header = WORKSHEET[0].replace("|Grade|", f"|{title}|")
+    sheet = saved([header, WORKSHEET[1].replace("Submitted", status), *WORKSHEET[2:]])
+    held = days_late(enrol(MOODLE_FILES, homework, moodle=sheet))
+    assert [name for name, days in held.items() if days is None] == ["Ada Lovelace"]
+    marks = saved(["student|submitted", "Ada Lovelace|on time"])
+    assert days_late(enrol(MOODLE_FILES, homework, moodle=sheet, marks=marks))["Ada Lovelace"] == 0
+
+
+def test_canvass_test_student_is_no_student(enrol):
+    book = saved([*GRADEBOOK, "Student, Test|99||a8f3c0de|S1|||", "Student, Test|98|A9|ts|S1|||"])
+    everybody = enrol(CANVAS_FILES | {"studenttest_99_1_twice.c": ""}, canvas=book)
+    assert {one.ids["canvas"] for one in everybody.penalties} & {"98", "99"} == {"98"}
+    assert "Test Student is left out" in everybody.remarks[0]
 
 
 @pytest.mark.parametrize("titles", ["Group|Grade", "Gruppe|Bewertung"])

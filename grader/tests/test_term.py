@@ -3,6 +3,7 @@
 Each test starts from the stored results of a few solutions, so that hardly any code is run.
 """
 
+import json
 import re
 import shutil
 
@@ -20,9 +21,8 @@ title = "Homework 1"
 steps = ["twice/1"]
 due = 2021-03-05 17:00
 time_zone = "UTC"
-[late]
-percent_per_day = 10
 """
+STRICT = HOMEWORK + "[late]\npercent_per_day = 10\n"
 RUBRIC = '[rubric]\n"Code style" = 2\n'
 CLASS = {"class/ada/twice.c": REFERENCE, "class/bob/twice.c": WRONG, "class/cy/twice.c": SHY}
 EXPORT = (
@@ -67,7 +67,7 @@ def feedback(out, name):
 
 
 def test_the_rubric_is_marked_in_a_file_that_grade_starts_and_never_changes(run, out, tmp_path):
-    said = run(CLASS | {"hw.toml": HOMEWORK + RUBRIC}, "--marks", "m.csv", status=1)
+    said = run(CLASS | {"hw.toml": STRICT + RUBRIC}, "--marks", "m.csv", status=1)
     assert "No score for ada, bob and cy until the rubric is filled" in said
     header, *blank = table((tmp_path / "m.csv").read_bytes())
     assert (header[:4], [row[0] for row in blank]) == (
@@ -76,7 +76,7 @@ def test_the_rubric_is_marked_in_a_file_that_grade_starts_and_never_changes(run,
     )
     marks = (
         "student,code style,adjust,submitted,comment,note\n"
-        "everyone,2,,,,\n"
+        "everyone,2,,on time,,\n"
         "ADA,1.5,-1,2021-03-06 09:00,Uses a <global>.,private\n"
         "bob,,+0.5,,,\nbob,,0.25,,,\n"
     )
@@ -130,10 +130,10 @@ def test_a_person_decides_when_another_file_could_be_the_work(run, out):
 
 def test_a_regrade_says_who_changed_from_what_to_what_and_why(run, out, tmp_path):
     roster = "login,submitted\nada,2021-03-06 09:00\nbob,on time\ncy,on time\n"
-    run(CLASS | {"r.csv": roster}, "--roster", "r.csv")
+    run(CLASS | {"r.csv": roster, "hw.toml": STRICT}, "--roster", "r.csv")
     test = "solutions/01-twice/hidden/twice.c"
     changes = {
-        "hw.toml": HOMEWORK + "[extensions]\nada = 1\n",
+        "hw.toml": STRICT + "[extensions]\nada = 1\n",
         "class/bob/twice.c": REFERENCE,
         test: (tmp_path / test).read_text().replace("(9), 18", "(8), 16"),
     }
@@ -167,7 +167,7 @@ def imported(out):
 def test_a_mark_given_in_canvas_stands_and_chanlabs_own_is_replaced(run, out):
     said = run(CLASS | {"c.csv": EXPORT.format("7.00", "", "")}, "--canvas", "c.csv")
     assert imported(out) == {"bob": "4", "cy": "6"}
-    assert "ada: Canvas has 7, which was given there and stands. chanlab's score is 8/8." in said
+    assert "ada: Canvas has 7/8, which was given there and stands. chanlab's score is 8/8." in said
     assert "Canvas has 7" in rows(out)["ada"]["note"]
     better = {"class/bob/twice.c": REFERENCE, "class/cy/twice.c": REFERENCE}
     run(better | {"c.csv": EXPORT.format("7", "4.00", "6.50")}, "--canvas", "c.csv")
@@ -211,6 +211,109 @@ def test_a_folder_of_version_0_1_opens_whole(run, out, tmp_path):
     assert imported(out) == {"ada": "8", "bob": "8"}
 
 
+def test_a_moodle_folder_of_version_0_1_knows_its_own_marks(run, out):
+    """That release filled in each score, and left Moodle's mark for those who had none."""
+    header = "Identifier,Full name,Status,Grade,Maximum grade,Sent,Graded,Feedback comments\n"
+    people = ["Ann Lee", "Mary Ann Lee", "Wei Chen", "Wei Chen", "Cy Young"]
+
+    def worksheet(*cells):
+        lines = (
+            f"Participant {n},{name},x,{mark},8,-,-,{comment}\n"
+            for n, (name, (mark, comment)) in enumerate(zip(people, cells, strict=True), 1)
+        )
+        return header + "".join(lines)
+
+    ours, theirs = ("4", "chanlab: Score: 4/8."), ("3", "")
+    old = {
+        "index.html": "<h1>Homework 1</h1>",
+        "moodle.csv": worksheet(ours, theirs, ours, theirs, ours),
+        "grades.csv": "student,score,max_score,01-twice/1,status,late_days,late_percent,name,note\n"
+        "Ann Lee,4,8,4,graded,,0,Ann Lee,\nMary Ann Lee,,8,,missing,,0,Mary Ann Lee,\n"
+        "Wei Chen (3),4,8,4,graded,,0,Wei Chen,\nWei Chen (4),,8,,missing,,0,Wei Chen,\n"
+        "Cy Young,4,8,4,graded,,0,Cy Young,\n",
+    }
+    with outputs.opened(out) as folder:
+        for name, content in old.items():
+            folder.write(name, content.encode("utf-8-sig"))
+        folder.sweep()
+    files = {
+        f"class/{name}_{n}_assignsubmission_file/twice.c": REFERENCE
+        for n, name in enumerate(people, 1)
+    }
+    imported = ("4.00", "<p>chanlab: Score: 4/8.</p>")
+    now = worksheet(imported, theirs, imported, theirs, ("5.00", imported[1]))
+    said = run(files | {"w.csv": now}, "--moodle", "w.csv")
+    _, *lines = table((out / "moodle.csv").read_bytes())
+    assert [line[3] for line in lines] == ["8", "3", "8", "3", "5.00"]
+    assert lines[0][7].startswith("chanlab: Score: 8/8.")
+    assert "Ann Lee: From 4 to 8." in said and "Ran 0 steps" in said
+
+
+def test_grades_csv_has_the_mark_that_stands(run, out):
+    export = EXPORT.replace(",8\n", ",16\n").format("EX", "13", "5") + '"O, Di",4,,di,,N/A\n'
+    files = {"class/ada/twice.c": REFERENCE, "class/bob/twice.c": WRONG, "c.csv": export}
+    assert "N, Cy: Canvas has 5/16" in run(files, "--canvas", "c.csv")
+    assert {name: (r["score"], r["status"], r["feedback"]) for name, r in rows(out).items()} == {
+        "ada": ("", "excused", "ada"),
+        "bob": ("6.5", "overridden", "bob"),
+        "N, Cy": ("2.5", "overridden", ""),
+        "O, Di": ("", "missing", ""),
+    }
+    assert "chanlab's score is 4/8" in rows(out)["bob"]["note"]
+
+
+def test_with_no_times_the_scores_are_provisional_once_the_deadline_has_passed(run, out):
+    assert "Not final: 3 scores" in run(CLASS | {"hw.toml": STRICT}, status=1)
+    assert scores(out) == {"ada": "8", "bob": "4", "cy": "6"}
+    assert {row["status"] for row in rows(out).values()} == {"provisional"}
+    run({"hw.toml": STRICT.replace("2021", "2999")})
+    run({"hw.toml": STRICT, "m.csv": "student,submitted\neveryone,on time\n"}, "--marks", "m.csv")
+
+
+def test_a_deadline_that_moves_by_hours_is_not_taken_for_another_zone(run, out):
+    files = {
+        "hw.toml": STRICT,
+        "class/Ada_1_assignsubmission_file/twice.c": REFERENCE,
+        "w.csv": "Identifier,Full name,Due date,Grade,Maximum grade,Sent,Graded\n"
+        "Participant 1,Ada,2021-03-05 17:00,,8,2021-03-05 18:00,-\n",
+    }
+    run(files, "--moodle", "w.csv")
+    moved = {"hw.toml": STRICT.replace("17:00", "20:00")}
+    assert "--moodle-zone" in run(moved, "--moodle", "w.csv", status=1)
+    run({}, "--moodle", "w.csv", "--moodle-zone", "Mars", status=2)
+    run({}, "--moodle", "w.csv", "--moodle-zone", "UTC")
+    assert scores(out) == {"Ada": "8"}
+
+
+def test_each_stage_is_rounded_and_an_exact_half_goes_to_the_even_digit(run, out):
+    homework = STRICT.replace("= 10", "= 50") + '[points]\n"twice/1" = 8.25\n'
+    roster = "login,submitted\nada,2021-03-06 09:00\nbob,on time\ncy,on time\n"
+    run(CLASS | {"hw.toml": homework, "r.csv": roster}, "--roster", "r.csv")
+    assert scores(out) == {"ada": "4.12", "bob": "4.12", "cy": "6.19"}  # 4.125 and 6.1875
+
+
+def test_a_side_run_or_part_of_the_class_does_not_replace_the_slip_days(run, tmp_path):
+    def recorded():
+        entry = json.loads((tmp_path / "slip-days.json").read_text())["assignments"]["Homework 1"]
+        return {row["label"]: row["days"] for row in entry["students"]}
+
+    roster = "login,submitted\nada,2021-03-06 09:00\nbob,2021-03-07 09:00\ncy,on time\n"
+    options = ("--roster", "r.csv")
+    run(CLASS | {"hw.toml": STRICT + "slip_days = 3", "r.csv": roster}, *options)
+    assert "Each student has 3 slip days" in (tmp_path / "out/index.html").read_text()
+    run({}, *options, out="agrees")
+    shutil.rmtree(tmp_path / "class/bob")
+    for out, why in (("side", "the run into out"), ("out", "not among these submissions")):
+        with pytest.raises(ChanlabError, match=f"slip days of bob .* {why}"):
+            run({}, *options, out=out)
+    run({}, *options, "--slip-record", "keep", out="side")
+    assert recorded() == {"ada": 1, "bob": 2, "cy": 0}
+    run({}, *options, "--slip-record", "replace", out="side")
+    assert recorded() == {"ada": 1, "bob": 0, "cy": 0}
+    run({"r.csv": "login,submitted\nada,on time\ncy,on time\n"}, *options, out="side")
+    assert recorded() == {"ada": 0, "bob": 0, "cy": 0}
+
+
 def test_a_canvas_group_shares_its_work(run, out):
     files = {"class/teamred_2_90_twice.c": SHY, "c.csv": EXPORT.format("", "", "")}
     assert "Give the groups with --groups" in run(files, "--canvas", "c.csv", status=1)
@@ -224,7 +327,7 @@ def test_a_canvas_group_shares_its_work(run, out):
 
 def test_slip_days_are_spent_in_the_order_of_the_deadlines(run, tmp_path):
     def homework(number, late, more="", status=0):
-        text = HOMEWORK.replace("work 1", f"work {number}").replace("-03-", f"-0{number}-")
+        text = STRICT.replace("work 1", f"work {number}").replace("-03-", f"-0{number}-")
         times = (f"{name},2021-0{number}-{5 + days:02} 16:00\n" for name, days in late.items())
         files = {
             "hw.toml": f"{text}slip_days = 3\nmax_slip_days = 2\n{more}",

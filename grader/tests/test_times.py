@@ -58,7 +58,7 @@ def test_each_form_of_one_moment(text):
         ("2026-03-07 10:00", "more than 300 days"),
         ("2027-02-30 10:00", "cannot be read"),
         ("2027-03-05 15:00 AM", "cannot be read"),
-        ("46451.98", "cannot be read"),
+        ("44989.98", "more than 300 days"),
         ("17:00", "cannot be read"),
         ("yesterday", "cannot be read"),
     ],
@@ -74,6 +74,21 @@ def test_the_order_of_a_date_comes_from_its_column_or_the_instructor():
     assert read("3/7/2027 9:00") == read("3/7/27 9:00", "2/28/27 9:00", "28/2/27 9:00") == both
     assert read("3/7/27 9:00", "2/28/27 9:00") == read("3/7/27 9:00", order="mdy") == both[:1]
     assert read("3.7.2027 9:00", "28.2.2027 9:00", "-") == both[1:]
+
+
+def test_a_date_typed_in_another_form_does_not_disturb_the_column():
+    column = ("2/28/27 9:00", "27.02.2027 9:00", "3/7/27 9:00", "04.03.2027 9:00")
+    days = [[f"2027-{day} 09:00"] for day in ("02-28", "02-27", "03-07", "03-04")]
+    for order in (None, "mdy"):
+        assert [read(text, *column, order=order) for text in column] == days
+    assert len(read("04.03.2027 9:00", "2/28/27 9:00")) == 2
+    assert read("27/2/27 9:00", "2/28/27 9:00", order="mdy") == days[1]
+
+
+def test_a_spreadsheets_serial_number_is_a_time():
+    assert read("46451.875") == read("46451,875") == ["2027-03-05 21:00"]
+    assert read("46451.70833") == ["2027-03-05 17:00"]
+    assert read("46451") == read("2027-03-05")
 
 
 def test_a_weekday_tells_apart_two_languages_that_share_a_months_name():

@@ -10,16 +10,15 @@ from chanlab.classroom.gradebooks import gradebook, junit, record
 from chanlab.classroom.gradebooks.enrolment import Class
 from chanlab.classroom.gradebooks.gradebook import Grade
 from chanlab.classroom.gradebooks.record import Change, Record
-from chanlab.classroom.gradebooks.uploads import Filled, Uploads
+from chanlab.classroom.gradebooks.uploads import Standing, Uploads
 from chanlab.classroom.grading import by_hand, jobs, redaction
 from chanlab.classroom.grading.dispatch import Dispatcher
-from chanlab.classroom.grading.marks import number
 from chanlab.classroom.grading.outputs import Outputs
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.students import Student
 from chanlab.classroom.intake.submission import Found, among, nothing
 from chanlab.classroom.similarity.index import Group, Index
-from chanlab.report.text import harmless, listed
+from chanlab.report.text import listed
 
 GRADES, PAGE, SIMILAR = "grades.csv", "index.html", "similar.csv"
 CHANGES = "changes.csv"
@@ -54,20 +53,12 @@ def _similar(groups: Sequence[Group]) -> Iterator[list[str]]:
             yield [*row, "yes" if one.same_text else "no", group.work.source, group.page(one)]
 
 
-def _standing(filled: dict[str, Filled]) -> dict[str, str]:
-    """A sentence for each student whose mark on a platform is left as it is, by label."""
-    return {
-        label: f"{name.removesuffix('.csv').title()} has {harmless(mark)}, which was given there "
-        "and stands."
-        for name, one in filled.items()
-        for label, mark in one.standing.items()
-    }
-
-
-def _annotated(grade: Grade, standing: dict[str, str], changes: dict[str, str]) -> Grade:
+def _final(
+    grade: Grade, assignment: Assignment, standing: dict[str, Standing], changes: dict[str, str]
+) -> Grade:
     label = grade.student.label
-    note = f"{standing.get(label, '')} {grade.note}".strip()
-    return replace(grade, note=note, change=changes.get(label, ""))
+    grade = replace(grade, change=changes.get(label, ""))
+    return grade.overridden(standing[label], assignment) if label in standing else grade
 
 
 def grade_class(
@@ -103,15 +94,15 @@ def grade_class(
         name: platform.filled(assignment, grades, past.uploads.setdefault(name, Uploads()))
         for name, platform in everybody.imports.items()
     }
-    changes, standing = past.update(assignment, rows), _standing(filled)
-    latest = {change.student: str(change) for change in past.changes}
-    grades = [_annotated(grade, standing, latest) for grade in grades]
+    changes = past.update(assignment, rows)
+    standing = {label: mark for one in filled.values() for label, mark in one.standing.items()}
     kept = [
-        f"{grade.student.label}: {standing[grade.student.label]} chanlab's score is "
-        f"{number(grade.score)}/{number(assignment.max_score)}."
+        f"{label}: {standing[label].sentence(grade.score, assignment.max_score)}"
         for grade in grades
-        if grade.student.label in standing
+        if (label := grade.student.label) in standing
     ]
+    latest = {change.student: str(change) for change in past.changes}
+    grades = [_final(grade, assignment, standing, latest) for grade in grades]
     notices = [*kept, *redaction.remarks(extended, now)]
     remarks = [*notices, *(remark for one in filled.values() for remark in one.remarks)]
     if everybody.ledger:

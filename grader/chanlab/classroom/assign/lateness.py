@@ -18,6 +18,7 @@ class Penalty:
     doubt: str = ""  # for the instructor: why lateness is not known, which leaves no score
     slip_days: int = 0  # those of `days` that slip days paid for
     slip_days_left: int | None = None  # afterwards
+    is_assumed: bool = False  # nobody's time is known, so this one is taken to be on time
 
     def applied_to(self, score: float) -> float:
         return round(score * (100 - self.percent) / 100, 2)
@@ -84,8 +85,8 @@ class LatePolicy:
         if self.slip_days is not None:
             here = "" if self.max_slip_days is None else f", and {self.max_slip_days} at most here"
             words += [
-                f"You have {count(self.slip_days, 'slip day')} for the whole term{here}. Each pays "
-                "for a day late, or part of one, and is spent before any penalty."
+                f"Each student has {count(self.slip_days, 'slip day')} for the whole term{here}. "
+                "One pays for a day late, or part of one, and is spent before any penalty."
             ]
         if self.percent_per_day:
             cap = f", up to {self.max_percent:g}%" * (self.max_percent < 100)

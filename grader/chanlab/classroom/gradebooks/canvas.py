@@ -13,7 +13,7 @@ from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.gradebooks import gradebook
 from chanlab.classroom.gradebooks.gradebook import Grade
-from chanlab.classroom.gradebooks.uploads import Filled, Uploads, as_number
+from chanlab.classroom.gradebooks.uploads import Filled, Standing, Uploads, as_number
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import sheets
 from chanlab.classroom.intake.sheets import Row, Sheet
@@ -23,6 +23,7 @@ from chanlab.system.errors import ChanlabError
 
 _IDENTITY = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _TITLE = re.compile(r"(.*)\s\((\d+)\)", re.S)
+_NOT_ASSIGNED = "N/A"
 _NEEDS = "the CSV of Canvas's Grades > Export, whose header begins with `Student` and `ID`"
 
 
@@ -34,6 +35,7 @@ class Gradebook:
     identities: dict[str, list[str]] = field(default_factory=dict)  # the cells of _IDENTITY, by id
     marks: dict[str, str] = field(default_factory=dict)  # that the column holds, by id
     remarks: Sequence[str] = ()
+    test_student: str = ""  # the id of the account behind Student View
 
     def filled(self, assignment: Assignment, grades: Sequence[Grade], uploads: Uploads) -> Filled:
         """An empty cell would erase a grade that is there, so a student with none has no row. Nor
@@ -51,13 +53,13 @@ class Gradebook:
             )
         for grade in grades:
             user = grade.student.ids.get("canvas", "")
-            if grade.score is not None and user.isdigit():
-                there, score = marks.get(user, ""), grade.out_of(self.most, assignment)
-                if uploads.replaces(user, there, score):
-                    identity = self.identities.get(user, [grade.student.label, user, "", "", ""])
-                    rows.append([*identity, score])
-                elif there != score:
-                    standing[grade.student.label] = there
+            there, score = marks.get(user, ""), grade.out_of(self.most, assignment)
+            if uploads.is_by_hand(user, there):
+                if there != score and (score or there != _NOT_ASSIGNED):
+                    standing[grade.student.label] = Standing("Canvas", there, self.most)
+            elif score and user.isdigit() and uploads.replaces(user, there, score):
+                identity = self.identities.get(user, [grade.student.label, user, "", "", ""])
+                rows.append([*identity, score])
         return Filled(sheets.write(rows), standing, remarks)
 
 
@@ -92,6 +94,7 @@ def read(path: Path, assignment: Assignment, column: str | None, is_set_there: b
     at = _column(sheet, column or assignment.title, must_exist=bool(column) or is_set_there)
     columns = [sheet.column(sheets.title_key(title)) for title in _IDENTITY]
     most, listings, identities, marks = assignment.max_score, [], {}, {}
+    test_student = ""
     for row in sheet.rows:
         name, user, sis, login, section = (row[one] for one in columns)
         name = name if columns[0] is not None else f"{row[0]}, {row[1]}"
@@ -99,6 +102,8 @@ def read(path: Path, assignment: Assignment, column: str | None, is_set_there: b
             if row[at] and sheets.amount(row[at]) is None:
                 raise ChanlabError(f"{sheet.where(row)}: `{row[at]}` is not a number of points.")
             most = sheets.amount(row[at]) or most
+        elif folded(name) == "student, test" and not sis and re.fullmatch("[0-9a-f]*", login):
+            test_student = user  # its login is a hash
         elif user.isdigit():
             aliases = tuple(filter(None, (login, sis, user)))
             listings.append(Listing(sheet.where(row), name, aliases, user))
@@ -117,4 +122,4 @@ def read(path: Path, assignment: Assignment, column: str | None, is_set_there: b
             "names it here."
         )
     title = assignment.title if at is None else sheet.header[at]
-    return Gradebook(title, most, listings, identities, marks, remarks)
+    return Gradebook(title, most, listings, identities, marks, remarks, test_student)

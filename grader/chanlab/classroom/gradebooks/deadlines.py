@@ -3,10 +3,11 @@
 A file's own date is the student's to set, so it is never used.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from chanlab.classroom.assign.lateness import LatePolicy, Penalty, stated
 from chanlab.classroom.assign.names import folded
@@ -33,10 +34,12 @@ class _Calendar:
     order: str | None
     expects_times: bool  # a list has them, so the lack of one is a gap and not a choice
     extensions: dict[Student, list[datetime]]
+    moodle_zone: tzinfo
 
     def readings(self, stamp: Stamp) -> list[datetime]:
+        due = self.due.astimezone(self.moodle_zone) if stamp.is_moodles else self.due
         try:
-            return times.readings(stamp, self.due, self.order)
+            return times.readings(stamp, due, self.order)
         except times.UnreadableError as error:
             raise _UnknownError(
                 f"{stamp.where}: `{stamp.text}` {error}. Write it like 2027-03-05 23:59."
@@ -93,8 +96,10 @@ class _Calendar:
             percent = at(least).percent
             why = f"Canvas marks this as late: {percent:g}% of the score is deducted."
             return Penalty(percent, why=why * bool(percent))
-        if student.marked_late is None and self.expects_times and not agree([deadline, never]):
-            raise _UnknownError(f"No list says when it was submitted. {_CURE}")
+        if student.marked_late is None and not agree([deadline, never]):
+            if self.expects_times:
+                raise _UnknownError(f"No list says when it was submitted. {_CURE}")
+            return Penalty(is_assumed=datetime.now(UTC) > deadline)
         return at(deadline)
 
 
@@ -117,8 +122,35 @@ def _with_slip_days(
     if policy.slip_days is None or balance.least != balance.most:
         return least
     left = balance.most - least.slip_days
-    why = f"{least.why} You have {count(left, 'slip day')} left.".strip()
+    why = f"{least.why} {count(left, 'slip day')} left.".strip()
     return replace(least, why=why, slip_days_left=left)
+
+
+def _in_any_zone(
+    calendars: Sequence[tuple[_Calendar, set[datetime]]], student: Student, balance: Balance
+) -> Penalty:
+    """There is a calendar, with the worksheet's due dates, for each zone that those could be in."""
+    each = (
+        _with_slip_days(one, student, one.policy_for(student, one.due in dates), balance)
+        for one, dates in calendars
+    )
+    found, policy = next(each), calendars[0][0].policy
+    for other in each:
+        if len({(one.percent, policy.slip_days_for(one.days)) for one in (found, other)}) > 1:
+            raise _UnknownError(
+                "What it costs depends on the time zone of the worksheet, which Moodle's deadline "
+                "does not settle. Give the zone of your Moodle profile with --moodle-zone."
+            )
+        if other.why != found.why:
+            found = replace(found, why=re.sub(r"\d{4}-\d\d-\d\d [^,]*, ", "", found.why, count=1))
+    return found
+
+
+def _unsubmitted(student: Student) -> Penalty:
+    return Penalty(
+        why=f"Moodle has this work as `{student.draft}`.",
+        doubt=f"Decide whether it counts. {_CURE} To refuse it, also put 0 in `score`.",
+    )
 
 
 def _moodle_dates(calendar: _Calendar, everybody: Sequence[Student]) -> set[datetime]:
@@ -130,15 +162,18 @@ def _moodle_dates(calendar: _Calendar, everybody: Sequence[Student]) -> set[date
 
 
 def with_moodle_dates(
-    policy: LatePolicy, everybody: Sequence[Student], order: str | None
+    policy: LatePolicy, everybody: Sequence[Student], order: str | None, zones: Sequence[tzinfo]
 ) -> LatePolicy:
     """With an extension for each later date that Moodle gives, to tell when the last one ends."""
     if policy.due is None:
         return policy
-    calendar, extensions = _Calendar(policy, policy.due, order, False, {}), dict(policy.extensions)
-    for stamp in (stamp for one in everybody for stamp in (one.due, one.extension) if stamp):
+    calendars = [_Calendar(policy, policy.due, order, False, {}, zone) for zone in zones]
+    extensions = dict(policy.extensions)
+    stamps = {stamp.text: stamp for one in everybody for stamp in (one.due, one.extension) if stamp}
+    for text, stamp in stamps.items():
         with suppress(_UnknownError):
-            extensions[stamp.text] = max(calendar.readings(stamp)).astimezone(policy.due.tzinfo)
+            latest = max(max(calendar.readings(stamp)) for calendar in calendars)
+            extensions[text] = latest.astimezone(policy.due.tzinfo)
     return replace(policy, extensions=extensions)
 
 
@@ -148,10 +183,12 @@ def penalties(
     ledger: Ledger | None,
     order: str | None,
     expects_times: bool,
+    zones: Sequence[tzinfo],
 ) -> tuple[dict[Student, Penalty], list[str]]:
-    """Each student's, and remarks."""
+    """Each student's, and remarks. `zones` are those that a Moodle worksheet could be in."""
+    drafts = {one: _unsubmitted(one) for one in everybody if one.sent and one.draft}
     if policy.due is None:
-        return dict.fromkeys(everybody, Penalty()), []
+        return dict.fromkeys(everybody, Penalty()) | drafts, []
     extensions: dict[Student, list[datetime]] = {}
     unclaimed = []
     for name, moment in policy.extensions.items():
@@ -159,16 +196,18 @@ def penalties(
         unclaimed += [name] * (not theirs)
         for one in theirs:
             extensions.setdefault(one, []).append(moment)
-    calendar = _Calendar(policy, policy.due, order, expects_times, extensions)
-    dates = _moodle_dates(calendar, everybody)
+    calendars = [
+        (calendar, _moodle_dates(calendar, everybody))
+        for zone in zones
+        for calendar in [_Calendar(policy, policy.due, order, expects_times, extensions, zone)]
+    ]
     balances = ledger.balances(everybody) if ledger else {}
     found = {}
     for one in everybody:
         balance = balances.get(one, Balance(0, 0))
         try:
             if one.sent:
-                own = calendar.policy_for(one, has_earlier_dates=policy.due in dates)
-                found[one] = _with_slip_days(calendar, one, own, balance)
+                found[one] = drafts.get(one) or _in_any_zone(calendars, one, balance)
             else:
                 found[one] = Penalty(slip_days_left=balance.known if ledger else None)
         except _UnknownError as error:
@@ -178,7 +217,20 @@ def penalties(
             f"In [extensions]: {students.not_found(unclaimed[0], everybody)} It may be for one of "
             "those who are late, so correct the line, or remove it."
         )
-    return found, list(_remarks(policy.due, found, unclaimed, dates))
+    dates = set() if zones[1:] else calendars[0][1]
+    remarks = [*_zone_remarks(policy.due, zones), *_remarks(policy.due, found, unclaimed, dates)]
+    return found, remarks
+
+
+def _zone_remarks(due: datetime, zones: Sequence[tzinfo]) -> Iterator[str]:
+    offset, *others = {f"{due.astimezone(zone):%:z}" for zone in zones}
+    if others:
+        yield f"Moodle's deadline is not {stated(due)}. Check `due`, or give --moodle-zone."
+    elif offset != f"{due:%:z}":
+        yield (
+            f"The worksheet's times are read as UTC{offset} at the deadline, and not in the "
+            "assignment's zone. If your Moodle profile has another, give it with --moodle-zone."
+        )
 
 
 def _remarks(
@@ -189,7 +241,8 @@ def _remarks(
         yield (
             f"No time is known for {count(len(untimed), 'submission')} ({listed(untimed)}), so "
             "nothing is deducted for lateness. Give times with --moodle, or in a `submitted` "
-            "column of --roster."
+            f"column of --roster. If all were on time, put `{_ON_TIME}` in `submitted` for "
+            "`everyone` in the file of --marks."
         )
     if unclaimed:
         yield f"No student fits the extension for {listed(unclaimed, 'or')}."
@@ -197,5 +250,5 @@ def _remarks(
         yield (
             f"The assignment is due {stated(due)}, and no due date in the worksheet is that: it "
             f"has {listed(list(map(stated, sorted(dates))))}. The later one counts for each "
-            "student. Check `due`, and that your Moodle profile has the assignment's time zone."
+            "student. Check `due`."
         )

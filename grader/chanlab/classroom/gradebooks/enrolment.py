@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.lateness import LatePolicy, Penalty
-from chanlab.classroom.gradebooks import canvas, deadlines, moodle
+from chanlab.classroom.gradebooks import canvas, deadlines, moodle, moodle_zone, slip_days
 from chanlab.classroom.gradebooks.slip_days import Ledger
 from chanlab.classroom.intake import groups, hand_marks, roster, students, submission
 from chanlab.classroom.intake.hand_marks import Decision
@@ -26,12 +27,23 @@ class Lists:
     groups: Path | None = None
     marks: Path | None = None  # which need not exist yet
     date_order: str | None = None
+    moodle_zone: tzinfo | None = None
 
     @property
     def options(self) -> list[str]:
         """Those without which a regrade would lose what the instructor has decided."""
         given = {"--marks": self.marks, "--groups": self.groups}
         return [option for option, path in given.items() if path and path.exists()]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where this run writes, and what was graded there before."""
+
+    out: Path
+    former_title: str | None = None
+    former_dues: Sequence[datetime] = ()
+    slip_record: slip_days.Choice | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ def enrol(
     everybody: list[Student],
     lists: Lists,
     remarks: list[str],
-    former_title: str | None = None,
+    run: Run,
 ) -> Class:
     """Adds to `everybody`, who at first are those who sent something, and to `remarks`."""
     has_marks = lists.marks and lists.marks.exists()
@@ -67,17 +79,24 @@ def enrol(
     remarks += [remark for one in imports.values() for remark in one.remarks]
 
     expects_times = any(one.stamps for one in everybody)
+    zones = [lists.moodle_zone] if lists.moodle_zone else []
+    if assignment.due and not zones:
+        zones = moodle_zone.candidates(everybody, assignment.due, run.former_dues, lists.date_order)
     theirs = hand_marks.by_student(decisions, everybody)
     for student in everybody:
         _decide_on_work(student, theirs, assignment)
     ledger = None
     if assignment.slip_record:
-        ledger = Ledger(assignment.slip_record, assignment, former_title)
+        ledger = Ledger(
+            assignment.slip_record, assignment, run.former_title, run.out, run.slip_record
+        )
         remarks.append(ledger.remark)
     penalties, said = deadlines.penalties(
-        assignment.late, everybody, ledger, lists.date_order, expects_times
+        assignment.late, everybody, ledger, lists.date_order, expects_times, zones
     )
-    late = deadlines.with_moodle_dates(assignment.late, everybody, lists.date_order)
+    if ledger:
+        ledger.check(penalties)
+    late = deadlines.with_moodle_dates(assignment.late, everybody, lists.date_order, zones)
     return Class(penalties, imports, [*remarks, *said], theirs, ledger, late)
 
 
@@ -94,6 +113,9 @@ def _join_lists(
         is_set_there = any("canvas" in one.ids for one in everybody)
         book = canvas.read(lists.canvas, assignment, lists.column, is_set_there)
         imports["canvas.csv"] = book
+        for one in [one for one in everybody if one.ids.get("canvas") == book.test_student]:
+            everybody.remove(one)
+            remarks.append("The submission of Canvas's Test Student is left out.")
         remarks += students.join(everybody, book.listings, "canvas", "the gradebook")
     elif any(one.ids.get("canvas", "").isdigit() for one in everybody):
         imports["canvas.csv"] = canvas.Gradebook(
@@ -158,4 +180,5 @@ def _decide_on_work(
         submission.among(student.entries(), assignment, student.choices)
     own = [row.stamp for row in rows if row.stamp and not row.is_for_everyone]
     usual = [row.stamp for row in rows if row.stamp and row.is_for_everyone]
+    student.draft = "" if own else student.draft
     student.stamps = own or student.stamps or (usual if student.marked_late is None else [])

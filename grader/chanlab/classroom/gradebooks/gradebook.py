@@ -1,10 +1,11 @@
 """A row for each student, which is all that is kept in memory, and grades.csv."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.lateness import Penalty
+from chanlab.classroom.gradebooks.uploads import Standing
 from chanlab.classroom.grading import feedback
 from chanlab.classroom.grading.marks import Marks, number
 from chanlab.classroom.intake import sheets
@@ -16,17 +17,21 @@ _CURES = {
     "ambiguous": "Decide in the file of --marks, with `use` or `ignore`.",
     "unreadable": "Have it sent again, or give a `score` in the file of --marks.",
     "unmarked": "Fill in the rubric in the file of --marks.",
+    "provisional": "This score is not final: no list says when the work was submitted.",
 }
+_EXCUSED = "EX"  # in Canvas
 
 
-def _status(marks: Marks, penalty: Penalty) -> Status:
+def _status(student: Student, marks: Marks, penalty: Penalty) -> Status:
     if marks.given("score"):
         return "graded"
     if marks.status not in ("graded", "empty"):
         return marks.status
     if penalty.doubt:
-        return "undated"
-    return "unmarked" if None in marks.given("rubric") else marks.status
+        return "draft" if student.draft else "undated"
+    if None in marks.given("rubric"):
+        return "unmarked"
+    return "provisional" if penalty.is_assumed and marks.score else marks.status
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,7 @@ class Grade:
     penalty: Penalty
     note: str
     summary: str  # for the student
+    has_score_by_hand: bool = False  # in the file of --marks
     change: str = ""  # for the instructor: what the latest regrade to change this score did
 
     @staticmethod
@@ -48,7 +54,7 @@ class Grade:
             if one.error
         ]
         remarks = feedback.remarks(marks, penalty)
-        status = _status(marks, penalty)
+        status = _status(student, marks, penalty)
         todo = [
             *errors[:1],
             student.doubt,
@@ -64,20 +70,32 @@ class Grade:
             penalty,
             " ".join([*remarks, *(harmless(one) for one in todo if one)]),
             " ".join([feedback.score_line(marks, penalty), *remarks, *steps]),
+            bool(marks.given("score")),
         )
 
     @property
     def needs_a_person(self) -> bool:
-        return self.score is None and self.status != "missing"
+        return self.score is None and self.status not in ("missing", "excused")
 
     @property
     def has_feedback(self) -> bool:
-        return bool(self.student.sent) or self.score is not None
+        return bool(self.student.sent) or self.has_score_by_hand
 
     def out_of(self, most: float, assignment: Assignment) -> str:
-        """The score on a platform's own scale."""
-        assert self.score is not None
-        return number(self.score * most / (assignment.max_score or 1))
+        """The score on a platform's own scale, or nothing."""
+        return "" if self.score is None else number(self.score * most / (assignment.max_score or 1))
+
+    def overridden(self, by: Standing, assignment: Assignment) -> Grade:
+        """With the mark that stands on a platform as its score, since that is the final one. A
+        submission that needs a person still does."""
+        note = f"{by.sentence(self.score, assignment.max_score)} {self.note}".strip()
+        points = sheets.amount(by.mark)
+        if by.mark == _EXCUSED and self.status != "error":
+            return replace(self, note=note, status="excused", score=None)
+        if points is None or self.needs_a_person:
+            return replace(self, note=note)
+        score = round(points * assignment.max_score / (by.most or 1), 2)
+        return replace(self, note=note, status="overridden", score=score)
 
 
 def scaling(path: object, most: float, assignment: Assignment) -> list[str]:

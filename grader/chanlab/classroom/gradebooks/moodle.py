@@ -8,7 +8,8 @@ date and cut-off; the group; grade, maximum grade, and later the time of submiss
 import html
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.names import folded
 from chanlab.classroom.gradebooks import gradebook
 from chanlab.classroom.gradebooks.gradebook import Grade
-from chanlab.classroom.gradebooks.uploads import Filled, Uploads, as_number
+from chanlab.classroom.gradebooks.uploads import Filled, Standing, Uploads, as_number
 from chanlab.classroom.grading.marks import number
 from chanlab.classroom.intake import sheets, times
 from chanlab.classroom.intake.sheets import Row, Sheet
@@ -30,6 +31,9 @@ _PARTICIPANT = re.compile(r"\D+(\d+)")
 _NEEDS = "Moodle's grading worksheet, whose rows begin like `Participant 123`"
 _OURS = "chanlab: "
 _FEWEST_COLUMNS = 6
+_DRAFT = re.compile(r"[^()]+\([^()]+\)")  # Draft (not submitted), Entwurf (nicht abgegeben)
+_LATE = re.compile(r" - ((\d+ (day|hour|min|sec)s? )+)late\b")
+_SECONDS = {"day": 86400, "hour": 3600, "min": 60, "sec": 1}
 
 
 def _participant(row: Row) -> str:
@@ -72,32 +76,34 @@ class Worksheet:
         for row in self.sheet.rows:
             cells, participant = [row[0], *row.cells[1:]], _participant(row)
             rows.append(cells)
-            if (grade := by_id[participant]).score is None:
-                continue
+            grade = by_id[participant]
             there, score = as_number(row[self.grade]), grade.out_of(self.most, assignment)
-            if float(score) > self.most:  # Moodle would skip it
+            if score and float(score) > self.most:  # Moodle would skip it
                 score = number(self.most)
                 capped.append(grade.student.label)
-            if uploads.replaces(participant, there, score):
+            if uploads.is_by_hand(participant, there):
+                if there != score:
+                    standing[grade.student.label] = Standing("Moodle", there, self.most)
+            elif score and uploads.replaces(participant, there, score):
                 cells[self.grade] = score
                 ours = _OURS + html.escape(grade.summary, quote=False)
                 old, new = _comment_key(row[comments]), _comment_key(ours)
                 if comments is not None and uploads.replaces(f"{participant} comment", old, new):
                     cells[comments] = ours
-            elif there != score:
-                standing[grade.student.label] = there
         remark = f"Moodle takes no grade above its maximum, so {listed(capped)} got that."
         return Filled(sheets.write(rows), standing, [remark] * bool(capped))
 
 
 def written(path: Path, unscored: Collection[str]) -> Uploads:
-    """From a moodle.csv that chanlab wrote. For those in `unscored`, it has Moodle's own mark."""
+    """From a moodle.csv that chanlab wrote. For those in `unscored`, it has Moodle's own mark.
+    They are given by name, or as `Name (number)` where two students have one name."""
     sheet = sheets.read(path, _header_at, _NEEDS)
     grade, comments = _grade_column(sheet), sheet.column("feedback comments")
     uploads = Uploads()
     for row in sheet.rows:
-        names = (row[0], row[1] or row[0], f"({_participant(row)})")
-        if row[grade] and not any(one.endswith(names) for one in unscored):
+        number = f" ({_participant(row)})"
+        has_score = not any(one in (row[0], row[1]) or one.endswith(number) for one in unscored)
+        if row[grade] and has_score:
             uploads.written[_participant(row)] = [as_number(row[grade])]
         if row[comments].startswith(_OURS):
             uploads.written[f"{_participant(row)} comment"] = [_comment_key(row[comments])]
@@ -162,8 +168,36 @@ def _extension(sheet: Sheet, row: Row, grade: int) -> Stamp | None:
     for at in range(1, grade):
         _, dash, last = row[at].rpartition(" - ")
         if times.is_like_a_time(last) and (dash or at == sheet.column("status")):
-            return Stamp(re.split(r"(?<!\d)[:\uff1a]", last)[-1].strip(), sheet.place(row))
+            return Stamp(
+                re.split(r"(?<!\d)[:\uff1a]", last)[-1].strip(), sheet.place(row), is_moodles=True
+            )
     return None
+
+
+def _status_column(sheet: Sheet, grade: int, group: int | None) -> int | None:
+    """In another language, it is the last before the grade that has words in every row."""
+
+    def holds_words(at: int) -> bool:
+        cells = (row[at].partition(" - ")[0] for row in sheet.rows)
+        return all(letters(cell) and not times.is_like_a_time(cell) for cell in cells)
+
+    fits = (at for at in range(grade - 1, 0, -1) if at != group and holds_words(at))
+    return sheet.column("status") if sheet.columns("grade") else next(fits, None)
+
+
+def _draft(status: str) -> str:
+    """The download holds drafts too. Only their status has a part in brackets."""
+    first = status.partition(" - ")[0]
+    return first if _DRAFT.fullmatch(folded(first)) else ""
+
+
+def _late_by(status: str) -> tuple[timedelta, timedelta] | None:
+    """From `Submitted for grading - 2 days 3 hours late`, which leaves out the smaller units."""
+    if not (found := _LATE.search(status)):
+        return None
+    parts = [(int(n), _SECONDS[unit]) for n, unit in re.findall(r"(\d+) (\w+?)s? ", found[1])]
+    least = timedelta(seconds=sum(n * unit for n, unit in parts))
+    return least, least + timedelta(seconds=parts[-1][1])
 
 
 def _group_column(sheet: Sheet, grade: int, students: Sequence[Student]) -> int | None:
@@ -185,6 +219,8 @@ def read(path: Path, assignment: Assignment, students: Sequence[Student]) -> Wor
     grade, time = _grade_column(sheet), _time_column(sheet, maximum)
     dues = times.stamps(sheet, _due_column(sheet, grade))
     group = _group_column(sheet, grade, students)
+    status = _status_column(sheet, grade, group)
+    extensions = [_extension(sheet, row, grade) for row in sheet.rows]
     sent = {letters(one.label) for one in students}
     fields = range(2, grade - 1)  # between the name and the status; blind marking has neither
     known = sheet.columns("username", "id number")
@@ -194,12 +230,16 @@ def read(path: Path, assignment: Assignment, students: Sequence[Student]) -> Wor
             row[1] if grade > 2 and sheet.column("status") != 1 else "",
             (*(row[at] for at in fields if row[at] and ("@" in row[at] or at in known)), row[0]),
             _participant(row),
-            stamp,
-            due,
-            _extension(sheet, row, grade),
+            stamp
+            and replace(stamp, is_moodles=True, late_by=None if own else _late_by(row[status])),
+            due and replace(due, is_moodles=True),
+            own,
             row[group] if letters(row[group]) in sent else "",  # "Default group" is no group
+            _draft(row[status]),
         )
-        for row, stamp, due in zip(sheet.rows, times.stamps(sheet, time), dues, strict=True)
+        for row, stamp, due, own in zip(
+            sheet.rows, times.stamps(sheet, time), dues, extensions, strict=True
+        )
     ]
     most = sheets.amount(sheet.rows[0][maximum]) or 0
     return Worksheet(

@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from chanlab.classroom.assign.assignment import Assignment
@@ -44,6 +45,11 @@ class Record:
     students: list[Row] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     uploads: dict[str, Uploads] = field(default_factory=dict)  # by the name of the file
+    dues: list[str] = field(default_factory=list)  # each deadline that it was graded with
+
+    @property
+    def former_dues(self) -> list[datetime]:
+        return list(map(datetime.fromisoformat, self.dues))
 
     def check(self, out: Path, assignment: Assignment, options: Sequence[str]) -> None:
         """Refuses a run that would replace another assignment's grades, or drop marks by hand."""
@@ -72,6 +78,8 @@ class Record:
         found += [(row["label"], row["score"], "", _GONE) for row in gone if row["score"]]
         changes = [Change(regrade, *one) for one in found] if self.students else []
         self.title, self.steps = assignment.title, [step.id for step in assignment.steps]
+        if assignment.due and assignment.due.isoformat() not in self.dues:
+            self.dues.append(assignment.due.isoformat())
         self.students = list(rows.values())
         self.changes += changes
         return changes
@@ -166,11 +174,12 @@ def _why(old: Row, new: Row) -> str:
 def load(out: Path) -> Record:
     if not (out / NAME).is_file():
         return _from_gradebooks(out)
-    content = stored.load(out / NAME, *asdict(Record()))
+    content = stored.load(out / NAME, *asdict(Record()).keys() - {"dues"})
     return Record(
         **{key: content[key] for key in ("title", "steps", "options", "students")},
         changes=[Change(**change) for change in content["changes"]],
         uploads={name: Uploads(written) for name, written in content["uploads"].items()},
+        dues=content.get("dues", []),
     )
 
 
@@ -189,7 +198,11 @@ def _from_gradebooks(out: Path) -> Record:
             | {"late": cells["late_percent"], "steps": {s: {"score": cells[s]} for s in steps}}
         )
     heading = re.search(r"<h1>(.*?)</h1>", page.read_text() if page.is_file() else "", re.S)
-    unscored = [row[key] for row in students if not row["score"] for key in ("label", "name")]
+    unscored = [
+        row["label"] if re.search(r" \(\d+\)$", row["label"]) else row["name"] or row["label"]
+        for row in students
+        if not row["score"]
+    ]
     uploads = {}
     if (out / "canvas.csv").is_file():
         uploads["canvas.csv"] = canvas.written(out / "canvas.csv")

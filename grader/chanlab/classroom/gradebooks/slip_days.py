@@ -2,13 +2,17 @@
 
 It holds the days that each student needed, whether or not they had that many left. So a regrade
 of one assignment never makes another's entry wrong, and a balance is a plain subtraction.
+
+Each row names the --out that wrote it. Only a run into that folder, with the student's work in it,
+changes the row unasked.
 """
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from chanlab.classroom.assign.assignment import Assignment
 from chanlab.classroom.assign.lateness import Penalty
@@ -17,6 +21,8 @@ from chanlab.classroom.intake.students import Student
 from chanlab.report.text import listed, short_paths
 from chanlab.system import files
 from chanlab.system.errors import ChanlabError
+
+type Choice = Literal["keep", "replace"]
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,17 @@ def _entries(path: Path) -> dict[str, Any]:
 
 
 class Ledger:
-    def __init__(self, path: Path, assignment: Assignment, former_title: str | None) -> None:
-        """`former_title` is that under which this assignment was last graded."""
-        self._path, self._assignment = path, assignment
+    def __init__(
+        self,
+        path: Path,
+        assignment: Assignment,
+        former_title: str | None,
+        out: Path,
+        choice: Choice | None,
+    ) -> None:
+        """`former_title` is that under which this assignment was last graded into `out`."""
+        self._path, self._assignment, self._choice = path, assignment, choice
+        self._out = os.path.relpath(out.resolve(), path.resolve().parent)
         self._own = {assignment.title, former_title}
         self._steps = [step.id for step in assignment.steps]
         entries = _entries(path)
@@ -87,21 +101,62 @@ class Ledger:
         }
 
     def _needed(self, penalty: Penalty) -> int | None:
-        return None if penalty.doubt else self._assignment.late.slip_days_for(penalty.days)
+        if penalty.doubt or penalty.is_assumed:
+            return None
+        return self._assignment.late.slip_days_for(penalty.days)
+
+    def _recorded(self, entries: Mapping[str, Any]) -> list[stored.Row]:
+        rows = (
+            row for title in entries if title in self._own for row in entries[title]["students"]
+        )
+        return [{"out": self._out} | row for row in rows]
+
+    def check(self, penalties: Mapping[Student, Penalty]) -> None:
+        """Refuses a run that would change the record, and may not be the one that counts."""
+        if self._choice:
+            return
+        theirs, _ = stored.matched(self._recorded(_entries(self._path)), list(penalties))
+        changed = [
+            one for one, row in theirs.items() if row["days"] != self._needed(penalties[one])
+        ]
+        if foreign := [one for one in changed if theirs[one]["out"] != self._out]:
+            who, why = foreign, f"were counted by the run into {theirs[foreign[0]]['out']}"
+        elif absent := [one for one in changed if not one.sent]:
+            who, why = absent, "were counted for work that is not among these submissions"
+        else:
+            return
+        raise ChanlabError(
+            f"This run would change the slip days of {listed([one.label for one in who])} in "
+            f"{self._path}, which {why}. Later assignments depend on them. If this run is only a "
+            "trial, add `--slip-record keep`. If it is the one that counts, add `--slip-record "
+            "replace`."
+        )
 
     def save(self, penalties: Mapping[Student, Penalty]) -> Iterator[str]:
         """Yields remarks. The rows of students who are not here stay: a class may be graded a
         section at a time."""
         assert self._assignment.due
+        if self._choice == "keep":
+            yield f"{self._path.name} is unchanged, so this run's slip days do not count."
+            return
         with files.locked(self._path.with_name(f".{self._path.name}")):
+            self.check(penalties)  # again, since another run may have saved meanwhile
             entries = _entries(self._path)
-            before = [row for t in self._own if t in entries for row in entries.pop(t)["students"]]
-            theirs, others = stored.matched(before, list(penalties))
+            theirs, others = stored.matched(self._recorded(entries), list(penalties))
             days = {one: self._needed(penalty) for one, penalty in penalties.items()}
+            rows = [
+                theirs[one]
+                if one in theirs and theirs[one]["out"] != self._out and not self._choice
+                else stored.person(one) | {"days": days[one], "out": self._out}
+                for one in days
+            ]
+            if all(row["out"] != self._out for row in rows):
+                return
+            entries = {title: one for title, one in entries.items() if title not in self._own}
             entries[self._assignment.title] = {
                 "steps": self._steps,
                 "due": self._assignment.due.isoformat(),
-                "students": [*(stored.person(one) | {"days": days[one]} for one in days), *others],
+                "students": [*rows, *others],
             }
             files.write_whole(self._path, stored.dumps(assignments=entries))
         changed = [one.label for one in days if days[one] != theirs.get(one, {}).get("days", 0)]

@@ -37,6 +37,8 @@ def person(student: Student) -> Row:
     """Without Moodle's number for a participant, which is another in each assignment."""
     number = student.ids.get("moodle")
     aliases = [alias for alias in student.aliases if not (number and alias.endswith(number))]
+    if student.sent_as and not student.ids:  # ann, who is ann-2 only while there is an Ann
+        aliases.append(student.sent_as)
     return {"label": student.label, "name": student.name, "aliases": aliases}
 
 

@@ -79,9 +79,10 @@ def _points(cell: str, title: str, where: str, most: float, is_signed: bool) -> 
     points, is_negative = sheets.amount(found[2]), found[1] not in "+"
     if points is None or points > most or (is_negative and not is_signed):
         least = f"-{most:g}" if is_signed else "0"
+        cure = " Points are the assignment's, not a platform's. For a zero, put 0 in `score`."
         raise ChanlabError(
             f"{where}: `{title}` is `{cell}`. It must be a number of points from {least} to "
-            f"{most:g}, or empty."
+            f"{most:g}, or empty.{cure * is_signed}"
         )
     return -points if is_negative else points
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,7 @@ class Student:
     stamps: list[Stamp] = field(default_factory=list)  # several, if several of a group submitted
     due: Stamp | None = None  # their own, in Moodle
     extension: Stamp | None = None  # granted in Moodle
+    draft: str = ""  # Moodle's status, if that says that the work was never submitted
     group: str = ""
     team: list[Student] = field(default_factory=list, repr=False)  # the group, with this student
     choices: list[Choice] = field(default_factory=list)  # the instructor's, among their files
@@ -60,6 +62,7 @@ class Listing:
     due: Stamp | None = None
     extension: Stamp | None = None
     group: str = ""
+    draft: str = ""
 
 
 def under(folder: str, source: Source) -> Source:
@@ -81,12 +84,13 @@ def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", folded(name))
 
 
-def _keys(platform: str, platform_id: str, name: str, aliases: Iterable[str]) -> list[set[str]]:
+def _keys(platform: str, platform_id: str, name: str, aliases: Sequence[str]) -> list[set[str]]:
     """From the surest kind to the least sure."""
-    exact = {folded(alias) for alias in aliases}
+    exact = {unicodedata.normalize("NFC", alias) for alias in aliases}
     logins = {alias.partition("@")[0] for alias in exact}
     names = {letters(form) for form in (name, *_turned(name))}
-    return [keys - {""} for keys in ({platform and platform_id}, exact, logins, names)]
+    kinds = (exact, set(map(folded, exact)), logins, set(map(folded, logins)), names)
+    return [keys - {""} for keys in ({platform and platform_id}, *kinds)]
 
 
 def pairs(
@@ -94,14 +98,14 @@ def pairs(
 ) -> dict[int, Student]:
     """Each row's student, by the row's index, where neither could be anybody else."""
     theirs = {
-        one: [{one.ids[platform]}, set(), set(), set()]
+        one: _keys(platform, one.ids[platform], "", [])
         if platform in one.ids
         else _keys("", "", one.name or one.label, [one.label, *one.aliases])
         for one in students
     }
     ours = {at: _keys(platform, row.id, row.name, row.aliases) for at, row in enumerate(rows)}
     paired: dict[int, Student] = {}
-    for kind in range(4):
+    for kind in range(len(_keys("", "", "", []))):
         index = defaultdict(list)
         for student, keys in theirs.items():
             for key in keys[kind]:
@@ -115,11 +119,13 @@ def pairs(
     return paired
 
 
-def _refuse_repeats(rows: Sequence[Listing]) -> None:
-    seen: dict[tuple[str, ...], Listing] = {}
-    for row in rows:
+def _refuse_repeats(rows: Sequence[Listing], found: dict[int, Student]) -> None:
+    """Ann and ann are no repeat if each has been found."""
+    seen: dict[tuple[str, ...], int] = {}
+    for at, row in enumerate(rows):
         key = (row.id,) if row.id else tuple(map(folded, row.aliases or [row.name]))
-        if (earlier := seen.setdefault(key, row)) is not row:
+        if (first := seen.setdefault(key, at)) != at and not {first, at} <= found.keys():
+            earlier = rows[first]
             raise ChanlabError(
                 f"{row.where}, lists `{key[0]}` again, after {earlier.where}. Keep one row, or "
                 "tell two students apart with an `id` column."
@@ -128,8 +134,8 @@ def _refuse_repeats(rows: Sequence[Listing]) -> None:
 
 def join(students: list[Student], rows: Sequence[Listing], platform: str, source: str) -> list[str]:
     """Adds what a list knows, and those whom only it names. Returns remarks."""
-    _refuse_repeats(rows)
     found = pairs(students, rows, platform)
+    _refuse_repeats(rows, found)
     paired = set(found.values())
     unmatched = [one.label for one in students if one.sent and one not in paired]
     for at, row in enumerate(rows):
@@ -141,7 +147,7 @@ def join(students: list[Student], rows: Sequence[Listing], platform: str, source
         student.aliases += row.aliases
         student.stamps = [row.stamp] if row.stamp else student.stamps
         student.due, student.extension = row.due or student.due, row.extension or student.extension
-        student.group = row.group or student.group
+        student.group, student.draft = row.group or student.group, row.draft or student.draft
         if platform:
             student.ids[platform] = row.id
     if not unmatched:
@@ -154,8 +160,8 @@ def join(students: list[Student], rows: Sequence[Listing], platform: str, source
 
 def refuse_unmatched(students: Sequence[Student], rows: Sequence[Listing]) -> None:
     """For a list that may only add to what is known of those who are already in the class."""
-    _refuse_repeats(rows)
     found = pairs(students, rows, "")
+    _refuse_repeats(rows, found)
     for at, row in enumerate(rows):
         if at not in found:
             name = (*row.aliases, row.name)[0]
@@ -173,9 +179,11 @@ def called(name: str, students: Sequence[Student], where: str) -> list[Student]:
         return members
     fits = [one for one in students if key in map(folded, one.goes_by)]
     if fits[1:]:  # Ann and ann are told apart by case, unless a list gives one the other's name
-        exact = [one for one in fits if name.strip() in (one.label, one.sent_as)]
-        rest = [one for one in fits if one not in exact]
-        if len(exact) == 1 and not any(key in map(folded, [o.name, *o.aliases]) for o in rest):
+        exact = [one for one in fits if name.strip() in one.goes_by]
+        named = [one for one in fits if one.name not in one.aliases and one not in exact]
+        if len(exact) == 1 and not any(
+            key in map(folded, [one.name, *_turned(one.name)]) for one in named
+        ):
             return exact
         shared = Counter(form for one in fits for form in set(map(folded, one.goes_by)))
         own = (
@@ -227,12 +235,12 @@ def settle(students: list[Student]) -> list[str]:
     plain = [re.sub(r"[^\w@.+-]+", "_", label).strip("._+-")[:50] or "student" for label in labels]
     folders = _distinct(plain, [a == b for a, b in zip(plain, labels, strict=True)])
     remarks = []
+    cure = " If they are one person, say so in the `submission` column of --marks."
     for one, label, folder in zip(students, labels, folders, strict=True):
         if label != harmless(one.label):
             remarks.append(
                 f"`{one.label}` differs from another student's name only in case or spacing, so it "
-                f"is `{label}` in the grades and the feedback. If they are one person, say so in "
-                "the `submission` column of --marks."
+                f"is `{label}` in the grades and the feedback.{'' if one.aliases else cure}"
             )
         one.label, one.folder = label, folder
     return remarks

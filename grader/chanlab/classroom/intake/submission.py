@@ -20,7 +20,18 @@ _NAMED = 20  # files, in one note
 
 File = tuple[str, str]  # a lab's name, and the name of one of its editable files
 Status = Literal[
-    "graded", "empty", "missing", "ambiguous", "unreadable", "undated", "unmarked", "error"
+    "graded",
+    "empty",
+    "missing",
+    "ambiguous",
+    "unreadable",
+    "undated",
+    "unmarked",
+    "error",
+    "draft",
+    "provisional",
+    "overridden",
+    "excused",
 ]
 
 # What platforms, browsers and editors add to a name.

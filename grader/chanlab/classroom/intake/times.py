@@ -27,6 +27,9 @@ _CLOCK = re.compile(
 )
 _OFFSET = re.compile(r"(UTC?|GMT)?\s*([+-])(\d\d?)(?::?(\d\d))?(?!\d)(\s*\([^)]*\))?", re.I)
 _NAMED_ZONE = re.compile(r"[A-Z][A-Za-z]+(/[A-Za-z_+-]+\d*)+")
+_SEPARATOR = re.compile(r"\d([./-])\s?\d+\1\s?\d")
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's number of days since _SERIAL_ZERO
+_SERIAL_ZERO = datetime(1899, 12, 30)
 _OCLOCK = {"uhr", "h", "hrs", "uur", "on"}  # words after a time that do not change it
 
 
@@ -40,7 +43,9 @@ class Stamp:
 
     text: str
     where: str
-    column: frozenset[str] = frozenset()  # the times beside it, which are written the same way
+    column: frozenset[str] = frozenset()  # the times beside it, which may show its order
+    is_moodles: bool = False  # and so in the zone of whoever downloaded the worksheet
+    late_by: tuple[timedelta, timedelta] | None = None  # at least and at most, as Moodle says
 
 
 def stamps(sheet: Sheet, column: int | None) -> list[Stamp | None]:
@@ -57,23 +62,30 @@ def is_like_a_time(text: str) -> bool:
 
 
 def readings(stamp: Stamp, due: datetime, order: str | None = None) -> list[datetime]:
-    """In order of time. `order` is that of day, month and year, if the instructor has given it."""
-    orders = [order] if order else _orders(stamp.column, due)
-    moments = {moment for one in orders for moment in _moments(stamp.text, one, due)}
-    near = sorted(moment for moment in moments if abs(moment - due) <= _NEAR)
-    if moments and not near:
+    """In order of time. `order` is that of day, month and year, if the instructor has given it.
+    It settles only what would otherwise have several readings."""
+    fitting = _orders(stamp.column, _separator(stamp.text), due)
+    for orders in ([one for one in fitting if one == order], fitting):
+        moments = {moment for one in orders for moment in _moments(stamp.text, one, due)}
+        if near := sorted(moment for moment in moments if abs(moment - due) <= _NEAR):
+            return near
+    if moments:
         raise UnreadableError(f"is more than {_NEAR.days} days from the deadline")
-    if not near:
-        raise UnreadableError("cannot be read as a date and time")
-    return near
+    raise UnreadableError("cannot be read as a date and time")
 
 
-@lru_cache(maxsize=16)
-def _orders(column: frozenset[str], due: datetime) -> Sequence[str]:
+def _separator(text: str) -> str:
+    found = _SEPARATOR.search(text)
+    return found[1] if found else ""
+
+
+@lru_cache(maxsize=64)
+def _orders(column: frozenset[str], separator: str, due: datetime) -> Sequence[str]:
     """A spreadsheet writes a whole column in one order, so a 3/15/2027 in it shows that 3/5/2027
-    is in March. If no order fits all, somebody has typed in it, and each time is on its own."""
+    is in March. A date with another separator was typed by somebody, and shows nothing of these.
+    If no order fits all, each time is on its own."""
     common = set(ORDERS)
-    for text in column:
+    for text in (one for one in column if _separator(one) == separator):
         with suppress(UnreadableError):
             common &= {
                 order
@@ -88,6 +100,10 @@ def _moments(text: str, order: str, due: datetime) -> Iterator[datetime]:
     if re.fullmatch(r"\d{8}T\d{4}.*", text):
         with suppress(ValueError):
             text = datetime.fromisoformat(text).isoformat()
+    if serial := _SERIAL.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * timedelta(days=1).total_seconds())
+        moment = _SERIAL_ZERO + timedelta(seconds=seconds)
+        text = str(moment if serial[1] else moment.date())
     clock = _CLOCK.search(text)
     before, after = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
     zone, after = _zone(after)

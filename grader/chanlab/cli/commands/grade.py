@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -20,7 +21,7 @@ from chanlab.classroom.grade_class import (
     Graded,
     grade_class,
 )
-from chanlab.classroom.gradebooks import enrolment, record
+from chanlab.classroom.gradebooks import enrolment, record, slip_days
 from chanlab.classroom.grading import outputs, workers
 from chanlab.classroom.grading.dispatch import Dispatcher
 from chanlab.classroom.grading.marks import number
@@ -66,8 +67,23 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
     if unmarked := [one.student.label for one in graded.grades if one.status == "unmarked"]:
         said = f"No score for {listed(unmarked)} until the rubric is filled in the file of --marks."
         yield Line(said, "problem", prose=True)
+    if provisional := statuses["provisional"]:
+        yield Line(
+            f"Not final: {count(provisional, 'score')} that lateness could change, since no list "
+            "says when the work was submitted. Give the times, or put `on time` in `submitted` for "
+            "`everyone` in the file of --marks.",
+            "problem",
+            prose=True,
+        )
     if statuses["error"]:
         yield Line("Grade again to retry only what the grader failed on.", "advice")
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError) as error:
+        raise ValueError(f"`{name}` is not a time zone such as America/Los_Angeles.") from error
 
 
 @click.command()
@@ -87,6 +103,12 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
 @click.option("--canvas", metavar="CSV", type=options.FILE, help="Canvas's exported gradebook.")
 @click.option("--column", metavar="TITLE", help="The Canvas assignment, if its title differs.")
 @click.option("--moodle", metavar="CSV", type=options.FILE, help="Moodle's grading worksheet.")
+@click.option(
+    "--moodle-zone",
+    metavar="ZONE",
+    type=_zone,
+    help="The time zone of the Moodle profile that downloaded the worksheet.",
+)
 @click.option("--groups", metavar="CSV", type=options.FILE, help="Who is in which group.")
 @click.option(
     "--marks",
@@ -103,6 +125,11 @@ def _summary(assignment: Assignment, graded: Graded, dispatcher: Dispatcher) -> 
     "--same-assignment",
     is_flag=True,
     help="Replace what --out holds, though the title, the steps or the options differ.",
+)
+@click.option(
+    "--slip-record",
+    type=click.Choice(["keep", "replace"]),
+    help="Leave the term's slip days alone, as for a trial, or make this run's count.",
 )
 @click.option(
     "--earlier",
@@ -129,10 +156,12 @@ def grade(
     canvas: Path | None,
     column: str | None,
     moodle: Path | None,
+    moodle_zone: ZoneInfo | None,
     groups: Path | None,
     marks: Path | None,
     date_order: str | None,
     same_assignment: bool,
+    slip_record: slip_days.Choice | None,
     earlier: tuple[Path, ...],
     at_once: int | None,
     cluster: str | None,
@@ -152,10 +181,12 @@ def grade(
     assignment = assignments.chosen(file, labs, "grade")
     if cluster and at_once:
         raise ChanlabError("--jobs is for this machine. A cluster's workers set their own number.")
+    if moodle_zone and not moodle:
+        raise ChanlabError("--moodle-zone is for a worksheet. Give that with --moodle.")
     if out.resolve().is_relative_to(submissions.resolve()):
         raise ChanlabError(f"{out} would be taken for a student. Put --out outside {submissions}.")
 
-    lists = enrolment.Lists(roster, canvas, moodle, column, groups, marks, date_order)
+    lists = enrolment.Lists(roster, canvas, moodle, column, groups, marks, date_order, moodle_zone)
 
     def recalled(folder: outputs.Outputs) -> record.Record:
         folder.claim(ALWAYS_WRITTEN)
@@ -165,9 +196,10 @@ def grade(
         return past
 
     with ExitStack() as stack:
-        former_title = recalled(outputs.Outputs(out)).title
+        past = recalled(outputs.Outputs(out))
+        run = enrolment.Run(out, past.title, past.former_dues, slip_record)
         students, remarks = stack.enter_context(downloads.opened(submissions, assignment))
-        everybody = enrolment.enrol(assignment, students, lists, remarks, former_title)
+        everybody = enrolment.enrol(assignment, students, lists, remarks, run)
         show((Line(remark, "advice", prose=True) for remark in everybody.remarks), err=True)
         index = Index(assignment, earlier)
         team = stack.enter_context(
@@ -202,4 +234,5 @@ def grade(
     if any(one.status == "error" for one in graded.grades):
         sys.exit(2)
     is_idle = not dispatcher.ran and not dispatcher.reused
-    sys.exit(1 if is_idle or any(one.needs_a_person for one in graded.grades) else 0)
+    is_open = any(one.needs_a_person or one.status == "provisional" for one in graded.grades)
+    sys.exit(1 if is_idle or is_open else 0)
