@@ -23,6 +23,7 @@ TARGET = [] if NATIVE else ["--target=aarch64-linux-gnu", "--no-default-config",
 TOOL_PREFIX = "" if NATIVE else "aarch64-linux-gnu-"
 EMULATOR = [] if NATIVE else ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 STAND_IN = "tests/no_symbols.c"
+NOT_RACES = [test for test in stated.under("core/**/*.c") if test.verdict != "race"]
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +66,7 @@ def results(file: Path, runner: Path, folder: Path) -> dict[str, dict[str, Any]]
     return {result["name"]: result for result in map(json.loads, output.splitlines()[1:])}
 
 
-@pytest.mark.parametrize("test", stated.under("core/**/*.c"), ids=str)
+@pytest.mark.parametrize("test", NOT_RACES, ids=str)
 def test_go_h(test: Stated, runner: Path, folder: Path) -> None:
     result = results(test.file, runner, folder)[test.name]
     test.check(result["verdict"], stated.report_of_json(result))

@@ -17,7 +17,7 @@ FUNCTION = "static void sort_job(Job *job) {"
 MAKE = "Job job = {.list = list, .done = chan_make(bool, 0)};"
 GO = "go(sort_job, &job);"
 SEND = "chan_send(job->done, true);"
-RECEIVE = "chan_recv(job.done, NULL);"
+RECEIVE = "chan_recv(job.done, nullptr);"
 RELEASE = "chan_release(job.done);"
 HERE = " // HERE"
 
