@@ -206,15 +206,20 @@ def test_the_worksheets_due_date_shows_its_zone(enrol):
         *(("5 March 2027, 8:59 PM", "x"), ("5 March 2027, 9:30 PM", "x")),
         *(("7 March 2027, 8:00 PM", until), ("7 March 2027, 10:00 PM", until)),
     ]
-    assert timed_worksheet(enrol, NEW_YORK, "5 March 2027, 8:59 PM", sent) == [0, 1, 0, 1]
-    assert "read as UTC-08:00" in enrol.said
+    arguments = enrol, NEW_YORK, "5 March 2027, 8:59 PM", sent
+    # Either the worksheet is three hours behind, or `due` is three hours after Moodle's deadline.
+    assert timed_worksheet(*arguments) == [0, None, 0, 1]
+    assert "--moodle-zone" in enrol.said
+    assert timed_worksheet(*arguments, zone=ZoneInfo("America/Los_Angeles")) == [0, 1, 0, 1]
+    assert timed_worksheet(*arguments, zone=ZoneInfo("America/New_York")) == [0, 0, 0, 1]
 
 
 def test_how_late_moodle_calls_the_work_shows_its_zone(enrol):
     sent = [("6 March 2027, 5:00 AM", "x"), ("6 March 2027, 8:09 AM", "x - 2 hours 10 mins late")]
-    assert timed_worksheet(enrol, NEW_YORK, "", sent) == [0, 1]  # in Berlin
+    assert timed_worksheet(enrol, NEW_YORK, "", sent) == [None, 1]
+    assert timed_worksheet(enrol, NEW_YORK, "", sent, zone=ZoneInfo("Europe/Berlin")) == [0, 1]
     assert timed_worksheet(enrol, HOMEWORK, "", [(sent[0][0], "x - 5 hours 1 min late")]) == [1]
-    assert "worksheet's times" not in enrol.said
+    assert "--moodle-zone" not in enrol.said
 
 
 def test_summer_time_that_the_offset_does_not_settle_leaves_no_score(enrol):

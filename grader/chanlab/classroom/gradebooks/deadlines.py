@@ -223,14 +223,8 @@ def penalties(
 
 
 def _zone_remarks(due: datetime, zones: Sequence[tzinfo]) -> Iterator[str]:
-    offset, *others = {f"{due.astimezone(zone):%:z}" for zone in zones}
-    if others:
+    if len({f"{due.astimezone(zone):%:z}" for zone in zones}) > 1:
         yield f"Moodle's deadline is not {stated(due)}. Check `due`, or give --moodle-zone."
-    elif offset != f"{due:%:z}":
-        yield (
-            f"The worksheet's times are read as UTC{offset} at the deadline, and not in the "
-            "assignment's zone. If your Moodle profile has another, give it with --moodle-zone."
-        )
 
 
 def _remarks(

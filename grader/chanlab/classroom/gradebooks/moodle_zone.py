@@ -1,7 +1,8 @@
 """The time zone of a Moodle worksheet, which is that of whoever downloaded it and is not stated.
 
 The worksheet does show when Moodle's deadline is: in its due dates, or else in how late it calls
-each late submission. The candidates are the zones in which the assignment's deadline reads so.
+each late submission. The candidates are the zones in which the assignment's deadline reads so, and
+the assignment's own zone, since the two deadlines may differ on purpose.
 """
 
 from collections import Counter
@@ -69,7 +70,7 @@ def candidates(
     if not odd:
         return [own]
     zones = [own, *map(ZoneInfo, sorted(available_timezones()))]
-    fitting = [own] * (odd != spans) + [
+    fitting = [
         zone
         for zone in zones
         for moment in (due, *former_dues)
@@ -77,6 +78,6 @@ def candidates(
     ]
     written = set(clocks.values())
     distinct: dict[object, tzinfo] = {}
-    for zone in fitting or zones:
+    for zone in [own, *fitting] if fitting else zones:
         distinct.setdefault(tuple(map(zone.utcoffset, written)), zone)
     return list(distinct.values())
