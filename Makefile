@@ -30,6 +30,7 @@ bench: setup ## measure speed beside Go and shuttle; it needs Go 1.27 and Rust 1
 	$(BIN)/python bench/loop.py
 	$(BIN)/python bench/every_command.py
 	$(BIN)/python bench/compare.py
+	$(BIN)/python bench/beside_genmc.py
 	$(BIN)/python bench/live/beside_go.py
 	$(BIN)/python bench/classroom.py
 

@@ -6,7 +6,7 @@ LANGUAGE = -std=gnu23 -D_GNU_SOURCE -fno-omit-frame-pointer
 # ---- The harness. It is never instrumented: it states its happens-before edges itself. ----
 
 HARNESS = $(LANGUAGE) -O2 -g -Wall -Wextra -Wno-unused-parameter -fvisibility=hidden -fno-pie
-HARNESS_SIM = $(HARNESS) -I. -Iinclude -Isim -include sanitizer/unchecked.h
+HARNESS_SIM = $(HARNESS) -DCHANLAB_SIMULATOR -I. -Iinclude -Isim -include sanitizer/unchecked.h
 HARNESS_tsan = -DCHANLAB_TSAN
 HARNESS_asan = -DCHANLAB_ASAN
 HARNESS_none =
@@ -23,6 +23,7 @@ PROGRAM_LANGUAGE = $(LANGUAGE) -include chanlab/prelude.h
 # Unoptimised, because the optimiser folds racy loops away. Locals start with a fixed pattern.
 CHECKED = $(PROGRAM_LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
 DEBUG = -gdwarf-4 -gdwarf-aranges -fasynchronous-unwind-tables
+SIMULATED = -DCHANLAB_SIMULATOR
 COUNTED = -fsanitize-coverage=trace-pc,no-prune
 # Much teaching code mixes up pointer types harmlessly, so outside the labs that is only a warning.
 POINTERS = -Wno-error=incompatible-pointer-types -Wno-error=incompatible-function-pointer-types
@@ -31,7 +32,7 @@ LAB_WARNINGS = -Werror=incompatible-pointer-types -Werror=incompatible-function-
 DIAGNOSTICS = -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=10
 # Or clang records paths relative to the current folder, and objects are kept for use from any.
 ABSOLUTE = -fdebug-compilation-dir=/
-PROGRAM = $(CHECKED) $(DEBUG) $(ABSOLUTE) $(COUNTED) $(WARNINGS) $(DIAGNOSTICS)
+PROGRAM = $(CHECKED) $(SIMULATED) $(DEBUG) $(ABSOLUTE) $(COUNTED) $(WARNINGS) $(DIAGNOSTICS)
 
 # TSan's instrumentation is how the simulator sees atomics and shared memory, so every build has it;
 # -Xclang lets it stand beside ASan's. The harness walks stacks itself, so calls need no hooks.

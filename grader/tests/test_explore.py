@@ -152,7 +152,7 @@ def spinning(tmp_path):
             go(stay, chan_make(int, 0));
             time_sleep(1);
             fclose(fopen("started", "w"));
-            for (;;) {}
+            for (unsigned long i = 0;; i++) {}
         }"""
     write(tmp_path, {"p.c": source})
     command = [sys.executable, "-m", "chanlab", "explore", "p.c", "--steps", "4000000000"]

@@ -8,6 +8,9 @@
 //
 // Happens-before: an unbuffered exchange orders both ways. Each buffer slot is a relay, passed from
 // send k to receive k to send k + capacity. Close comes before the receives that see it.
+//
+// Since waiters are served in order, a plain send and a plain receive come to the same whichever
+// is first. The search is told so, and tries only the orders among sends and among receives.
 #include "core/chan.h"
 
 #include <string.h>
@@ -83,6 +86,25 @@ static inline void relay(const Chan *c, G *g, void *place) {
         race_acquire_as(sched_fiber(g), c->timer);
     else
         race_relay_as(sched_fiber(g), place);
+    sched_depend(place, g, false);
+    sched_contribute(place, g);
+}
+
+static inline void meet(G *parked) {
+    race_meet(sched_fiber(parked));
+    sched_contribute(parked, parked);
+    sched_depend(parked, sched_current(), false);
+}
+
+// `side` is nullptr if the operation changes nothing.
+static inline void conflict_only_on(const Chan *c, Waiter *const *side) {
+    if (c->timer)
+        return;
+    sched_untouch(c);
+    bool only_looks = !side || chan_is_signal(c);
+    sched_touch_as(c, only_looks ? TOUCH_READ : TOUCH_TALLY);
+    if (!only_looks)
+        sched_touch(side);
 }
 
 ChanResult chan_try_send(Chan *c, const void *value) {
@@ -95,9 +117,9 @@ ChanResult chan_try_send(Chan *c, const void *value) {
 
     sched_progress();
     if (receiver && c->capacity == 0)
-        race_meet(sched_fiber(receiver->g));
+        meet(receiver->g);
     else if (!c->timer)
-        race_relay(slot(c, c->length));
+        relay(c, sched_current(), slot(c, c->length));
 
     if (!receiver) {
         copy_element(c, slot(c, c->length++), value);
@@ -131,7 +153,7 @@ ChanResult chan_try_recv(Chan *c, void *into) {
         if (c->timer)
             timer_taken(c->timer);
     } else if (sender) {
-        race_meet(sched_fiber(sender->g));
+        meet(sender->g);
         copy_element(c, into, sender->element);
     } else if (c->closed) {
         race_acquire(&c->closed);
@@ -183,6 +205,8 @@ void chanlab_chan_send(Chan *c, const void *value) {
     sched_access(&c->open, 1, false);
 
     guard_lock(&c->guard);
+    sched_note_sending(c->made_at);
+    conflict_only_on(c, &c->senders);
     ChanResult result = chan_try_send(c, value);
     bool delivered = result == CHAN_DONE;
     if (result == CHAN_WOULD_BLOCK)
@@ -190,6 +214,8 @@ void chanlab_chan_send(Chan *c, const void *value) {
     else
         guard_unlock(&c->guard);
     chan_finish_send(c, value, delivered);
+    if (result != CHAN_WOULD_BLOCK)
+        sched_did_not_wait();
 }
 
 bool chanlab_chan_recv(Chan *c, void *into) {
@@ -200,6 +226,7 @@ bool chanlab_chan_recv(Chan *c, void *into) {
     size_t size = c->element_size; // c may be freed by the time this goroutine runs again
 
     guard_lock(&c->guard);
+    conflict_only_on(c, c->closed && c->length == 0 ? nullptr : &c->receivers);
     ChanResult result = chan_try_recv(c, into);
     bool delivered = result == CHAN_DONE;
     if (result == CHAN_WOULD_BLOCK)
@@ -207,6 +234,8 @@ bool chanlab_chan_recv(Chan *c, void *into) {
     else
         guard_unlock(&c->guard);
     chan_finish_recv(c, into, size, delivered);
+    if (result != CHAN_WOULD_BLOCK)
+        sched_did_not_wait();
     return delivered;
 }
 

@@ -44,6 +44,16 @@ static inline void chan_check_writable(const Chan *c) {
         sched_fail(failure_timer_channel_written());
 }
 
+// A channel that is only ever closed, as a signal, serves its receivers all at once. Their order
+// does not matter, so to the search they only read it.
+static inline bool chan_is_signal(const Chan *c) {
+    return !c->timer && !sched_has_seen_sending(c->made_at);
+}
+
+static inline void chan_touch(const Chan *c) {
+    sched_touch_as(c, chan_is_signal(c) ? TOUCH_READ : TOUCH_WRITE);
+}
+
 // Whether a goroutine that is parked for this reason has channels for its waiters' objects.
 static inline bool chan_is_awaited(WaitReason reason) {
     return reason == WAIT_SEND || reason == WAIT_RECV || reason == WAIT_SELECT;

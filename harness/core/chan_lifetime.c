@@ -55,6 +55,7 @@ void chan_unpin(Chan *c) {
 
 void chan_drop(Chan *c, const void *site) {
     guard_lock(&c->guard);
+    sched_touch_as(&c->references, c->references > 1 ? TOUCH_TALLY : TOUCH_WRITE);
     if (--c->references == 0) {
         c->released_at = site;
         if (chan_has_waiters(c)) {
@@ -71,6 +72,9 @@ void(chan_retain)(void *channel) {
         return;
     sched_point(OP_RETAIN, c);
     chan_check(c);
+    // To the search, retains commute with each other, as do releases other than the last.
+    sched_untouch(c);
+    sched_touch_as(&c->references, TOUCH_READ);
     guard_lock(&c->guard);
     c->references++;
     guard_unlock(&c->guard);
@@ -84,6 +88,8 @@ void(chan_release)(void *channel) {
     chan_check(c);
     if (c->timer && c->references == 1)
         sched_fail(failure_timer_channel_released());
+    if (!SCHED_HAS_THREADS && c->references > 1)
+        sched_untouch(c);
     chan_drop(c, CALLER);
 }
 

@@ -23,6 +23,8 @@ void cond_wake(Cond *cv, bool all) {
     sync_check(cv, "Cond");
     guard_lock(&cv->guard);
     sched_note(NOTE_COUNT, cv, cv->count);
+    if (cv->waiters)
+        sched_changed();
     if (all) {
         waitq_wake_all(&cv->waiters);
         cv->count = 0;
@@ -40,6 +42,7 @@ void cond_wake(Cond *cv, bool all) {
 void cond_wait(Cond *cv, Mutex *mu) {
     sched_point(OP_WAIT, cv);
     cond_sleep(cv, mu, NEVER);
+    sched_will_lock(mu);
     sched_point(OP_LOCK, mu);
     mutex_acquire(mu, NEVER);
 }

@@ -1,8 +1,8 @@
 // Mutex. Any goroutine may unlock. Each unlock happens before the next lock.
 //
-// Unlock hands the lock straight to the oldest waiter, so nobody starves. With threads that would
-// make every lock wait for a switch, so there the waiter is first only woken to try again. If a
-// running goroutine has beaten it to the lock, the next unlock does hand it over.
+// Unlock only wakes a waiter to try again, so a newcomer may take the lock ahead of it. With
+// threads, the next unlock then hands the lock over, so that nobody starves. The simulator lets a
+// waiter lose any number of times, unless first-come locks have been asked for.
 #include "core/sync.h"
 #include "sanitizer/race.h"
 
@@ -18,7 +18,7 @@ enum {
     Waiter w = {.g = sched_current(), .object = mu};
     for (bool beaten = false;; beaten = true) {
         waitq_push(&mu->waiters, &w);
-        if (beaten) {
+        if (beaten && SCHED_HAS_THREADS) {
             mu->waiters = &w; // the list is circular, so this puts it first again
             mu->state |= BEATEN;
         }
@@ -27,6 +27,7 @@ enum {
             return false;
         if (w.delivered)
             return true;
+        sched_retry(OP_LOCK, mu);
         guard_lock(&mu->guard);
         mu->state &= ~WOKEN;
         if (!(mu->state & LOCKED)) {
@@ -38,7 +39,12 @@ enum {
 }
 
 static void pass_on(Mutex *mu) {
-    bool hand_over = !SCHED_HAS_THREADS || mu->state & BEATEN;
+    if (!SCHED_HAS_THREADS && !sched_is_first_come()) {
+        mu->state = 0;
+        sched_wake_rivals(&mu->waiters);
+        return;
+    }
+    bool hand_over = sched_is_first_come() || mu->state & BEATEN;
     mu->waiters->delivered = hand_over;
     mu->state = hand_over ? LOCKED : WOKEN;
     waitq_wake(&mu->waiters);
@@ -77,6 +83,7 @@ void mutex_release(Mutex *mu) {
 }
 
 void mutex_lock(Mutex *mu) {
+    sched_will_lock(mu);
     sched_point(OP_LOCK, mu);
     mutex_acquire(mu, NEVER);
 }

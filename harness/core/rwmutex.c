@@ -1,6 +1,9 @@
 // RWMutex. Readers and writers take turns: a waiting writer blocks new readers, and its unlock lets
 // in every reader that has queued since. The lock is handed over, so a woken goroutine holds it.
 //
+// In Go, writers first compete for a Mutex, where one may be overtaken. So in the simulator a
+// writer's unlock sends the other writers back to try again.
+//
 // Unlock happens before the next rlock and lock. Runlock happens before the next lock only.
 #include "core/sync.h"
 #include "sanitizer/race.h"
@@ -11,23 +14,44 @@ constexpr int WRITER = -1;
 #define FROM_WRITERS(rw) (&(rw)->writers)
 #define FROM_READERS(rw) (&(rw)->readers)
 
+static bool admit(Waiter **queue) {
+    if (*queue)
+        (*queue)->delivered = true;
+    return waitq_wake(queue);
+}
+
 static void admit_readers(RWMutex *rw) {
-    while (waitq_wake(&rw->readers))
+    while (admit(&rw->readers))
         rw->holders++;
 }
 
 static void admit_writer_if_free(RWMutex *rw) {
-    if (rw->holders == 0 && waitq_wake(&rw->writers))
+    if (rw->holders == 0 && admit(&rw->writers))
         rw->holders = WRITER;
 }
 
-// Unlocks the guard and waits to be admitted.
+// Unlocks the guard and waits until the goroutine holds the lock. Returns false at the deadline.
 static bool wait_in(RWMutex *rw, Waiter **queue, WaitReason reason, int64_t deadline) {
-    if (deadline != DO_NOT_WAIT)
-        return waitq_wait(queue, &rw->guard, rw, reason, deadline);
-    guard_unlock(&rw->guard);
-    sched_note(NOTE_REFUSED, rw, 0);
-    return false;
+    if (deadline == DO_NOT_WAIT) {
+        guard_unlock(&rw->guard);
+        sched_note(NOTE_REFUSED, rw, 0);
+        return false;
+    }
+    for (Waiter w = {.g = sched_current(), .object = rw};;) {
+        waitq_push(queue, &w);
+        guard_unlock(&rw->guard);
+        if (!waitq_park(queue, &rw->guard, &w, reason, deadline))
+            return false;
+        if (w.delivered)
+            return true;
+        sched_retry(OP_LOCK, rw); // only a writer is woken without the lock
+        guard_lock(&rw->guard);
+        if (rw->holders == 0) {
+            rw->holders = WRITER;
+            guard_unlock(&rw->guard);
+            return true;
+        }
+    }
 }
 
 bool rwmutex_acquire_read(RWMutex *rw, bool overtake, int64_t deadline) {
@@ -84,7 +108,10 @@ void rwmutex_release_write(RWMutex *rw) {
     sched_note(NOTE_UNLOCKED, rw, 0);
     rw->holders = 0;
     admit_readers(rw);
-    admit_writer_if_free(rw);
+    if (SCHED_HAS_THREADS || sched_is_first_come())
+        admit_writer_if_free(rw);
+    else if (rw->holders == 0)
+        waitq_wake_all(&rw->writers);
     guard_unlock(&rw->guard);
 }
 

@@ -15,6 +15,8 @@
 //   sched_access(address, size, write)   the operation uses this memory of the program's
 //   sched_progress()                     something happened that a spinning goroutine may wait for
 //   sched_note(Note, object, value)      what came of the operation, for reports
+//
+// A scheduler that searches is told more: see no_search.h.
 #pragma once
 
 #include <stddef.h>
@@ -24,6 +26,11 @@
 #include "port.h"
 
 typedef struct chanlab_waiter Waiter;
+struct chanlab_mutex;
+
+#if SCHED_HAS_THREADS
+#include "core/no_search.h"
+#endif
 
 // The place in the program that called the function this stands in.
 #define CALLER __builtin_return_address(0)

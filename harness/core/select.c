@@ -59,8 +59,9 @@ static int check_cases(const SelectCase *cases, int count) {
         if (!c)
             continue;
         chan_check(c);
-        sched_touch(c);
+        sched_touch_as(c, c->timer ? TOUCH_WRITE : TOUCH_READ); // looking may fire a timer
         if (cases[i].kind == CASE_SEND) {
+            sched_note_sending(c->made_at);
             chan_check_writable(c);
             sched_access(&c->open, 1, false);
             // A large value stays where on_send stood, which a loop uses again each time round.
@@ -124,6 +125,7 @@ static int run_ready_case(SelectCase *cases, int count, int *ready, bool *delive
     while (n > 0) {
         int pick = n == 1 ? 0 : sched_choose(CHOICE_SELECT, n);
         SelectCase *one = &cases[ready[pick]];
+        chan_touch(one->channel);
         ChanResult result = one->kind == CASE_SEND ? chan_try_send(one->channel, element_of(one))
                                                    : chan_try_recv(one->channel, one->element);
         if (result != CHAN_WOULD_BLOCK) {
@@ -166,6 +168,7 @@ static int wait_for_case(SelectCase *cases, int count, Scratch scratch, int lock
     for (Waiter *w = chain; w; w = w->also) {
         waitq_push(queue_of(&cases[w - waiters]), w);
         cases[w - waiters].channel->pins++;
+        chan_touch(w->object);
     }
     unlock_all(scratch.locked, locked_count);
     do
@@ -203,6 +206,7 @@ int chan_select_array(SelectCase *cases, int count) {
     if (count < 0)
         sched_fail(failure_select_size(count));
     sched_point(OP_SELECT, count ? cases[0].channel : nullptr);
+    sched_untouch(count ? cases[0].channel : nullptr);
     int fallback = check_cases(cases, count);
 
     bool on_stack = count <= CASES_ON_STACK;

@@ -144,7 +144,7 @@ void ticker_free(Ticker *ticker) {
 
 int64_t time_now(void) {
     sched_point(OP_NOW, nullptr);
-    return sched_now();
+    return sched_read_clock();
 }
 
 void time_sleep(int64_t duration) {

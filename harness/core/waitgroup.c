@@ -9,6 +9,7 @@
 static void wake_all(WaitGroup *wg) {
     for (Waiter *w = wg->waiters; w; w = w->next == wg->waiters ? nullptr : w->next) {
         race_acquire_as(sched_fiber(w->g), wg);
+        sched_depend(wg, w->g, true);
         sched_ready(w->g);
     }
 }
@@ -19,7 +20,7 @@ static void wait_for_zero(WaitGroup *wg) {
     waitq_push(&wg->waiters, &w);
     guard_unlock(&wg->guard);
     sched_park(WAIT_GROUP, &w, NEVER);
-    sched_touch(wg);
+    sched_touch_as(wg, TOUCH_TALLY);
     sync_check(wg, "WaitGroup");
     guard_lock(&wg->guard);
     waitq_remove(&wg->waiters, &w);
@@ -34,6 +35,13 @@ static void wait_for_zero(WaitGroup *wg) {
     guard_lock(&wg->guard);
     if (__builtin_add_overflow(wg->count, delta, &wg->count) || wg->count < 0)
         sched_fail(failure_negative_counter());
+    if (delta < 0) { // to the search, only the last done conflicts with a wait
+        sched_untouch(wg);
+        sched_touch_as(wg, TOUCH_TALLY);
+        sched_contribute(wg, sched_current());
+        if (wg->count == 0)
+            sched_touch(&wg->waiters);
+    }
     if (delta > 0 && wg->count == delta) {
         if (wg->waiters)
             sched_fail(failure_waitgroup_reused());
@@ -59,6 +67,9 @@ void wg_done(WaitGroup *wg) {
 void wg_wait(WaitGroup *wg) {
     sched_point(OP_WAIT, wg);
     sync_check(wg, "WaitGroup");
+    sched_untouch(wg);
+    sched_touch_as(wg, TOUCH_TALLY);
+    sched_touch_as(&wg->waiters, TOUCH_READ);
     guard_lock(&wg->guard);
     if (wg->count > 0) {
         if (!wg->waiters)
@@ -68,4 +79,6 @@ void wg_wait(WaitGroup *wg) {
     }
     race_acquire(wg);
     guard_unlock(&wg->guard);
+    sched_depend(wg, sched_current(), true);
+    sched_did_not_wait();
 }

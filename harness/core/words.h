@@ -36,7 +36,8 @@
     X(OP_WRITE, "write", WRITE)                                                                    \
     X(OP_CALL, "call", WRITE)                                                                      \
     X(OP_MOCK, "mock", WRITE)                                                                      \
-    X(OP_EXIT, "exit", WRITE)
+    X(OP_EXIT, "exit", WRITE)                                                                      \
+    X(OP_FENCE, "fence", WRITE)
 
 // X(constant, Go's name, the name in a pthreads program if that is another).
 #define WAIT_REASONS(X)                                                                            \
@@ -58,6 +59,7 @@
     X(WAIT_SEMAPHORE, "semacquire", "semaphore wait")                                              \
     X(WAIT_BARRIER, "barrier", nullptr)                                                            \
     X(WAIT_GATE, "held by the test", nullptr)                                                      \
+    X(WAIT_SPINNING, "spinning", nullptr)                                                          \
     X(WAIT_OTHERS, "wait_blocked", nullptr)
 
 // What came of an operation. The value of NOTE_SENT is the address of what was sent.
@@ -72,6 +74,10 @@
     X(NOTE_SEVERAL_READY, "several-ready")                                                         \
     X(NOTE_COUNT, "count")                                                                         \
     X(NOTE_SPURIOUS, "spurious")                                                                   \
+    X(NOTE_WEAK_FAILURE, "weak-failure")                                                           \
+    X(NOTE_SAW_STORE, "saw-store")                                                                 \
+    X(NOTE_MISSED_STORE, "missed-store")                                                           \
+    X(NOTE_OVERWRITTEN, "overwritten")                                                             \
     X(NOTE_TIMED_OUT, "timed-out")
 
 // The journal's other entries. An ACCESS is one to memory that the schedule races on.
@@ -81,6 +87,7 @@
     X(EVENT_PARK, "park")                                                                          \
     X(EVENT_WAKE, "wake")                                                                          \
     X(EVENT_FIRE, "fire")                                                                          \
+    X(EVENT_STALL, "stall")                                                                        \
     X(EVENT_CHOOSE, "choose")                                                                      \
     X(EVENT_MAIN_RETURNED, "main-returned")                                                        \
     X(EVENT_READ_ACCESS, "racy-read")                                                              \
@@ -105,8 +112,24 @@ extern const uint8_t op_access[];
 // Given one of wait_names or any other state, returns its name in a pthreads program.
 const char *thread_state_name(const char *state);
 
-// Decisions that the language leaves open.
-typedef enum { CHOICE_SELECT, CHOICE_WAITER, CHOICE_SPURIOUS, CHOICE_TEST } Choice;
+static inline bool is_lock_wait(WaitReason reason) {
+    return reason == WAIT_MUTEX || reason == WAIT_WRITER || reason == WAIT_READER;
+}
+
+// Decisions that the language leaves open. From CHOICE_SPURIOUS on, 0 is what usually happens.
+typedef enum {
+    CHOICE_SELECT,
+    CHOICE_WAITER,
+    CHOICE_TEST,
+    CHOICE_ORDER, // of rivals for a lock, or of a sleep's end and a change at the same instant
+    CHOICE_CLOCK, // where in a second the clock starts
+    CHOICE_SPURIOUS,
+    CHOICE_STALL,
+    CHOICE_MEMORY, // the store that an atomic operation reads or follows
+} Choice;
+
+// How a step uses an object. Two READs commute, and so do two TALLYs. No other pair does.
+typedef enum { TOUCH_READ, TOUCH_TALLY, TOUCH_WRITE, TOUCH_LOCK, TOUCH_UNLOCK } TouchMode;
 
 typedef enum { MADE_BY_MALLOC, MADE_CHANNEL, MADE_TIMER, MADE_INTERNALLY } Made;
 

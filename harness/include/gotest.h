@@ -10,9 +10,11 @@
 struct chanlab_test {
     void (*run)(void);
     const char *about;
-    int schedules;  // for a test at scale: run this many, not the usual thousands
-    bool must_free; // memory, channels and timers that are not freed are a leak
-    bool may_leak;  // it ends when its function returns, whatever is still running
+    int schedules;   // for a test at scale: run this many, not the usual thousands
+    bool must_free;  // memory, channels and timers that are not freed are a leak
+    bool may_leak;   // it ends when its function returns, whatever is still running
+    bool first_come; // locks and semaphores serve their waiters in order, as textbooks assume
+    int64_t stall;   // how long, in all, a schedule may hold up goroutines that could run
 };
 
 // TEST(keeps_order, "values arrive in the order sent") { ... }

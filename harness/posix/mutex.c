@@ -53,9 +53,12 @@ int lock_destroy(pthread_mutex_t *mutex, const void *site) {
 }
 
 int lock_acquire(pthread_mutex_t *mutex, int64_t deadline, const void *site) {
+    if (deadline == NEVER && !locks_are_held_by(sim.current, mutex))
+        sched_will_lock((Mutex *)mutex);
     Lock *lock = enter_lock(OP_LOCK, mutex, site);
     if (lock->owner == sim.current->number && lock->kind == PTHREAD_MUTEX_RECURSIVE) {
         lock->depth++;
+        sim_hold(lock, +1);
         return 0;
     }
     if (lock->owner == sim.current->number && lock->kind == PTHREAD_MUTEX_ERRORCHECK &&
@@ -80,6 +83,8 @@ static int check_owner(const Lock *lock) {
 int lock_release(pthread_mutex_t *mutex, const void *site) {
     Lock *lock = enter_lock(OP_UNLOCK, mutex, site);
     int error = check_owner(lock);
+    if (!error && lock->depth > 1)
+        sim_hold(lock, -1);
     if (!error && --lock->depth == 0) {
         lock->owner = 0;
         mutex_release(&lock->mutex);

@@ -1,7 +1,7 @@
 // Unnamed semaphores. A post happens before the waits that return after it.
 //
 // A post does not hand its unit to the waiter that it wakes: another thread may take it first, as
-// on Linux, and the waiter then goes back to sleep.
+// on Linux, and the waiter then goes back to sleep. With first-come semaphores it does.
 #include <errno.h>
 #include <limits.h>
 #include <semaphore.h>
@@ -40,9 +40,12 @@ static int take(sem_t *sem, int64_t deadline, const void *site) {
         }
         if (!waitq_wait(&s->waiters, &s->guard, s, WAIT_SEMAPHORE, deadline))
             return fail_with(ETIMEDOUT);
+        if (subject.first_come)
+            return 0;
         enter(OP_WAIT, sem, site);
     }
     s->value--;
+    sim_hold(s, +1);
     race_acquire(s);
     return 0;
 }
@@ -86,7 +89,11 @@ EXPORT int WRAP(sem_post)(sem_t *sem) {
     if (s->value == SEM_VALUE_MAX)
         return fail_with(EOVERFLOW);
     race_release(s);
-    s->value++;
+    sim_hold(s, -1);
+    if (subject.first_come && s->waiters)
+        race_acquire_as(sched_fiber(s->waiters->g), s);
+    else
+        s->value++;
     waitq_wake(&s->waiters);
     return 0;
 }

@@ -33,6 +33,7 @@ static void finish(Thread *thread, void *result) {
     sim_point(OP_MOCK, thread, (const void *)thread->fn);
     thread->result = result;
     thread->finished = true;
+    sim_announce_end(thread);
     race_release(thread);
     waitq_wake_all(&thread->joiner);
     process_thread_ends();
@@ -80,8 +81,7 @@ int thread_join(pthread_t id, void **result, const void *site) {
     if (thread->detached)
         return EINVAL;
     thread->joined = true;
-    if (!thread->finished)
-        waitq_wait(&thread->joiner, nullptr, thread, WAIT_JOIN, NEVER);
+    sim_await_end(thread, thread->finished, &thread->joiner);
     race_acquire(thread);
     if (result) {
         sim_access((void *)result, sizeof *result, true, site);

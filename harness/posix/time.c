@@ -1,4 +1,5 @@
-// Sleeps and clocks, on virtual time. The wall clock starts at 2000-01-01 00:00:00 UTC.
+// Sleeps and clocks, on virtual time. The wall clock starts at 2000-01-01 00:00:00 UTC, or, unless
+// time is exact, at some moment of the second after.
 #include <errno.h>
 #include <sys/time.h>
 
@@ -6,10 +7,27 @@
 
 #define WALL_CLOCK_AHEAD (946684800 * SECOND_NS - CLOCK_START)
 
+static bool has_phase;
+static int64_t phase;
+
+static void forget_phase(void) {
+    has_phase = false;
+    phase = 0;
+}
+
+// The first reading may come just before a whole second, where careless arithmetic goes wrong.
+static void choose_phase(int64_t now) {
+    constexpr int64_t JUST_BEFORE = SECOND_NS - 1;
+    if (has_phase || !sim.work_takes_time)
+        return;
+    has_phase = true;
+    phase = sched_choose(CHOICE_CLOCK, 2) ? JUST_BEFORE - now % SECOND_NS : 0;
+    sim_at_end(forget_phase);
+}
+
 static int64_t offset_of(clockid_t clock) {
-    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI
-               ? WALL_CLOCK_AHEAD
-               : 0;
+    bool is_wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+    return phase + (is_wall ? WALL_CLOCK_AHEAD : 0);
 }
 
 static bool to_nanoseconds(const struct timespec *time, int64_t *result) {
@@ -83,8 +101,9 @@ EXPORT int WRAP(thrd_sleep)(const struct timespec *time) {
 
 static struct timespec read_clock(clockid_t clock, const void *site) {
     sim_point(OP_NOW, nullptr, site);
-    int64_t now = 0;
-    if (__builtin_add_overflow(sim.now, offset_of(clock), &now))
+    int64_t now = sched_read_clock();
+    choose_phase(now);
+    if (__builtin_add_overflow(now, offset_of(clock), &now))
         now = NEVER;
     return (struct timespec){now / SECOND_NS, now % SECOND_NS};
 }

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "runner/lockdown.h"
@@ -18,11 +19,42 @@
 constexpr int MOST_TO_SHRINK = 200000;
 constexpr int MOST_TO_EXPLAIN = 3000000;
 
+constexpr int FEW_SCHEDULES = 100;
+
 static Options options;
 static Tally *tally;
 
 static void run_search(void *budget) {
     search(budget, tally);
+}
+
+static void run_helper(void *) {
+    prove_as_helper();
+}
+
+// Each helper has a supervisor and an outcome of its own, since a failure may end its process.
+static pid_t start_helper(int member) {
+    pid_t pid = supervise_fork_peer();
+    if (pid > 0)
+        return pid;
+    outcome = shared_memory(sizeof *outcome);
+    team_join(member);
+    supervise(run_helper, nullptr);
+    if (outcome->verdict != VERDICT_PASS)
+        team_report_failure();
+    supervise_exit(0);
+}
+
+static void search_as_team(Budget *budget) {
+    pid_t helpers[MAX_TEAM] = {};
+    team_begin(options.team);
+    for (int member = 1; member < options.team; member++)
+        helpers[member] = start_helper(member);
+    supervise(run_search, budget);
+    team_stop();
+    for (int member = 1; member < options.team; member++)
+        waitpid(helpers[member], nullptr, 0);
+    team_end();
 }
 
 static void run_shrink(void *shrinker) {
@@ -84,7 +116,9 @@ static void examine(const char *name, const char *about, Budget budget) {
     supervise_begin_test();
     *tally = (Tally){0};
     outcome_reset();
-    if (!options.plan) {
+    if (!options.plan && options.team) {
+        search_as_team(&budget);
+    } else if (!options.plan) {
         supervise(run_search, &budget);
     } else if (!plan_parse(&plan, options.plan)) {
         errx(EXIT_HARNESS, "not a plan: %s", options.plan);
@@ -109,6 +143,9 @@ static void examine_tests(void *program) {
         uint64_t asked = (test->schedules + options.scale_divisor - 1) / options.scale_divisor;
         if (asked > 0 && asked < budget.schedules)
             budget.schedules = asked;
+        // A test at scale may count on the odds, as in "no case starves", so it is only sampled.
+        if (test->schedules > 0 && test->schedules <= FEW_SCHEDULES)
+            budget.proof.schedules = 0;
         examine(options.names[i], test->about, budget);
         if (outcome->verdict == VERDICT_INTERRUPTED ||
             (options.stop && outcome->verdict != VERDICT_PASS))

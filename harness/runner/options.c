@@ -9,6 +9,11 @@ static const char usage[] =
     "       chanlab-runner [OPTION...] --main PROGRAM.so ARGV0 [ARGUMENT...]\n"
     "Prints \"ready\", then a line of JSON for each test.\n"
     "  --seed N --schedules N --work N --strategy NAME   the search\n"
+    "  --proof N --proof-work N                          limits on running every schedule\n"
+    "  --prove N           no such limits, with N processes\n"
+    "  --progress FD       with --prove: write lines of schedules run and thousandths done\n"
+    "  --format-1          sample under the rules of the first replay tokens\n"
+    "  --stall NS --first-come                           the rules, with --main\n"
     "  --steps N --blocks N --heap MB --cpu SECONDS      limits on one schedule\n"
     "  --total-cpu SECONDS limit on all the schedules of one test\n"
     "  --confine FOLDER    allow no files, network or processes; FOLDER has the filters\n"
@@ -45,6 +50,27 @@ static void apply(Options *options, int option) {
         options->budget.strategy = optarg;
         if (!search_knows(optarg))
             errx(EXIT_HARNESS, "no strategy is called %s", optarg);
+        break;
+    case 'o':
+        options->budget.proof.schedules = number();
+        break;
+    case 'W':
+        options->budget.proof.work = number();
+        break;
+    case 'V':
+        options->team = (int)(number() < MAX_TEAM ? number() : MAX_TEAM);
+        break;
+    case 'g':
+        options->progress = (int)number();
+        break;
+    case '1':
+        options->budget.as_format_1 = true;
+        break;
+    case 'l':
+        options->stall = (int64_t)number();
+        break;
+    case 'f':
+        options->first_come = true;
         break;
     case 't':
         options->limits.steps = (uint32_t)number();
@@ -101,22 +127,31 @@ static void apply(Options *options, int option) {
 }
 
 Options options_parse(int argc, char **argv) {
-    static const struct option known[] = {
-        {"seed", 1, 0, 's'},      {"threads", 0, 0, 'H'},    {"schedules", 1, 0, 'n'},
-        {"work", 1, 0, 'w'},      {"strategy", 1, 0, 'y'},   {"steps", 1, 0, 't'},
-        {"blocks", 1, 0, 'b'},    {"heap", 1, 0, 'h'},       {"cpu", 1, 0, 'c'},
-        {"total-cpu", 1, 0, 'T'}, {"confine", 1, 0, 'C'},    {"source", 1, 0, 'S'},
-        {"plan", 1, 0, 'p'},      {"input", 1, 0, 'i'},      {"scale-divisor", 1, 0, 'd'},
-        {"quick", 0, 0, 'q'},     {"in-process", 0, 0, 'P'}, {"no-race", 0, 0, 'r'},
-        {"main", 0, 0, 'm'},      {"stop", 0, 0, 'x'},       {0}};
-    Options options = {.budget = {.schedules = 2000, .work = UINT64_MAX},
-                       .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
-                       .scale_divisor = 1,
-                       .cpu_seconds = 5};
+    static const struct option known[] = {{"proof", 1, 0, 'o'},      {"proof-work", 1, 0, 'W'},
+                                          {"prove", 1, 0, 'V'},      {"progress", 1, 0, 'g'},
+                                          {"format-1", 0, 0, '1'},   {"stall", 1, 0, 'l'},
+                                          {"first-come", 0, 0, 'f'}, {"seed", 1, 0, 's'},
+                                          {"threads", 0, 0, 'H'},    {"schedules", 1, 0, 'n'},
+                                          {"work", 1, 0, 'w'},       {"strategy", 1, 0, 'y'},
+                                          {"steps", 1, 0, 't'},      {"blocks", 1, 0, 'b'},
+                                          {"heap", 1, 0, 'h'},       {"cpu", 1, 0, 'c'},
+                                          {"total-cpu", 1, 0, 'T'},  {"confine", 1, 0, 'C'},
+                                          {"source", 1, 0, 'S'},     {"plan", 1, 0, 'p'},
+                                          {"input", 1, 0, 'i'},      {"scale-divisor", 1, 0, 'd'},
+                                          {"quick", 0, 0, 'q'},      {"in-process", 0, 0, 'P'},
+                                          {"no-race", 0, 0, 'r'},    {"main", 0, 0, 'm'},
+                                          {"stop", 0, 0, 'x'},       {0}};
+    Options options = {
+        .budget = {.schedules = 2000, .work = UINT64_MAX, .proof = {1000, UINT64_MAX}},
+        .limits = {.steps = 1000000, .blocks = 50000000, .heap = 64 << 20},
+        .scale_divisor = 1,
+        .cpu_seconds = 5};
     for (int option; (option = getopt_long(argc, argv, "+", known, nullptr)) != -1;)
         apply(&options, option);
     if (argc - optind < 2 || options.scale_divisor < 1 || (options.in_process && !options.plan))
         errx(EXIT_HARNESS, "%s", usage);
+    if (options.team)
+        options.budget.proof = (ProofLimits){UINT64_MAX, UINT64_MAX};
     options.program = argv[optind];
     options.names = argv + optind + 1;
     options.name_count = argc - optind - 1;

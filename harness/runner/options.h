@@ -17,6 +17,10 @@ typedef struct {
     int scale_divisor; // tests at scale run this many times fewer schedules than they ask for
     const char *plan;  // follow this, and do not search
     const char *input;
+    bool first_come; // with --main; a test says for itself, as it does of stalls
+    int64_t stall;
+    int team;     // processes that share a proof which goes on to the end, or 0
+    int progress; // the descriptor for news of it, or 0
     Budget budget;
     Limits limits;
     int cpu_seconds;       // for one schedule

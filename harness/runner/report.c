@@ -72,8 +72,8 @@ static void print_goroutines(const Outcome *result) {
         print_text("state", result->views[i].state);
         print_stack(&result->views[i].stack);
     }
-    EACH ("introductions", i, 0, result->introduction_count) {
-        const Introduction *one = &result->introductions[i];
+    EACH ("origins", i, 0, result->origin_count) {
+        const Origin *one = &result->origins[i];
         print_text("function", symbols_function(one->entry));
         printf("\"number\":%d,\"parent\":%d,\"created_at\":%d}", one->number, one->parent,
                place_index(one->created_at));
@@ -184,6 +184,7 @@ void report(const char *name, const char *about, const Tally *tally, const Outco
     if (result->verdict != VERDICT_PASS)
         print_failure(result, plan);
     print_output(result);
+    printf("\"cut_short\":%d,\"abandoned\":%lu,", tally->cut_short, tally->abandoned);
     printf("\"schedules\":%lu,\"steps\":%lu,\"exhausted\":%d}\n", tally->schedules, tally->steps,
            tally->exhausted);
     fflush(stdout);

@@ -50,6 +50,8 @@ const struct chanlab_test *subject_use_test(void *program, const char *name) {
     subject.is_test = true;
     may_leak = test->may_leak;
     subject.must_free = test->must_free;
+    subject.first_come = test->first_come;
+    subject.stall = test->stall;
     return test;
 }
 
@@ -71,7 +73,7 @@ static void check_returned_frames(void) {
 // So main alone is not checked for that, and a gap keeps its locals clear of later frames.
 [[gnu::noinline]] static int call_main(char **argv) {
     constexpr int GAP = 1 << 16;
-    __asm__ volatile("" : : "r"(alloca(GAP)) : "memory");
+    sim.current->frames_end = alloca(GAP);
     sanitizer_check_returned_frames(false);
     watchdog_at_next_block(check_returned_frames);
     int status = ((Main)subject.entry)(main_options->name_count, argv, environ);
@@ -94,5 +96,7 @@ void subject_use_main(void *program, const Options *options) {
     process_destructors = (const ExitFunction *)dlsym(program, "chanlab_destructors");
     process_destructors_end = (const ExitFunction *)dlsym(program, "chanlab_destructors_end");
     main_options = options;
+    subject.first_come = options->first_come;
+    subject.stall = options->stall;
     subject.main = run_main;
 }

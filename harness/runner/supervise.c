@@ -27,8 +27,9 @@ constexpr int RESIDENT_PER_HEAP_BYTE = 4;
 
 static const Options *options;
 static sigset_t awaited;
-static int nowhere, proc;    // /dev/null and /proc
-static bool *job_finished;   // shared
+static int nowhere, proc;  // /dev/null and /proc
+static bool *job_finished; // shared
+static bool is_peer;
 static double seconds_spent; // by the current test's earlier workers
 
 typedef struct {
@@ -68,6 +69,8 @@ void become_worker(void) {
     // The report goes to descriptor 1, which the program must not reach.
     if (!options->in_process)
         dup2(nowhere, STDOUT_FILENO);
+    if (options->progress)
+        close(options->progress);
     output_capture();
     signals_install();
     lock_down_worker();
@@ -167,21 +170,49 @@ static void account_for(const Watch *watch, int status) {
         errx(EXIT_HARNESS, "the process that runs schedules ended with status %#x", status);
 }
 
-void supervise(void (*job)(void *), void *argument) {
-    pid_t supervisor = getpid();
-    *job_finished = false;
+void supervise_exit(int status) {
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+static pid_t fork_child(void) {
+    pid_t parent = getpid();
     // Plain fork would have TSan start a thread in the child, and glibc 2.28 has no _Fork.
-    Watch watch = {.pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)};
-    if (watch.pid < 0)
+    pid_t pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (pid < 0)
         err(EXIT_HARNESS, "fork");
-    if (watch.pid == 0) {
+    if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != supervisor)
-            syscall(SYS_exit_group, EXIT_HARNESS);
+        if (getppid() != parent)
+            supervise_exit(EXIT_HARNESS);
+    }
+    return pid;
+}
+
+pid_t supervise_fork_peer(void) {
+    pid_t pid = fork_child();
+    if (pid == 0) {
+        is_peer = true;
+        job_finished = shared_memory(sizeof *job_finished);
+    }
+    return pid;
+}
+
+static void tell_progress(void) {
+    if (!options->progress || is_peer || !team_exists())
+        return;
+    Progress progress = team_progress();
+    dprintf(options->progress, "%lu %d\n", progress.schedules, (int)(1000 * progress.done));
+}
+
+void supervise(void (*job)(void *), void *argument) {
+    *job_finished = false;
+    Watch watch = {.pid = fork_child()};
+    if (watch.pid == 0) {
         become_worker();
         job(argument);
         *job_finished = true;
-        syscall(SYS_exit_group, 0);
+        supervise_exit(0);
     }
     const struct timespec interval = {0, SECOND_NS / LOOKS_A_SECOND};
     int status = 0;
@@ -190,8 +221,12 @@ void supervise(void (*job)(void *), void *argument) {
         watch.quitting |= signal == SIGQUIT;
         if (watch.quitting)
             kill(watch.pid, SIGQUIT);
-        if (signal < 0)
+        if (signal < 0) {
             look(&watch);
+            tell_progress();
+        }
     }
+    if (team_exists() && !*job_finished && outcome->verdict == VERDICT_PASS)
+        team_stop(); // or the others would wait for its share
     account_for(&watch, status);
 }

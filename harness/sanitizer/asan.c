@@ -82,9 +82,16 @@ void sanitizer_check_returned_frames(bool on) {
     __asan_option_detect_stack_use_after_return = on;
 }
 
+MovedFrame fiber_moved_frame(const Fiber *fiber, const void *address) {
+    void *begin = nullptr;
+    void *end = nullptr;
+    void *store = fiber ? fiber->handle : __asan_get_current_fake_stack();
+    void *frame = __asan_addr_is_in_fake_stack(store, (void *)address, &begin, &end);
+    return (MovedFrame){(uintptr_t)frame, begin, end};
+}
+
 bool sanitizer_holds_local(const void *address) {
-    return __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, nullptr,
-                                        nullptr) != nullptr;
+    return fiber_moved_frame(nullptr, address).frame;
 }
 
 void sanitizer_access(const void *address, size_t size, bool write, const void *site) {

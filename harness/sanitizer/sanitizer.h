@@ -16,6 +16,12 @@ typedef struct {
     size_t size;
 } Fiber;
 
+#ifdef CHANLAB_TSAN
+constexpr bool SANITIZER_HAS_FIBERS = true;
+#else
+constexpr bool SANITIZER_HAS_FIBERS = false;
+#endif
+
 // Describes the thread's own stack. Call it first.
 void fiber_adopt(Fiber *root);
 
@@ -54,6 +60,23 @@ void sanitizer_check_returned_frames(bool on);
 
 // Whether the address is one of the running goroutine's locals that the sanitizer keeps elsewhere.
 bool sanitizer_holds_local(const void *address);
+
+// The locals of one call, where the sanitizer keeps them in place of the stack.
+typedef struct {
+    uintptr_t frame; // where the call is on the stack, or 0 if the address is in no such place
+    const void *begin, *end;
+} MovedFrame;
+
+// `fiber` is nullptr for the running goroutine.
+#ifdef CHANLAB_ASAN
+constexpr bool SANITIZER_MOVES_LOCALS = true;
+MovedFrame fiber_moved_frame(const Fiber *fiber, const void *address);
+#else
+constexpr bool SANITIZER_MOVES_LOCALS = false;
+static inline MovedFrame fiber_moved_frame(const Fiber *fiber, const void *address) {
+    return (MovedFrame){0};
+}
+#endif
 
 // Checks an access that the harness makes for the program's code at `site`.
 #if defined(CHANLAB_TSAN) || defined(CHANLAB_ASAN)

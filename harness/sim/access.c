@@ -5,7 +5,7 @@
 // in the journal. With --no-race each access is a scheduling point.
 #include "sim/journal.h"
 
-constexpr int WORTH_CHECKING = 32; // a stall this short needs no resetting
+constexpr int WORTH_CHECKING = 32; // so little polling needs no resetting
 
 static const char *watched, *watched_end;
 
@@ -30,25 +30,29 @@ static bool is_private(const void *address) {
                                      const void *site) {
     if (!sim.current)
         return;
-    if (write && !is_private(address))
-        sched_progress();
+    bool is_shared_write = write && !is_private(address);
+    if (is_shared_write)
+        sim.polling = 0;
     if (subject.switch_at_access && sim.alive > 1) {
         sim_point(write ? OP_WRITE : OP_READ, address, site);
         // Accesses of different widths may overlap.
         if (sim.observed)
             for (uintptr_t word = (uintptr_t)address & ~7UL; word < (uintptr_t)address + size;
                  word += 8)
-                sim_touch((const void *)word, write);
+                sim_touch((const void *)word, write ? TOUCH_WRITE : TOUCH_READ);
         if (sim.explaining)
             journal_value(address, size, write);
     }
+    if (write && sim.suspects)
+        spin_write(!is_shared_write);
     sim_access(address, size, write, site);
 }
 
 #define HOOK(name, size, write)                                                                    \
     void name(void *address);                                                                      \
     EXPORT void WRAP(name)(void *address) {                                                        \
-        if (UNLIKELY(sim.watching || ((write) && sim.stalled >= WORTH_CHECKING))) {                \
+        if (UNLIKELY(sim.watching ||                                                               \
+                     ((write) && (sim.polling >= WORTH_CHECKING || sim.suspects)))) {              \
             attend(address, size, write, CALLER);                                                  \
             return;                                                                                \
         }                                                                                          \

@@ -53,7 +53,6 @@ int64_t clock_next(void) {
 
 void clock_advance(int64_t to) {
     sim.now = to;
-    watchdog_new_instant();
     while (clock_next() <= to)
         clock_set(heap[1], to);
 }

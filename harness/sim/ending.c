@@ -6,6 +6,7 @@
 #include "sim/heap.h"
 #include "sim/journal.h"
 #include "sim/outcome.h"
+#include "sim/weak.h"
 
 #define GRACE (3600 * SECOND_NS)
 constexpr int GRACE_INSTANTS = 1000;
@@ -32,6 +33,24 @@ bool sim_is_draining(void) {
     return ended_at != NEVER;
 }
 
+void sim_announce_end(const void *task) {
+    sched_untouch(task);
+    sched_touch_as(task, TOUCH_TALLY);
+    sched_contribute(task, sim.current);
+}
+
+void sim_await_end(const void *task, bool has_ended, Waiter **queue) {
+    sched_untouch(task);
+    sched_touch_as(task, TOUCH_TALLY);
+    sched_changed();
+    if (!has_ended) {
+        waitq_wait(queue, nullptr, task, WAIT_JOIN, NEVER);
+        return;
+    }
+    sched_depend(task, sim.current, false);
+    sched_did_not_wait();
+}
+
 bool sim_wait_for_others(void) {
     sim.current->next = watchers;
     watchers = sim.current;
@@ -42,6 +61,8 @@ bool sim_wait_for_others(void) {
 bool sim_wake_watchers(bool all_blocked) {
     others_blocked = all_blocked;
     bool any = watchers != nullptr;
+    if (any)
+        weak_settle();
     for (; watchers; watchers = watchers->next)
         sim_make_runnable(&watchers->actor);
     return any;
@@ -69,6 +90,8 @@ static void check_timers(void) {
 }
 
 void sim_finish(void) {
+    if (!subject.is_test)
+        locks_check_cycle(false);
     int leaked = count_leakable();
     if (leaked > 0)
         sched_fail_overall(failure_goroutines_left(leaked, leaked > 1, subject.is_test));
@@ -81,13 +104,21 @@ void sim_finish(void) {
 void sim_idle(void) {
     if (sim.strategy->idle)
         sim.strategy->idle();
-    sched_progress();
-    if (sim_wake_watchers(true))
+    sim.polling = 0;
+    weak_settle();
+    if (spin_wake_if_memory_changed() || sim_wake_watchers(spin_count_parked(false) == 0))
         return;
     int64_t next = clock_next();
+    if (next == NEVER && spin_count_parked(!sim_is_draining()) > 0) {
+        spin_wake_once_more();
+        return;
+    }
     if (sim.alive == 0 || (sim_is_draining() && (next - ended_at > GRACE || --instants_left < 0)))
         sim_finish();
     if (next == NEVER)
         sched_fail_overall(failure_deadlock());
+    if (!sim_is_draining())
+        locks_check_cycle(false);
+    watchdog_new_instant(next);
     clock_advance(next);
 }

@@ -25,7 +25,7 @@ static Actor *fair_next(Actor *current, bool yielding) {
 }
 
 static int fair_choose(Choice choice, int count) {
-    return choice == CHOICE_SPURIOUS ? 0 : (int)random_below(&fair_random, count);
+    return choice >= CHOICE_SPURIOUS ? 0 : (int)random_below(&fair_random, count);
 }
 
 const Strategy fair_strategy = {

@@ -10,7 +10,7 @@
 
 constexpr int FRESH_SLOTS = 2048;
 
-Census census;
+GoroutineCounts goroutine_counts;
 G root;
 
 static G slots[MAX_GOROUTINES];
@@ -46,12 +46,15 @@ static inline void count(const G *g, int change) {
     sched_progress();
     if (g->role == ROLE_TEST)
         return;
-    if (UNLIKELY(census.consulted))
-        sched_touch(&census);
-    census.alive += change;
-    census.started += change > 0;
-    if (census.alive > census.peak)
-        census.peak = census.alive;
+    // Starts and ends commute, but for the peak.
+    if (UNLIKELY(habits.counts_read & READS_COUNTS))
+        sched_touch_as(&goroutine_counts, TOUCH_TALLY);
+    if (UNLIKELY(habits.counts_read & READS_PEAK))
+        sched_touch_as(&goroutine_counts.peak, change > 0 ? TOUCH_READ : TOUCH_TALLY);
+    goroutine_counts.alive += change;
+    goroutine_counts.started += change > 0;
+    if (goroutine_counts.alive > goroutine_counts.peak)
+        goroutine_counts.peak = goroutine_counts.alive;
 }
 
 [[noreturn]] static inline void end(G *g) {
@@ -148,7 +151,7 @@ void goroutines_reset(void) {
     race_acquire(&schedule_over);
     used = started = 0;
     oldest_ended = nullptr;
-    census = (Census){.consulted = census.consulted};
+    goroutine_counts = (GoroutineCounts){0};
 }
 
 int goroutines_used(void) {

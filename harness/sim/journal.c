@@ -73,15 +73,13 @@ static int64_t read_integer(const void *address, size_t size) {
     }
 }
 
-static Event *add(const char *kind, const void *object) {
+static Event *add_for(const G *g, const char *kind, const void *object) {
     if (unfinished.event && outcome->event_count > 0) {
         unfinished.event->value = read_integer(unfinished.address, unfinished.size);
         unfinished.event->has_value = true;
     }
     unfinished.event = nullptr;
 
-    // A timer's step runs on the stack of whichever goroutine ran last.
-    const G *g = sim.last ? sim.last->goroutine : nullptr;
     Event *event = &outcome->events[outcome->event_count++ % MAX_EVENTS];
     *event = (Event){.kind = kind,
                      .goroutine = g ? g->number : 0,
@@ -89,9 +87,14 @@ static Event *add(const char *kind, const void *object) {
                      .step = sim.steps,
                      .time = sim.now - CLOCK_START,
                      .awaited = {-1}};
-    if (g)
+    if (g && g->started)
         stack_capture(&event->stack, nullptr, goroutine_frames(g));
     return event;
+}
+
+// A timer's step runs on the stack of whichever goroutine ran last.
+static Event *add(const char *kind, const void *object) {
+    return add_for(sim.last ? sim.last->goroutine : nullptr, kind, object);
 }
 
 // A fault here would change the verdict, so only memory that is known to be the program's is read.
@@ -183,9 +186,9 @@ void journal_wake(const G *woken) {
 }
 
 void journal_spawn(const G *child) {
-    if (outcome->introduction_count < MAX_INTRODUCED)
-        outcome->introductions[outcome->introduction_count++] =
-            (Introduction){child->number, child->parent, child->entry, child->created_at};
+    if (outcome->origin_count < MAX_ORIGINS)
+        outcome->origins[outcome->origin_count++] =
+            (Origin){child->number, child->parent, child->entry, child->created_at};
     if (child->parent)
         add(event_names[EVENT_GO], nullptr)->other = child->number;
 }
@@ -198,6 +201,14 @@ void journal_fire(const Alarm *alarm) {
     const TimerState *t = timer_of(alarm);
     if (!t->freed && t->when <= sim.now)
         add(event_names[EVENT_FIRE], t->channel);
+}
+
+void journal_stall(const G *held, int64_t duration) {
+    Event *event = add_for(held, event_names[EVENT_STALL], nullptr);
+    event->value = duration;
+    // A place is looked up just before its address, as for a call's return.
+    if (!event->stack.depth)
+        stack_capture(&event->stack, (const char *)held->entry + 1, (FrameChain){0});
 }
 
 void journal_main_returned(void) {
@@ -230,18 +241,31 @@ void journal_access(const void *address, bool write, const void *site) {
     }
 }
 
-void journal_value(const void *address, size_t size, bool write) {
+void journal_revise_value(Event *event, const void *value, size_t size) {
+    event->value = read_integer(value, size);
+    event->has_value = true;
+}
+
+void journal_store(Note note, const void *cell, const void *value, size_t size, int goroutine,
+                   const void *site) {
+    Event *event = add(note_names[note], cell);
+    journal_revise_value(event, value, size);
+    event->other = goroutine;
+    stack_capture(&event->stack, site, (FrameChain){0});
+}
+
+Event *journal_value(const void *address, size_t size, bool write) {
     if (size > sizeof(int64_t) || (size & (size - 1)) != 0)
-        return;
+        return nullptr;
     Event *event = &outcome->events[(outcome->event_count - 1) % MAX_EVENTS];
     if (write) {
         unfinished.event = event;
         unfinished.address = address;
         unfinished.size = size;
     } else {
-        event->value = read_integer(address, size);
-        event->has_value = true;
+        journal_revise_value(event, address, size);
     }
+    return event;
 }
 
 Event *journal_find_access(int goroutine, bool write, const void *const sites[2]) {
@@ -256,8 +280,9 @@ Event *journal_find_access(int goroutine, bool write, const void *const sites[2]
 
 void journal_list_awaited(const Waiter *waiters, int objects[MAX_WAITED]) {
     int count = 0;
-    for (const Waiter *w = waiters; w && count < MAX_WAITED - 1; w = w->also)
-        if ((objects[count] = find_object(w->object)) >= 0)
-            count++;
+    for (const Waiter *w = waiters; w && count < MAX_WAITED - 1; w = w->also) {
+        objects[count] = find_object(w->object);
+        count += objects[count] >= 0;
+    }
     objects[count] = -1;
 }

@@ -14,6 +14,7 @@ void journal_wake(const G *woken);
 void journal_spawn(const G *child);
 void journal_end(void);
 void journal_fire(const Alarm *alarm);
+void journal_stall(const G *held, int64_t duration);
 void journal_main_returned(void);
 void journal_choice(int64_t value); // one of the test's
 
@@ -21,7 +22,12 @@ void journal_choice(int64_t value); // one of the test's
 void journal_access(const void *address, bool write, const void *site);
 
 // Adds what a variable holds to the read or write that was just recorded.
-void journal_value(const void *address, size_t size, bool write);
+Event *journal_value(const void *address, size_t size, bool write);
+void journal_revise_value(Event *event, const void *value, size_t size);
+
+// Notes a store that has a bearing on an atomic operation: its value, and who made it where.
+void journal_store(Note note, const void *cell, const void *value, size_t size, int goroutine,
+                   const void *site);
 
 // The rest allocate nothing, so that they can run during a sanitizer's report.
 

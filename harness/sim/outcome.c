@@ -28,7 +28,7 @@ void outcome_reset(void) {
     outcome->address = nullptr;
     outcome->size = outcome->output_size = outcome->event_count = 0;
     outcome->mention_count = outcome->view_count = 0;
-    outcome->object_count = outcome->hold_count = outcome->introduction_count = 0;
+    outcome->object_count = outcome->hold_count = outcome->origin_count = 0;
 }
 
 void outcome_set_failure(Failure failure) {

@@ -17,7 +17,7 @@ constexpr int MAX_OBJECTS = 1024;
 constexpr int MAX_HOLDS = 256;
 constexpr int KEPT_OUTPUT = 1 << 14;
 constexpr int MAX_WAITED = 8;
-constexpr int MAX_INTRODUCED = 1024;
+constexpr int MAX_ORIGINS = 1024;
 
 // Another place that the failure involves.
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     bool element_sought;
 } Object;
 
-typedef struct {
+typedef struct Event {
     const char *kind;
     const char *reason; // why a goroutine parks
     int goroutine;      // 0 for a timer
@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
     int number, parent;
     const void *entry, *created_at;
-} Introduction;
+} Origin;
 
 typedef struct {
     uint64_t heartbeat; // counts schedules
@@ -94,11 +94,11 @@ typedef struct {
 
     // The journal, kept only while a schedule is being explained.
     uint64_t event_count;
-    int object_count, hold_count, introduction_count;
+    int object_count, hold_count, origin_count;
     Event events[MAX_EVENTS]; // the latest, as a ring
     Object objects[MAX_OBJECTS];
     Hold holds[MAX_HOLDS];
-    Introduction introductions[MAX_INTRODUCED];
+    Origin origins[MAX_ORIGINS];
 
     int view_count;
     GoroutineView views[MAX_GOROUTINES];

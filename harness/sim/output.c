@@ -6,6 +6,8 @@
 
 void output_write(const char *bytes, size_t size) {
     sim_charge(4 + size / 64);
+    if (sim.current)
+        sched_changed();
     for (size_t done = 0; done < size;) {
         size_t at = outcome->output_size % KEPT_OUTPUT;
         size_t part = size - done < KEPT_OUTPUT - at ? size - done : KEPT_OUTPUT - at;

@@ -10,7 +10,7 @@ void plan_copy(Plan *to, const Plan *from) {
 }
 
 void plan_print(FILE *out, const Plan *plan) {
-    fprintf(out, "%u,%d", plan->seed, plan->segment_count);
+    fprintf(out, "%u,%u,%d", plan->seed, plan->stepping, plan->segment_count);
     for (int i = 0; i < plan->segment_count; i++) {
         Segment segment = plan->segments[i];
         fprintf(out, ",%u,%u", segment.actor, segment.steps == UNTIL_IT_BLOCKS ? 0 : segment.steps);
@@ -31,8 +31,11 @@ static bool read_number(const char **text, uint32_t *number) {
 
 bool plan_parse(Plan *plan, const char *text) {
     uint32_t count = 0;
-    if (!read_number(&text, &plan->seed) || !read_number(&text, &count) || count > HORIZON)
+    uint32_t stepping = 0;
+    if (!read_number(&text, &plan->seed) || !read_number(&text, &stepping) ||
+        !read_number(&text, &count) || stepping >= STEPPINGS || count > HORIZON)
         return false;
+    plan->stepping = stepping;
     plan->segment_count = (int)count;
     for (Segment *segment = plan->segments; segment < plan->segments + count; segment++) {
         if (!read_number(&text, &segment->actor) || !read_number(&text, &segment->steps))

@@ -2,6 +2,7 @@
 #include "sim/heap.h"
 #include "sim/journal.h"
 #include "sim/outcome.h"
+#include "sim/weak.h"
 
 constexpr int MAX_CLEANUPS = 64;
 constexpr int BLOCKS_A_STEP = 16;
@@ -38,13 +39,16 @@ void sim_stop(void) {
     __builtin_unreachable();
 }
 
-bool sim_run(const Strategy *strategy, uint64_t seed) {
+bool sim_run(const Strategy *strategy, Stepping stepping, uint64_t seed) {
     charged = 0;
     outcome_reset();
     program_restore();
     heap_reset();
-    schedule_begin(strategy, seed);
+    schedule_begin(strategy, stepping, seed);
     clock_reset();
+    stall_reset();
+    locks_reset();
+    spin_reset();
     ending_reset();
     watchdog_reset();
     strategy->begin();
@@ -52,6 +56,9 @@ bool sim_run(const Strategy *strategy, uint64_t seed) {
     sim_spawn(subject.main, nullptr, ROLE_TEST, subject.entry, nullptr);
     sim_run_others();
 
+    if (strategy->end)
+        strategy->end();
+    weak_reset();
     goroutines_reset();
     while (cleanup_count > 0)
         cleanups[--cleanup_count]();

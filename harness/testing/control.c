@@ -32,22 +32,22 @@ int chanlab_one_of(const int64_t *values, int count) {
     return index;
 }
 
-static int read_census(const int *figure, const void *site) {
-    census.consulted = true;
-    sim_point(OP_MOCK, &census, site);
+static int read_count(const int *figure, const void *site) {
+    habits.counts_read |= READS_COUNTS | (figure == &goroutine_counts.peak ? READS_PEAK : 0);
+    sim_point(OP_MOCK, &goroutine_counts, site);
     return *figure;
 }
 
 int goroutines_alive(void) {
-    return read_census(&census.alive, CALLER);
+    return read_count(&goroutine_counts.alive, CALLER);
 }
 
 int goroutines_started(void) {
-    return read_census(&census.started, CALLER);
+    return read_count(&goroutine_counts.started, CALLER);
 }
 
 int goroutines_peak(void) {
-    return read_census(&census.peak, CALLER);
+    return read_count(&goroutine_counts.peak, CALLER);
 }
 
 int timers_running(void) {
@@ -70,6 +70,7 @@ static void run_task(void *argument) {
     Task *task = argument;
     task->fn(task->argument);
     sim_point(OP_MOCK, task, (const void *)task->fn);
+    sim_announce_end(task);
     race_release(task);
     task->done = true;
     waitq_wake_all(&task->waiters);
@@ -85,13 +86,13 @@ Task *chanlab_task_start(void (*fn)(void *), void *argument) {
 
 bool task_done(Task *task) {
     sched_point(OP_MOCK, task);
+    PASS_VIEWS(views_acquire(nullptr, task));
     return task->done;
 }
 
 void task_wait(Task *task) {
     sched_point(OP_MOCK, task);
-    if (!task->done)
-        waitq_wait(&task->waiters, nullptr, task, WAIT_JOIN, NEVER);
+    sim_await_end(task, task->done, &task->waiters);
     race_acquire(task);
 }
 
@@ -104,5 +105,6 @@ int chanlab_atomically_begin(void) {
 
 void chanlab_atomically_end(const int *unused) {
     race_look_back();
+    mock_pass_views();
     sim.current->indivisible--;
 }

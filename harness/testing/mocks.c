@@ -16,17 +16,20 @@ static int enter(Gauge *gauge) {
 
 int gauge_enter(Gauge *gauge) {
     mock_point();
+    mock_uses_only(gauge, TOUCH_WRITE);
     return enter(gauge);
 }
 
 void gauge_leave(Gauge *gauge) {
     mock_point();
+    mock_uses_only(gauge, TOUCH_TALLY);
     gauge->now--;
 }
 
 void log_add(EventLog *log, int what, int who) {
     constexpr int FIRST_ROOM = 16;
     mock_point();
+    mock_uses_only(log, TOUCH_WRITE);
     sched_progress();
     int count = log->count;
     if (count == 0 || (count >= FIRST_ROOM && (count & (count - 1)) == 0)) {
@@ -44,6 +47,7 @@ static bool matches(const LogEntry *entry, int what, int who) {
 
 int log_count(EventLog *log, int what, int who) {
     mock_point();
+    mock_uses_only(log, TOUCH_READ);
     int count = 0;
     for (int i = 0; i < log->count; i++)
         count += matches(&log->entries[i], what, who);
@@ -52,6 +56,7 @@ int log_count(EventLog *log, int what, int who) {
 
 int log_find(EventLog *log, int what, int who) {
     mock_point();
+    mock_uses_only(log, TOUCH_READ);
     for (int i = 0; i < log->count; i++)
         if (matches(&log->entries[i], what, who))
             return i;
@@ -59,6 +64,7 @@ int log_find(EventLog *log, int what, int who) {
 }
 
 static void pass(Gate *gate) {
+    sched_touch_as(gate, TOUCH_READ); // it lets all go at once, so their order does not matter
     if (gate->open)
         return;
     gate->waiting++;
@@ -67,11 +73,13 @@ static void pass(Gate *gate) {
 
 void gate_pass(Gate *gate) {
     mock_point();
+    mock_uses_only(gate, TOUCH_READ);
     pass(gate);
 }
 
 void gate_open(Gate *gate) {
     mock_point();
+    mock_uses_only(gate, TOUCH_WRITE);
     gate->open = true;
     gate->waiting = 0;
     waitq_wake_all(&gate->queue);
@@ -79,6 +87,7 @@ void gate_open(Gate *gate) {
 
 bool mock_serve(MockServer *server) {
     mock_point();
+    mock_uses_only(&server->calls, TOUCH_WRITE);
     enter(&server->calls);
     bool succeeds = server->calls.total > server->failures;
     int64_t latency = server->latency;
@@ -87,6 +96,7 @@ bool mock_serve(MockServer *server) {
     if (latency > 0)
         sched_park(WAIT_SLEEP, nullptr, deadline_after(latency));
     mock_point();
+    mock_uses_only(&server->calls, TOUCH_TALLY);
     server->calls.now--;
     return succeeds;
 }

@@ -48,6 +48,7 @@ _HARMLESS = re.compile(r"pthread_(|mutex|cond|rwlock|barrier)attr_(?!setrobust).
 
 # Names that the C library's headers and the compiler put in place of the program's.
 _RENAMED = (
+    (r"__tsan_atomic_weak_.*", "atomic_compare_exchange"),
     (r"__tsan_atomic\d*_(.*?)(_val)?", r"atomic_\1"),
     (r"__pthread_.*_cancel.*", "pthread_cleanup_push"),
     (r"__(isoc\d\d|sysv)_(.*)", r"\2"),

@@ -21,6 +21,7 @@ Verdict = Literal[
     "limit",
 ]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+ENOUGH_SCHEDULES = 32  # two turns of all the samplers
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,8 @@ class TestResult:
     about: str = ""
     schedules: int = 0
     exhausted: bool = False
+    cut_short: bool = False  # the budget's work ran out before its schedules did
+    abandoned: int = 0  # runs of the proof that could only have repeated a schedule
     steps: int = 0  # in all the sampled schedules
     strategy: str = ""
     sanitizer: str = "tsan"
@@ -166,6 +169,11 @@ class TestResult:
     @property
     def passed(self) -> bool:
         return self.verdict == "pass"
+
+    @property
+    def is_conclusive(self) -> bool:
+        """False for a pass from a search that could afford too few schedules to mean much."""
+        return not (self.passed and self.cut_short and self.schedules < ENOUGH_SCHEDULES)
 
     @property
     def stake(self) -> float:

@@ -5,9 +5,10 @@ that nobody interrupts becomes one action, and repeats are counted.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import zip_longest
+from pathlib import PurePath
 
 from chanlab.model.codes import NOTES, EventKind, Kind, State
 from chanlab.model.result import Event, Failure, Object, Place
@@ -104,6 +105,8 @@ def begin(event: Event) -> Action:
         is_time = event.value >= 10**6 - 1  # no test chooses so large a count
         value = text.duration(event.value) if is_time else str(event.value)
         action.note(f"chooses {value}", NOTABLE)
+    elif event.kind == EventKind.STALL:
+        action.note(f"is held up here for {text.duration(event.value)}", ESSENTIAL)
     elif event.kind == EventKind.FIRE and event.object:
         action.place = event.object.made_at
         action.source = text.code(action.place)
@@ -121,6 +124,22 @@ def begin(event: Event) -> Action:
 def ending(failure: Failure, event: Event) -> Action:
     words = "(main returns)" if text.function_of(failure, 1) == "main" else "(the test ends)"
     return Action(1, None, words, event.kind, event.time, weight=ESSENTIAL)
+
+
+def _store_words(event: Event) -> str:
+    """The store that a note of weak memory speaks of."""
+    if not event.other:
+        return "the initial value"
+    value = f" of {event.value}" if abs(event.value) < 2**31 else ""
+    places = [f" at {PurePath(place.file).name}:{place.line}" for place in event.stack[:1]]
+    return f"the store{value}{''.join(places)}"
+
+
+_WEAK_MEMORY = {
+    EventKind.SAW_STORE: "sees {}",
+    EventKind.MISSED_STORE: "misses {}",
+    EventKind.OVERWRITTEN: "takes effect before {}",
+}
 
 
 def add_outcome(action: Action, event: Event) -> None:
@@ -143,6 +162,11 @@ def add_outcome(action: Action, event: Event) -> None:
         action.note(f"{event.value} cases are ready")
     elif event.kind == EventKind.SPURIOUS:
         action.note("wakes with no signal, as POSIX allows", ESSENTIAL)
+    elif event.kind == EventKind.WEAK_FAILURE:
+        action.notes = []
+        action.note("fails though the value is as expected, as a weak one may", ESSENTIAL)
+    elif event.kind in _WEAK_MEMORY:
+        action.note(_WEAK_MEMORY[event.kind].format(_store_words(event)), ESSENTIAL)
     elif event.kind == EventKind.TIMED_OUT:
         action.note("times out", NOTABLE)
     elif (
@@ -185,12 +209,30 @@ def _resumes(action: Action, event: Event) -> bool:
     return action.parked and (selected or event.kind in (EventKind.DRAINED, EventKind.TIMED_OUT))
 
 
+def with_stalls_joined(events: tuple[Event, ...]) -> list[Event]:
+    """A goroutine that does nothing between two stalls has been held up once."""
+    joined: list[Event] = []
+    held: dict[int, int] = {}  # by goroutine: the index of its stall
+    for event in events:
+        if event.kind != EventKind.STALL:
+            held.pop(event.goroutine, None)
+        elif (index := held.setdefault(event.goroutine, len(joined))) < len(joined):
+            joined[index] = replace(joined[index], value=joined[index].value + event.value)
+            continue
+        joined.append(event)
+    return joined
+
+
 def _gather(failure: Failure) -> list[Action]:
     actions: list[Action] = []
     latest: dict[int, Action] = {}  # by goroutine
     contended = contended_in(failure.events)
-    for event, following in zip_longest(failure.events, failure.events[1:]):
+    events = with_stalls_joined(failure.events)
+    for event, following in zip_longest(events, events[1:]):
         action = latest.get(event.goroutine)
+        if event.kind == EventKind.STALL:  # what comes of its last operation still belongs to that
+            actions.append(begin(event))
+            continue
         if event.kind == EventKind.MAIN_RETURNED:
             if failure.kind in (Kind.GOROUTINE, Kind.TIMER):
                 actions.append(ending(failure, event))

@@ -17,6 +17,7 @@ def test_object(result: TestResult) -> dict[str, Any]:
         "verdict": result.verdict,
         "schedules": result.schedules,
         "exhausted": result.exhausted,
+        "conclusive": result.is_conclusive,
         "replay": result.replay,
         "about": result.about,
         "weight": _number(result.weight),

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from chanlab.model.codes import Kind
-from chanlab.model.result import Failure
+from chanlab.model.result import Event, Failure
 from chanlab.report import actions, story, text, waits
 from chanlab.report.actions import Derived
 from chanlab.report.text import Line
@@ -17,10 +17,15 @@ def is_looping(failure: Failure) -> bool:
     return failure.kind == Kind.ENDLESS or (alone and failure.events_lost > 0)
 
 
+def _latest(failure: Failure) -> tuple[Event, ...]:
+    """The later half of the journal, which leaves out how the loop began."""
+    return failure.events[len(failure.events) // 2 :]
+
+
 def _repeated(failure: Failure) -> list[actions.Action]:
     """The lines that are run most, in the order in which they come."""
     told = [
-        actions.begin(e) for e in failure.events if e.goroutine and e.kind not in actions.OUTCOMES
+        actions.begin(e) for e in _latest(failure) if e.goroutine and e.kind not in actions.OUTCOMES
     ]
     counts = Counter(
         (action.goroutine, action.place, action.source) for action in told if action.source
@@ -41,7 +46,7 @@ def describe(failure: Failure) -> list[Line]:
     lines += story.render(failure, repeated)
     if failure.time > failure.events[0].time:
         lines.append(Line(f"Time passes as it does so: it is now {text.duration(failure.time)}."))
-    busy = {event.goroutine for event in failure.events}
+    busy = {event.goroutine for event in _latest(failure)}
     idle = [
         group
         for group in waits.groups(failure)

@@ -14,9 +14,31 @@ def searched(result: TestResult) -> str:
         return "its only schedule passes"
     if result.exhausted:
         return f"all {result.schedules:,} schedules pass"
+    if not result.is_conclusive:
+        return f"only {text.count(result.schedules, 'schedule')} could be tried, too few to tell"
     if result.passed:
         return f"no failure in {text.count(result.schedules, 'schedule')}"
     return f"found in schedule {result.schedules:,}"
+
+
+TOO_LARGE_TO_PROVE = (
+    "Not every schedule can be run. A proof takes at most 63 threads and timers and 4,096 steps a "
+    "schedule, and no loop that counts or reads the clock while it waits."
+)
+
+
+def pass_lines(result: TestResult, prove: bool) -> list[Line]:
+    """For an explored program in which nothing was found."""
+    if not result.is_conclusive:
+        advice = (
+            "Nothing failed, but each schedule is so long that the usual budget ran out. Make the "
+            "program do less, or ask for more with --schedules 1000."
+        )
+        return [Line(f"inconclusive: {searched(result)}", "advice"), Line(advice, prose=True)]
+    lines = [Line(f"pass: {searched(result)}", "good")]
+    if prove and not result.exhausted:
+        lines.append(Line(TOO_LARGE_TO_PROVE, "advice", prose=True))
+    return lines
 
 
 def step_line(step: StepResult) -> Line:

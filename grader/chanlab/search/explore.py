@@ -18,6 +18,7 @@ from chanlab.system.errors import ChanlabError
 SCHEDULES = 20_000
 STRATEGIES = ("walk", "pct", "pos", "sites")
 STEPS = 20_000_000  # in one schedule
+STALL = 100_000_000  # ns
 _WORK = 5_000_000
 _BLOCKS_A_STEP = 50
 _HEAP_MB = 256
@@ -38,6 +39,8 @@ class Recipe:
     steps: int = STEPS
     strategy: str | None = None
     std: str = dialects.DEFAULT
+    stall: int = STALL
+    first_come: bool = False
 
 
 def _check_exists(file: str) -> None:
@@ -61,12 +64,15 @@ def main_subject(recipe: Recipe) -> Iterator[Subject]:
         _check_exists(recipe.stdin)
     flags = [f"-std={recipe.std}", *(f"-I{folder}" for folder in recipe.include_folders)]
     flags += [f"-D{definition}" for definition in recipe.definitions]
+    flags += ["-idirafter", "/usr/include"]  # the system's libraries, after the toolchain's own
     options = [
         "--main",
         f"--steps={recipe.steps}",
         f"--blocks={recipe.steps * _BLOCKS_A_STEP}",
         f"--cpu={max(5, recipe.steps // _STEPS_A_CPU_SECOND)}",
         f"--heap={_HEAP_MB}",
+        f"--stall={recipe.stall}",
+        *["--first-come"] * recipe.first_come,
     ]
     if recipe.no_race:
         flags += toolchain.flags("EVERY_ACCESS")
@@ -77,7 +83,10 @@ def main_subject(recipe: Recipe) -> Iterator[Subject]:
         options.append(f"--strategy={recipe.strategy}")
 
     with build_files([Path(file) for file in recipe.files], flags) as program:
+        settings: tuple[object, ...]
         settings = (recipe.definitions, recipe.arguments, recipe.no_race, recipe.steps)
+        if (recipe.stall, recipe.first_come) != (STALL, False):  # tokens of format 1 have neither
+            settings += (recipe.stall, recipe.first_come)
         typed = Path(recipe.stdin).read_bytes() if recipe.stdin else b""
         whole = cache.digest([program.fingerprint, repr(settings), recipe.strategy or "", typed])
         yield Subject(

@@ -69,12 +69,13 @@ def run(
     options: Sequence[str],
     names: Sequence[str],
     cwd: Path | None = None,
+    descriptors: Sequence[int] = (),
 ) -> list[TestResult]:
     """`names` are tests, or with the option --main the program's argv."""
     fix_addresses()
     env = None if program.confinement is None else confine.environment()
     for _ in range(_STARTS):
-        done = processes.run(command(program, sanitizer, options, names), cwd, env)
+        done = processes.run(command(program, sanitizer, options, names), cwd, env, descriptors)
         started = done.stdout.startswith("ready\n")
         if started or not (done.returncode < 0 or any(s in done.stderr for s in _BAD_LAYOUT)):
             break
@@ -112,6 +113,8 @@ def _test(data: dict[str, Any], program: Program, sanitizer: Sanitizer) -> TestR
         about=data["about"],
         schedules=data["schedules"],
         exhausted=bool(data["exhausted"]),
+        cut_short=bool(data["cut_short"]),
+        abandoned=data["abandoned"],
         steps=data["steps"],
         strategy=data["strategy"],
         sanitizer=sanitizer,
@@ -163,7 +166,7 @@ def _failure(data: dict[str, Any], program: Program) -> Failure:
         ),
         origins={
             g["number"]: Origin(g["function"], g["parent"], place(g["created_at"]))
-            for g in data["introductions"]
+            for g in data["origins"]
         },
         holds=tuple(
             Hold(objects[h["object"]], h["goroutine"], bool(h["shared"]), stack(h))

@@ -10,11 +10,19 @@ from chanlab.build.program import Program
 from chanlab.build.toolchain import Sanitizer
 from chanlab.model.codes import Kind
 from chanlab.model.result import TestResult
-from chanlab.search import runner, tokens
+from chanlab.search import progress, runner, tokens
 from chanlab.system import processes
 
 # Most memory errors show in any schedule, and those that need a rare one are races as well.
 _MEMORY_SHARE = 4
+
+# An attempt to run every schedule may take this many times the samplers' schedules and work.
+_PROOF_SCHEDULES = 3
+_PROOF_WORK = 2
+
+# A long search is run in stages, each with this many times the work of the last. So a failure under
+# one sanitizer does not wait for the other to finish, and is the same whichever is faster.
+_GROWTH = 8
 
 # Counts end a search first. This is for a step whose time goes into library calls, which they miss.
 CPU_SECONDS = 60  # a test, with the default number of schedules
@@ -26,6 +34,8 @@ class Budget:
     schedules: int | None = None  # None for the subject's default
     quick: bool = False  # find the verdict only: stop at the first failure, and tell no story
     is_secret: bool = False  # no token may give the seed away
+    prove: bool = False  # go on until every schedule has run
+    work: int | None = None  # as a multiple of the default; None for that, or with `schedules` all
 
 
 @dataclass(frozen=True)
@@ -39,24 +49,34 @@ class Subject:
     options: tuple[str, ...] = ()
     argv: tuple[str, ...] = ()  # if it has a main
     cwd: Path | None = None
+    proof_work: int | None = None  # by default, if it is not in proportion to `work`
     _files: threading.Lock = field(default_factory=threading.Lock)
 
     def options_for(self, sanitizer: Sanitizer, budget: Budget) -> list[str]:
         share = _MEMORY_SHARE if sanitizer == "asan" and not self.argv else 1
         schedules = -(-(budget.schedules or self.schedules) // share)
         options = [f"--seed={budget.seed}", f"--schedules={schedules}", f"--scale-divisor={share}"]
-        if budget.schedules is None:
-            options.append(f"--work={self.work // share}")
-        if self.program.confinement is not None:
+        options.append(f"--proof={_PROOF_SCHEDULES * (budget.schedules or self.schedules)}")
+        if times := budget.work or int(budget.schedules is None):
+            options.append(f"--work={times * self.work // share}")
+            options.append(f"--proof-work={times * (self.proof_work or _PROOF_WORK * self.work)}")
+        if budget.prove:  # two processes that use the same files would trip over each other
+            options.append(f"--prove={1 if self.program.uses_files else processes.PROCESSORS}")
+        elif self.program.confinement is not None:
             options.append(f"--total-cpu={CPU_SECONDS * max(1, schedules // self.schedules)}")
         return [*self.options, *options]
 
     def run(
-        self, sanitizer: Sanitizer, options: Sequence[str], names: Sequence[str]
+        self,
+        sanitizer: Sanitizer,
+        options: Sequence[str],
+        names: Sequence[str],
+        descriptors: Sequence[int] = (),
     ) -> list[TestResult]:
         # Two runs of a program that uses files would trip over each other's.
         with self._files if self.program.uses_files else nullcontext():
-            return runner.run(self.program, sanitizer, options, self.argv or names, self.cwd)
+            names = self.argv or names
+            return runner.run(self.program, sanitizer, options, names, self.cwd, descriptors)
 
 
 def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:
@@ -77,7 +97,7 @@ def _with_public_token(subject: Subject, result: TestResult, token: tokens.Token
     """The same failure as seed 0 finds it, or else as its whole schedule replays. If neither
     fails in the same way, it has no token."""
     assert result.failure
-    others = [replace(token, plan=(), search=(0, 0))]
+    others = [replace(token, plan=(), search=(0, 0, 0, 0))]
     if plan := tokens.public_plan(result.failure.plan):
         others.append(replace(token, plan=plan, search=()))
     if token.plan:  # it is short, and quicker to run than a search
@@ -98,7 +118,7 @@ def _with_token(subject: Subject, result: TestResult, budget: Budget) -> TestRes
         fingerprint=subject.program.fingerprint[: tokens.FINGERPRINT_DIGITS],
         sanitizer="asan" if result.sanitizer == "asan" else "tsan",
         plan=tokens.short_plan(result.failure.plan),
-        search=(budget.seed, budget.schedules or 0),
+        search=(budget.seed, budget.schedules or 0, budget.work or 0, budget.prove),
     )
     if budget.is_secret and budget.seed and not token.is_public:
         return _with_public_token(subject, result, token)
@@ -125,13 +145,23 @@ def _run_both(
     return {(result.sanitizer, result.name): result for result in found}
 
 
-def search(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestResult]:
-    """One result for each test; with a quick budget, none after the first failure."""
+def _agreed(race_build: TestResult, memory_build: TestResult) -> TestResult:
+    """Every schedule passes only if it has under both sanitizers."""
+    if not race_build.passed:
+        return race_build
+    if race_build.exhausted and not memory_build.exhausted:
+        return replace(race_build, exhausted=False, cut_short=memory_build.cut_short)
+    return replace(race_build, cut_short=race_build.cut_short or memory_build.cut_short)
+
+
+def _search_once(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestResult]:
     found = _run_both(subject, names, budget)
 
     def settle(name: str) -> TestResult:
         result = found["tsan", name]
-        if _prefers_memory(result, found["asan", name]):
+        if not _prefers_memory(result, found["asan", name]):
+            result = _agreed(result, found["asan", name])
+        else:
             result = found["asan", name]
             if not budget.quick:  # only now is its story worth the time
                 result = subject.run("asan", subject.options_for("asan", budget), [name])[0]
@@ -140,11 +170,50 @@ def search(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestR
     return list(processes.each(settle, [name for name in names if ("asan", name) in found]))
 
 
+def _search_in_stages(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestResult]:
+    budget = replace(budget, work=1)
+    results = _search_once(subject, names, budget)
+    for index, name in enumerate(names[: len(results)]):
+        stage = budget
+        while results[index].passed and results[index].cut_short:
+            stage = replace(stage, work=_GROWTH * (stage.work or 1))
+            (results[index],) = _search_once(subject, [name], stage)
+    return results
+
+
+def _prove(subject: Subject, name: str, budget: Budget) -> TestResult:
+    """Each sanitizer has every processor in turn."""
+    found = []
+    sanitizers: tuple[Sanitizer, ...] = ("tsan", "asan")
+    for sanitizer in sanitizers:
+        with progress.shown(name, sanitizer) as news:
+            options = [*subject.options_for(sanitizer, budget), f"--progress={news}"]
+            found += subject.run(sanitizer, options, [name], [news])
+        if not found[-1].exhausted:
+            return _with_token(subject, found[-1], budget)
+    return found[0]
+
+
+def search(subject: Subject, names: Sequence[str], budget: Budget) -> list[TestResult]:
+    """One result for each test; with a quick budget, none after the first failure."""
+    usual = replace(budget, prove=False)
+    results = (_search_in_stages if budget.schedules else _search_once)(subject, names, usual)
+    if not budget.prove or not all(result.passed for result in results):
+        return results
+    return [
+        result if result.exhausted else _prove(subject, name, budget)
+        for name, result in zip(names, results, strict=True)
+    ]
+
+
 def repeat(subject: Subject, token: tokens.Token) -> TestResult:
     """Runs the schedule that a token stands for."""
     if token.plan:
-        options = [*subject.options, f"--plan={','.join(map(str, token.plan))}"]
+        options = [*subject.options, f"--plan={token.runner_plan}"]
     else:
-        seed, schedules = token.search
-        options = subject.options_for(token.sanitizer, Budget(seed, schedules or None))
+        seed, schedules, work, prove = (*token.search, 0, 0)[:4]
+        budget = Budget(seed, schedules or None, work=work or None, prove=bool(prove))
+        options = subject.options_for(token.sanitizer, budget)
+        if token.format == 1:
+            options += ["--format-1", "--proof=0"]
     return replace(subject.run(token.sanitizer, options, [token.test])[0], replay=str(token))

@@ -4,6 +4,8 @@ The data is base 32: a format byte, four bytes of the source's fingerprint, the 
 numbers, and two check bytes. The numbers are the schedule itself. If that would be too long to
 paste, they are the settings of the search that found it, which finds the same one again.
 
+Format 1 is from before stalls, overtaken locks and weak memory, and is replayed without them.
+
 A class is graded with a secret seed, so search.py gives its students only tokens that are public.
 """
 
@@ -14,7 +16,7 @@ from dataclasses import dataclass
 from chanlab.build.toolchain import CHECKED_BUILDS, Sanitizer
 from chanlab.system.errors import ChanlabError
 
-FORMAT = 1
+FORMAT = 2
 MAIN = "main"
 FINGERPRINT_DIGITS = 8
 _LONGEST_PLAN = 48  # bytes
@@ -29,7 +31,16 @@ class Token:
     fingerprint: str
     sanitizer: Sanitizer
     plan: tuple[int, ...] = ()
-    search: tuple[int, ...] = ()  # seed and schedules (0: the default), if there is no plan
+    # If there is no plan: the seed, the schedules (0: the default), and from format 2 the work
+    # allowed as a multiple of the default (0: no limit) and whether it was to be a proof.
+    search: tuple[int, ...] = ()
+    format: int = FORMAT
+
+    @property
+    def runner_plan(self) -> str:
+        """As harness/sim/plan.h writes it. Format 1 had only one stepping, which is now 0."""
+        seed, *rest = self.plan
+        return ",".join(map(str, [seed, 0, *rest] if self.format == 1 else self.plan))
 
     @property
     def is_public(self) -> bool:
@@ -38,7 +49,7 @@ class Token:
 
     def __str__(self) -> str:
         build = 2 * CHECKED_BUILDS.index(self.sanitizer) + (not self.plan)
-        body = bytes([FORMAT, *bytes.fromhex(self.fingerprint), build])
+        body = bytes([self.format, *bytes.fromhex(self.fingerprint), build])
         body += _pack(self.plan or self.search)
         data = base64.b32encode(body + _check(body)).decode().rstrip("=").lower()
         return ":".join(part for part in (self.target, self.test, data) if part)
@@ -68,7 +79,7 @@ def parse(text: str) -> Token:
         raise ChanlabError(
             f"`{text}` is not a replay token. Copy all of it from the last line of a failure."
         )
-    if body[0] != FORMAT or body[5] >= 2 * len(CHECKED_BUILDS):
+    if not 1 <= body[0] <= FORMAT or body[5] >= 2 * len(CHECKED_BUILDS):
         raise ChanlabError("This token is from a newer chanlab.")
     numbers = _unpack(body[6:])
     searches = body[5] % 2 == 1
@@ -79,6 +90,7 @@ def parse(text: str) -> Token:
         sanitizer=CHECKED_BUILDS[body[5] // 2],
         plan=() if searches else numbers,
         search=numbers if searches else (),
+        format=body[0],
     )
 
 

@@ -1,6 +1,6 @@
 // Follows a plan. A recorded plan is repeated exactly. An edited one may ask for the impossible,
 // and those parts are skipped. Where the plan is silent nobody is interrupted, actors take turns by
-// id, and every choice is 0.
+// id, nobody is held up, and every choice is 0.
 #include <string.h>
 
 #include "sim/search/strategies.h"
@@ -23,6 +23,7 @@ static void begin(void) {
 
 constexpr int STAY = -1;
 constexpr int NOBODY = -2;
+constexpr int STALL = -3;
 
 static int by_default(const Actor *current, bool yielding) {
     if (current && (!yielding || ready.count == 0))
@@ -35,25 +36,35 @@ static int by_default(const Actor *current, bool yielding) {
     return (int)best;
 }
 
-static int by_plan(const Actor *current, bool yielding) {
+// Moves on to the segment that can make the next step.
+static int by_plan(const Actor *current, bool yielding, bool may_stall) {
     for (; segment < plan->segment_count; segment++, steps_taken = 0) {
         Segment wanted = plan->segments[segment];
+        if (wanted.actor == 0 && may_stall && steps_taken == 0)
+            return STALL;
         bool stays = current && current->id == wanted.actor;
         if (steps_taken >= wanted.steps ||
             (wanted.steps == UNTIL_IT_BLOCKS && steps_taken > 0 && (!stays || yielding)))
             continue;
         int index = stays ? STAY : bag_find(wanted.actor);
-        if (stays || index >= 0) {
-            steps_taken++;
+        if (stays || index >= 0)
             return index;
-        }
     }
     return NOBODY;
 }
 
+static bool stalls(const Actor *current, bool yielding) {
+    if (by_plan(current, yielding, true) != STALL)
+        return false;
+    steps_taken++;
+    follow_needed->segments = segment + 1;
+    return true;
+}
+
 static Actor *next(Actor *current, bool yielding) {
     int usual = by_default(current, yielding);
-    int index = by_plan(current, yielding);
+    int index = by_plan(current, yielding, false);
+    steps_taken++;
     if (index == NOBODY)
         index = usual;
     else if (index != usual)
@@ -78,8 +89,12 @@ static int choose(Choice choice, int count) {
 }
 
 bool follow(const Plan *to_follow) {
-    static const Strategy strategy = {
-        .name = "follow", .begin = begin, .add = bag_add, .next = next, .choose = choose};
+    static const Strategy strategy = {.name = "follow",
+                                      .begin = begin,
+                                      .add = bag_add,
+                                      .next = next,
+                                      .choose = choose,
+                                      .stalls = stalls};
     plan = to_follow;
-    return sim_run(&strategy, plan->seed);
+    return sim_run(&strategy, plan->stepping, plan->seed);
 }

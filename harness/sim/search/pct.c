@@ -44,5 +44,9 @@ static Actor *next(Actor *current, bool yielding) {
     return ranked_next(current, current ? current->memo : 0);
 }
 
-const Strategy pct_strategy = {
-    .name = "pct", .begin = begin, .add = add, .next = next, .choose = sampling_choose};
+const Strategy pct_strategy = {.name = "pct",
+                               .begin = begin,
+                               .add = add,
+                               .next = next,
+                               .choose = sampling_choose,
+                               .stalls = sampling_stalls};

@@ -39,5 +39,9 @@ static Actor *next(Actor *current, bool yielding) {
     return chosen;
 }
 
-const Strategy pos_strategy = {
-    .name = "pos", .begin = sampling_begin, .add = add, .next = next, .choose = sampling_choose};
+const Strategy pos_strategy = {.name = "pos",
+                               .begin = sampling_begin,
+                               .add = add,
+                               .next = next,
+                               .choose = sampling_choose,
+                               .stalls = sampling_stalls};

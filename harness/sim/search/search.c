@@ -16,10 +16,7 @@ static const int turns[] = {WALK,  SITES, POS,   PCT, SITES, POS,   SITES, POS,
 
 // The race detector remembers only four accesses to a word, so it gets several looks at even the
 // smallest program.
-constexpr int BEFORE_ENUMERATING = 100;
-
-// An attempt to enumerate gets about this many schedules, and a little more from a large budget.
-constexpr int ENUMERATED = 1000;
+constexpr int BEFORE_PROVING = 100;
 
 static int find_sampler(const char *name) {
     for (int i = 0; name && i < SAMPLERS; i++)
@@ -32,43 +29,62 @@ bool search_knows(const char *strategy) {
     return find_sampler(strategy) >= 0;
 }
 
-// Returns whether the search is over.
-static bool try_to_enumerate(const Budget *budget, uint64_t work_each, Tally *tally) {
+typedef struct {
+    uint64_t index, work;
+    uint32_t uses[SAMPLERS];
+} Sampled;
+
+// Goes on until `until` schedules have been sampled, and returns whether they all passed.
+static bool sample(const Budget *budget, uint64_t until, Sampled *so_far, Tally *tally) {
+    int only = find_sampler(budget->strategy);
+    Stepping stepping = budget->as_format_1 ? STEPS_OF_FORMAT_1 : STEPS_OF_SAMPLING;
+    for (; so_far->index < until && so_far->index < budget->schedules; so_far->index++) {
+        tally->cut_short = so_far->work >= budget->work;
+        if (tally->cut_short)
+            break;
+        int turn = only >= 0 ? only : turns[so_far->index % (sizeof turns / sizeof *turns)];
+        sampling.random = scramble(scramble(budget->seed) + so_far->index);
+        sampling.variant = so_far->uses[turn]++;
+        tally->strategy = samplers[turn]->name;
+        tally->schedules++;
+        if (!sim_run(samplers[turn], stepping, random_next(&sampling.random)))
+            return false;
+        tally->steps += sim.steps;
+        so_far->work += sim_work();
+    }
+    return true;
+}
+
+static Proof try_to_prove(const Budget *budget, Tally *tally) {
     uint64_t sampled = tally->schedules;
-    uint64_t affordable = budget->work / work_each;
-    if (affordable > budget->schedules)
-        affordable = budget->schedules;
-    uint64_t most = ENUMERATED + affordable / 32;
-    if (most > affordable / 2)
-        most = affordable / 2;
-    tally->strategy = "enumerate";
-    Enumeration result = enumerate(most, true, &tally->schedules);
-    tally->exhausted = result == ENUMERATION_COMPLETE;
-    if (tally->exhausted)
-        tally->schedules -= sampled;
-    // An unfinished enumeration has varied only the last steps, so it does not use up the budget.
-    if (result == ENUMERATION_TOO_BIG)
+    tally->strategy = "prove";
+    Proof proof = PROOF_TOO_BIG;
+    Habits before;
+    do {
+        before = habits;
         tally->schedules = sampled;
-    return result != ENUMERATION_TOO_BIG;
+        proof = prove(&budget->proof, tally);
+    } while (proof == PROOF_TOO_BIG && habits_differ(&before) && !team_exists());
+    tally->exhausted = proof == PROOF_COMPLETE;
+    if (tally->exhausted) {
+        tally->schedules -= sampled;
+        tally->cut_short = false;
+    }
+    // An unfinished proof has varied only the last steps, so it does not use up the budget.
+    if (proof == PROOF_TOO_BIG)
+        tally->schedules = sampled;
+    return proof;
 }
 
 bool search(const Budget *budget, Tally *tally) {
-    uint32_t uses[SAMPLERS] = {0};
-    int only = find_sampler(budget->strategy);
-    uint64_t work = 0;
-    for (uint64_t index = 0; index < budget->schedules && work < budget->work; index++) {
-        if (index == BEFORE_ENUMERATING && only < 0 &&
-            try_to_enumerate(budget, work / index, tally))
-            return tally->exhausted;
-        int turn = only >= 0 ? only : turns[index % (sizeof turns / sizeof *turns)];
-        sampling.random = scramble(scramble(budget->seed) + index);
-        sampling.variant = uses[turn]++;
-        tally->strategy = samplers[turn]->name;
-        tally->schedules++;
-        if (!sim_run(samplers[turn], random_next(&sampling.random)))
-            return false;
-        tally->steps += sim.steps;
-        work += sim_work();
+    Sampled so_far = {0};
+    if (!sample(budget, BEFORE_PROVING, &so_far, tally))
+        return false;
+    bool insists = budget->proof.schedules == UINT64_MAX;
+    if (budget->proof.schedules > 0 && !budget->strategy && (insists || !tally->cut_short)) {
+        Proof proof = try_to_prove(budget, tally);
+        if (proof != PROOF_TOO_BIG)
+            return proof == PROOF_COMPLETE;
     }
-    return true;
+    return sample(budget, UINT64_MAX, &so_far, tally);
 }

@@ -54,5 +54,9 @@ static Actor *next(Actor *current, bool yielding) {
     return sampling_next(current, yielding, rank_of);
 }
 
-const Strategy sites_strategy = {
-    .name = "sites", .begin = begin, .add = add, .next = next, .choose = sampling_choose};
+const Strategy sites_strategy = {.name = "sites",
+                                 .begin = begin,
+                                 .add = add,
+                                 .next = next,
+                                 .choose = sampling_choose,
+                                 .stalls = sampling_stalls};

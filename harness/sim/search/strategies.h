@@ -3,6 +3,7 @@
 
 #include "debug/symbols.h"
 #include "sim/ready.h"
+#include "sim/search/search.h"
 
 // ---- Samplers: each schedule is drawn afresh. ----
 
@@ -17,6 +18,7 @@ extern Sampling sampling;
 
 void sampling_begin(void);
 int sampling_choose(Choice choice, int count);
+bool sampling_stalls(const Actor *current, bool yielding);
 
 // Whether an actor that is `yielding` should now come last.
 bool sampling_gives_way(const Actor *actor);
@@ -61,7 +63,10 @@ extern Needed *follow_needed;
 
 // ---- Every schedule, up to the order of steps that commute. ----
 
-typedef enum { ENUMERATION_COMPLETE, ENUMERATION_FAILED, ENUMERATION_TOO_BIG } Enumeration;
+typedef enum { PROOF_COMPLETE, PROOF_FAILED, PROOF_TOO_BIG } Proof;
 
-// Adds each schedule to *count before it runs. Without `reduce`, every order is tried.
-Enumeration enumerate(uint64_t most, bool reduce, uint64_t *count);
+// Counts each schedule in the tally before it runs, and takes it off again if it is abandoned.
+Proof prove(const ProofLimits *limits, Tally *tally);
+
+// Whether the program has done something new, which ends a proof that took it not to.
+bool habits_differ(const Habits *before);

@@ -9,4 +9,5 @@ const Strategy walk_strategy = {.name = "walk",
                                 .begin = sampling_begin,
                                 .add = bag_add,
                                 .next = next,
-                                .choose = sampling_choose};
+                                .choose = sampling_choose,
+                                .stalls = sampling_stalls};

@@ -1,16 +1,20 @@
 // Checks the partial-order reduction on random programs. It is linked in place of the runner.
 //
-//   usage: chanlab-runner FIRST_SEED PROGRAMS SIZE MOST_SCHEDULES
+//   usage: chanlab-runner FIRST_SEED PROGRAMS SIZE [MOST_SCHEDULES]
+//
+// Without the last argument it checks weak memory instead: see litmus.c.
 //
 // The reduction must reach exactly the results that brute force does. The brute force here shares
-// no code with it, and also runs with waking up as a step of its own, which shows that joining a
-// wake-up to the next operation loses nothing. No sampler may reach any other result.
+// no code with it. It also runs with the samplers' steps, and with waking up as a step of its own,
+// and must reach nothing more. Nor may any sampler. One program in four may be held up, and one in
+// four has first-come locks.
 // Prints each program that disagrees, then a line of JSON with the counts.
 #include <err.h>
 #include <stdlib.h>
 
 #include "sim/search/search.h"
 #include "sim/search/strategies.h"
+#include "tests/enumeration/litmus.h"
 #include "tests/enumeration/programs.h"
 
 enum { MAX_RESULTS = 1 << 20, MAX_DECISIONS = 1024, SAMPLES = 96 };
@@ -21,11 +25,11 @@ typedef struct {
 } Set;
 
 typedef struct {
-    Set whole, visible;
+    Set visible;
     Tally tally;
 } Results;
 
-static Results reduced, unreduced, brute, fine, sampled;
+static Results reduced, brute, fine, sampled;
 static Results *collecting;
 
 static int by_value(const void *a, const void *b) {
@@ -56,12 +60,11 @@ static bool equal(const Set *a, const Set *b) {
 // `schedules` goes up before each run, and down again after one that the reduction gave up as
 // redundant. So the next result takes that one's place.
 static void collect(void) {
-    Result result = program_result();
-    collecting->whole.values[collecting->tally.schedules - 1] = result.whole;
-    collecting->visible.values[collecting->tally.schedules - 1] = result.visible;
+    collecting->visible.values[collecting->tally.schedules - 1] = program_result();
     // The search must go on past failures here, so a panic counts as an exit.
-    if (outcome->verdict == VERDICT_PANIC && sim.strategy->touch)
-        sim.strategy->touch(nullptr, true);
+    bool is_cut_off = outcome->verdict == VERDICT_PANIC || outcome->verdict == VERDICT_MEMORY;
+    if (is_cut_off && sim.strategy->touch)
+        sim.strategy->touch(nullptr, TOUCH_WRITE);
     outcome->verdict = VERDICT_PASS;
 }
 
@@ -72,12 +75,11 @@ static void run_program(void *) {
 
 static void begin_collecting(Results *results) {
     collecting = results;
-    results->tally.schedules = 0;
+    results->tally = (Tally){0};
 }
 
 static void end_collecting(void) {
-    collecting->whole.count = collecting->visible.count = (int)collecting->tally.schedules;
-    normalise(&collecting->whole);
+    collecting->visible.count = (int)collecting->tally.schedules;
     normalise(&collecting->visible);
 }
 
@@ -106,15 +108,19 @@ static Actor *next(Actor *current, bool yielding) {
     return index == ready.count ? current : bag_take(index, current);
 }
 
+static bool stalls(const Actor *current, bool yielding) {
+    return decide(CHOICE_STALL, 2);
+}
+
 static bool try_all(Results *results, uint64_t most) {
     static const Strategy strategy = {
-        .begin = begin, .add = bag_add, .next = next, .choose = decide};
+        .begin = begin, .add = bag_add, .next = next, .choose = decide, .stalls = stalls};
     begin_collecting(results);
     known = 0;
     do {
         if (++results->tally.schedules > most)
             return false;
-        sim_run(&strategy, 1);
+        sim_run(&strategy, results == &fine ? STEPS_OF_SAMPLING : STEPS_OF_PROOF, 1);
         while (known > 0 && ++decisions[known - 1].value == decisions[known - 1].count)
             known--;
     } while (known > 0);
@@ -122,17 +128,17 @@ static bool try_all(Results *results, uint64_t most) {
     return true;
 }
 
-// Each search is too short to turn to enumeration.
 static void sample(uint64_t seed) {
     begin_collecting(&sampled);
     for (int i = 0; i < 2; i++)
-        search(&(Budget){2 * seed + i, SAMPLES, UINT64_MAX, nullptr}, &sampled.tally);
+        search(&(Budget){.seed = 2 * seed + i, .schedules = SAMPLES, .work = UINT64_MAX},
+               &sampled.tally);
     end_collecting();
 }
 
 static struct {
     uint64_t programs, against_brute, against_fine, varied, faults;
-    uint64_t results, reduced, brute;
+    uint64_t results, reduced, abandoned, brute;
 } totals;
 
 static void require(bool holds, uint64_t seed, const char *what) {
@@ -145,48 +151,56 @@ static void require(bool holds, uint64_t seed, const char *what) {
 
 static void check(uint64_t seed, int size, uint64_t most) {
     program_generate(seed, size);
-    census.consulted = false;
-    sample(seed); // first, as in a real search: it finds out whether the census is read
+    habits = (Habits){0};
+    subject.stall = seed % 4 == 1 ? SECOND_NS : 0;
+    subject.first_come = seed % 4 == 2;
+    sample(seed); // first, as in a real search: it finds out the program's habits
     begin_collecting(&reduced);
-    if (enumerate(most, true, &reduced.tally.schedules) != ENUMERATION_COMPLETE)
+    if (prove(&(ProofLimits){most, UINT64_MAX}, &reduced.tally) != PROOF_COMPLETE)
         return;
     end_collecting();
     totals.programs++;
+    // Releases commute on the grounds that one too many is caught in some order. That ends a
+    // search.
+    uint64_t misuse = VERDICT_MEMORY;
+    if (bsearch(&misuse, reduced.visible.values, reduced.visible.count, sizeof misuse, by_value))
+        return;
     require(includes(&reduced.visible, &sampled.visible), seed, "a sampler reached more");
 
     if (!try_all(&brute, most))
         return;
     totals.against_brute++;
-    totals.varied += brute.whole.count > 1;
-    totals.results += brute.whole.count;
+    totals.varied += brute.visible.count > 1;
+    totals.results += brute.visible.count;
     totals.reduced += reduced.tally.schedules;
+    totals.abandoned += reduced.tally.abandoned;
     totals.brute += brute.tally.schedules;
-    require(equal(&reduced.whole, &brute.whole), seed, "brute force differs");
-
-    begin_collecting(&unreduced);
-    Enumeration result = enumerate(most, false, &unreduced.tally.schedules);
-    require(result == ENUMERATION_COMPLETE && unreduced.tally.schedules == brute.tally.schedules,
-            seed, "with the reduction off, it does not run every schedule");
+    require(equal(&reduced.visible, &brute.visible), seed, "brute force differs");
 
     if (!try_all(&fine, most))
         return;
     totals.against_fine++;
-    require(equal(&reduced.visible, &fine.visible), seed, "finer steps reach more");
+    require(includes(&reduced.visible, &fine.visible), seed, "finer steps reach more");
 }
 
 int main(int argc, char **argv) {
-    if (argc != 5 || strtoull(argv[4], nullptr, 10) > MAX_RESULTS)
-        errx(EXIT_HARNESS, "usage: FIRST_SEED PROGRAMS SIZE MOST_SCHEDULES");
+    if (argc < 4 || (argc > 4 && strtoull(argv[4], nullptr, 10) > MAX_RESULTS))
+        errx(EXIT_HARNESS, "usage: FIRST_SEED PROGRAMS SIZE [MOST_SCHEDULES]");
     uint64_t first = strtoull(argv[1], nullptr, 10);
     uint64_t count = strtoull(argv[2], nullptr, 10);
     subject = (Subject){.main = run_program, .limits = {100000, 100000, 1 << 20}};
     outcome = shared_memory(sizeof *outcome);
     sim_init();
+    if (argc == 4) {
+        litmus_check(first, count, (int)strtol(argv[3], nullptr, 10));
+        return 0;
+    }
     for (uint64_t seed = first; seed < first + count; seed++)
         check(seed, (int)strtol(argv[3], nullptr, 10), strtoull(argv[4], nullptr, 10));
     printf("{\"programs\": %lu, \"against_brute\": %lu, \"against_fine\": %lu, \"varied\": %lu, "
-           "\"results\": %lu, \"reduced\": %lu, \"brute\": %lu, \"faults\": %lu}\n",
+           "\"results\": %lu, \"reduced\": %lu, \"abandoned\": %lu, \"brute\": %lu, \"faults\": "
+           "%lu}\n",
            totals.programs, totals.against_brute, totals.against_fine, totals.varied,
-           totals.results, totals.reduced, totals.brute, totals.faults);
+           totals.results, totals.reduced, totals.abandoned, totals.brute, totals.faults);
     return 0;
 }

@@ -18,13 +18,13 @@ long WRAP(random)(void);
 // clang-format off
 #define KINDS(X) \
     X(SEND) X(RECEIVE) X(CLOSE) X(LENGTH) X(OFFER) \
-    X(POLL) X(EITHER) X(SWAP) X(PUT) \
-    X(LOCKED) X(TRY) X(AS_READER) X(AS_WRITER) X(ONCE) \
+    X(POLL) X(EITHER) X(SWAP) X(SHARE) X(PUT) \
+    X(LOCKED) X(NESTED) X(TRY) X(AS_READER) X(AS_WRITER) X(ONCE) \
     X(AWAIT) X(SIGNAL) X(BROADCAST) X(DONE) X(JOIN) \
     X(SLEEP) X(TIMEOUT) X(RESET) X(STOP) X(TICK) \
     X(LOAD) X(EXCHANGE) X(CHOOSE) X(YIELD) \
     X(POST) X(TAKE) X(TIMED_TAKE) X(TIMED_AWAIT) X(NOTIFY) X(RANDOM) \
-    X(MOCK) X(GATE) X(SETTLE) X(CENSUS) X(TIMERS) \
+    X(MOCK) X(GAUGE) X(GATE) X(SETTLE) X(COUNT) X(TIMERS) \
     X(EXIT) X(QUIT) X(SKIP)
 // clang-format on
 
@@ -56,7 +56,7 @@ static struct {
     chan(int) channels[2];
     Timer *timer;
     Ticker *ticker;
-    Mutex mu;
+    Mutex mu, other_mu;
     RWMutex rw;
     Cond cv;
     WaitGroup wg;
@@ -65,6 +65,7 @@ static struct {
     pthread_cond_t cond;
     sem_t sem;
     Gate gate;
+    Gauge gauges[2];
     uint32_t cells[2];
     int under_mu, under_rw, under_once, mocked;
     uint64_t records[MAX_ROUTINES];
@@ -133,6 +134,12 @@ static int use_channels(Instruction one, int mark) {
     case RECEIVE:
         index = chan_recv(c, &value);
         break;
+    case SHARE:
+        chan_retain(c);
+        chan_release(c);
+        if (mark % 2)
+            chan_release(c);
+        break;
     case CLOSE:
         chan_close(c);
         break;
@@ -157,7 +164,13 @@ static int use_channels(Instruction one, int mark) {
 
 static int use_locks(Kind kind, int mark) {
     int seen = -1;
-    if (kind == ONCE) {
+    if (kind == NESTED) { // in either order, so that some programs deadlock
+        mutex_lock(mark % 2 ? &state.mu : &state.other_mu);
+        mutex_lock(mark % 2 ? &state.other_mu : &state.mu);
+        seen = exchange(&state.under_mu, mark);
+        mutex_unlock(&state.mu);
+        mutex_unlock(&state.other_mu);
+    } else if (kind == ONCE) {
         once_do(&state.once, set_once, (void *)(intptr_t)mark);
         seen = state.under_once;
     } else if (kind == AS_READER) {
@@ -244,16 +257,19 @@ static int execute(Instruction one, int mark) {
         return use_threads(one);
     case MOCK:
         atomically {
-            seen = exchange(&state.mocked, mark) + 1000 * state.gate.waiting;
+            seen = exchange(&state.mocked, mark) + 1000 * state.gate.waiting +
+                   10000 * state.gauges[0].now;
         }
         return seen;
+    case GAUGE:
+        return gauge_enter(&state.gauges[one.which]);
     case GATE:
         (one.which ? gate_open : gate_pass)(&state.gate);
         return 0;
     case SETTLE:
         wait_blocked();
         return 0;
-    case CENSUS:
+    case COUNT:
         return one.which ? goroutines_peak() : goroutines_alive();
     case TIMERS:
         if (one.which)
@@ -283,7 +299,8 @@ static void run_routine(const int *self) {
         at += one.kind == SKIP && *record % 2;
         sim.current->fresh &= !state.fine_steps;
         uint64_t seen = (uint32_t)execute(one, 1 + *self * MAX_LENGTH + at);
-        *record = scramble(*record + seen + 1) + (uint64_t)(sim.now / SECOND);
+        // Where time may pass at any step, only a step of its own may look at it.
+        *record = scramble(*record + seen + 1) + (subject.stall ? 0 : (uint64_t)(sim.now / SECOND));
     }
 }
 
@@ -297,8 +314,9 @@ static bool uses(Kind kind) {
 
 void program_run(bool fine_steps) {
     state = (typeof(state)){.wg.count = 1, .fine_steps = fine_steps};
-    for (int i = 0; i < 2; i++)
-        state.channels[i] = chan_make(int, program.capacities[i]);
+    // Each has a site of its own, so that one can be a channel that is never sent on.
+    state.channels[0] = chan_make(int, program.capacities[0]);
+    state.channels[1] = chan_make(int, program.capacities[1]);
     if (uses(TIMEOUT) || uses(RESET) || uses(STOP) || uses(TICK))
         state.timer = timer_new(SECOND);
     if (uses(TICK))
@@ -306,15 +324,17 @@ void program_run(bool fine_steps) {
     run_routine(&(int){0});
 }
 
-Result program_result(void) {
-    Result result = {.whole = outcome->verdict};
-    for (int i = 0; i < program.count; i++)
-        result.whole = scramble(result.whole + state.records[i]);
-    result.visible = result.whole;
+uint64_t program_result(void) {
+    if (outcome->verdict ==
+        VERDICT_MEMORY) // releases commute, so any of them may be the one too many
+        return outcome->verdict;
     const G *last = sim.last->goroutine;
     if (outcome->verdict == VERDICT_PANIC || (last && last->actor.op == OP_EXIT)) {
         int self = routine_of_slot[last->number - 1];
-        result.visible = scramble(state.records[self] + (uint64_t)self) + outcome->verdict;
+        return scramble(state.records[self] + (uint64_t)self) + outcome->verdict;
     }
+    uint64_t result = outcome->verdict;
+    for (int i = 0; i < program.count; i++)
+        result = scramble(result + state.records[i]);
     return result;
 }

@@ -15,9 +15,5 @@ void program_run(bool fine_steps);
 
 // What the schedule that has just ended came to. A goroutine that exits or panics cuts the others
 // short, and how much of their private code had run by then is nothing that a program could see.
-typedef struct {
-    uint64_t whole;   // all that each goroutine had observed
-    uint64_t visible; // the same, without the goroutines that were cut short
-} Result;
-
-Result program_result(void);
+// So this is all that each goroutine had observed, without those that were cut short.
+uint64_t program_result(void);

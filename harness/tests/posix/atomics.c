@@ -1,7 +1,7 @@
 // <stdatomic.h>, the __atomic and __sync builtins, and fences.
 #include "case.h"
 
-static atomic_int flag, other;
+static atomic_int flag;
 static int data;
 
 #define CHECK_WIDTH(T)                                                                             \
@@ -56,15 +56,6 @@ static void *load_then_store(void *) {
 CASE(a_load_and_a_store_are_not, "wrong: flag == 2") {
     run(load_then_store, 2);
     assert(flag == 2);
-}
-
-static void *store_then_load(void *second) {
-    atomic_store_explicit(second ? &other : &flag, 1, memory_order_relaxed);
-    return (void *)(intptr_t)atomic_load_explicit(second ? &flag : &other, memory_order_relaxed);
-}
-
-SIMULATED(even_relaxed_is_sequentially_consistent, "pass") {
-    assert(run(store_then_load, 2) > 0);
 }
 
 static memory_order writer_fence, store_order, load_order, reader_fence;

@@ -10,23 +10,6 @@
 
 #include "case.h"
 
-SIMULATED(sleeps_are_exact_and_clocks_agree, "pass") {
-    int64_t began = now_ns();
-    clock_t ticks = clock();
-    assert(time(nullptr) == 946684800);
-    OK(sleep(3600));
-    OK(usleep(1500));
-    OK(nanosleep(&(struct timespec){1, 7}, nullptr));
-    struct timespec until = in_ms(CLOCK_REALTIME, 1000);
-    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, nullptr));
-    OK(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &until, nullptr));
-    assert(now_ns() - began == 3602001500007 && clock() - ticks == 3602001500);
-    struct timeval wall;
-    OK(gettimeofday(&wall, nullptr));
-    assert(wall.tv_sec == 946684800 + 3602 && wall.tv_usec == 1500);
-    assert(timespec_get(&until, TIME_UTC) == TIME_UTC && until.tv_nsec == 1500007);
-}
-
 CASE(bad_times, "pass") {
     FAILS(nanosleep(&(struct timespec){-1, 0}, nullptr), EINVAL);
     FAILS(nanosleep(&(struct timespec){0, 1000000000}, nullptr), EINVAL);

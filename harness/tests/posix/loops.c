@@ -185,6 +185,6 @@ CASE(retry_until_it_holds, "pass") {
     assert(flag == 4);
 }
 
-SIMULATED(a_spin_that_nobody_ends, "livelock: endless") {
+SIMULATED(a_spin_that_nobody_ends, "livelock: spins_for_ever") {
     run(spin_until_flag, 1);
 }

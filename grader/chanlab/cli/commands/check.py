@@ -52,6 +52,7 @@ def _what_next(step: Step, source: Path | None) -> list[Line]:
 @options.source
 @options.seed
 @options.schedules
+@options.prove
 @click.option("--afresh", is_flag=True, help="Run the tests even if the result is known.")
 @options.as_json
 def check(
@@ -60,6 +61,7 @@ def check(
     source: Path | None,
     seed: int,
     schedules: int | None,
+    prove: bool,
     afresh: bool,
     json_wanted: bool,
 ) -> None:
@@ -75,13 +77,15 @@ def check(
     if everything and targets:
         raise ChanlabError("Give either targets or --all, not both.")
     course = Course.find()
-    budget = Budget(seed, schedules)
+    budget = Budget(seed, schedules, prove=prove)
     steps = course.select(targets) if targets else course.steps if everything else []
     is_own_work = source is None and schedules is None
     if steps:
         pending = step_grader.check(steps, source, budget, afresh)
     else:
-        left = Progress(course).unsolved() if is_own_work and seed == 0 else course.steps
+        left = (
+            Progress(course).unsolved() if is_own_work and seed == 0 and not prove else course.steps
+        )
         pending = step_grader.check_until_failure(left or course.steps[-1:], source, budget, afresh)
     if is_own_work:
         pending = _recorded(course, pending, many=len(steps) > 1)
@@ -97,6 +101,8 @@ def check(
     if json_wanted:
         click.echo(json.dumps(as_json.check_object(results), indent=2))
     else:
+        if prove and not failed and not all(t.exhausted for step in results for t in step.tests):
+            show([Line(), Line(summary.TOO_LARGE_TO_PROVE, "advice", prose=True)])
         if len(steps) > 1:
             show([Line(), summary.total_line(results)])
         if failed:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import sys
+from decimal import Decimal
 
 import click
 
@@ -14,12 +16,28 @@ from chanlab.report.terminal import show
 from chanlab.report.text import Line
 from chanlab.search import explore as exploring
 from chanlab.search.search import Budget
+from chanlab.system.errors import ChanlabError
+
+_NANOSECONDS = {"ns": 1, "us": 10**3, "µs": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9}
+_LONGEST_STALL = 3600 * 10**9
 
 
-def _lines(result: TestResult) -> list[Line]:
+def _duration(text: str) -> int:
+    if text == "0":
+        return 0
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(\w+)", text.strip().lower())
+    if not found or found[2] not in _NANOSECONDS:
+        raise ValueError(f"`{text}` is not a duration, such as 500us, 20ms, 1.5s or 0.")
+    duration = int(Decimal(found[1]) * _NANOSECONDS[found[2]])
+    if duration > _LONGEST_STALL:
+        raise ValueError("A stall can be an hour at most.")
+    return duration
+
+
+def _lines(result: TestResult, prove: bool) -> list[Line]:
     if result.passed:
         return [
-            Line(f"pass: {summary.searched(result)}", "good"),
+            *summary.pass_lines(result, prove),
             *failure.diagnostics(result.warnings),
             *failure.output(result, "Printed in the last schedule"),
         ]
@@ -34,6 +52,15 @@ def _lines(result: TestResult) -> list[Line]:
 @options.std
 @options.seed
 @options.schedules
+@options.prove
+@click.option(
+    "--stall",
+    metavar="DURATION",
+    type=_duration,
+    default="100ms",
+    help="How long, in all, a schedule may hold up threads that could run. 0 is exact time.",
+)
+@click.option("--first-come", is_flag=True, help="Let nobody overtake at a lock or semaphore.")
 @click.option("--no-race", is_flag=True, help="Go on past races, to see the values they give.")
 @click.option("--stdin", metavar="FILE", help="What the program reads as its input.")
 @click.option(
@@ -58,6 +85,9 @@ def explore(
     std: str | None,
     seed: int,
     schedules: int | None,
+    prove: bool,
+    stall: int,
+    first_come: bool,
     no_race: bool,
     stdin: str | None,
     steps: int,
@@ -73,6 +103,8 @@ def explore(
       chanlab explore bank.c
       chanlab explore bank.c queue.c -I include -D WORKERS=3 -- --rounds 2
     """
+    if prove and strategy:
+        raise ChanlabError("Give either --prove or --strategy, not both: a sampler proves nothing.")
     recipe = exploring.Recipe(
         files=list(dict.fromkeys(os.path.abspath(file) for file in files)),
         cwd=os.getcwd(),
@@ -83,11 +115,13 @@ def explore(
         no_race=no_race,
         steps=steps,
         strategy=strategy,
+        stall=stall,
+        first_come=first_come,
         std=std or dialects.DEFAULT,
     )
-    result = exploring.explore(recipe, Budget(seed, schedules))
+    result = exploring.explore(recipe, Budget(seed, schedules, prove=prove))
     if json_wanted:
         click.echo(json.dumps(as_json.test_object(result), indent=2))
     else:
-        show(_lines(result))
+        show(_lines(result, prove))
     sys.exit(0 if result.passed else 1)

@@ -37,6 +37,7 @@ seed = click.option(
 schedules = click.option(
     "--schedules", metavar="N", type=click.IntRange(1, 10**9), help="Schedules to try a test."
 )
+prove = click.option("--prove", is_flag=True, help="Go on until every schedule has run.")
 as_json = click.option("--json", "json_wanted", is_flag=True, help="Print the result as JSON.")
 include = click.option("-I", "include", multiple=True, metavar="DIR", help="Look for headers here.")
 define = click.option("-D", "define", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")

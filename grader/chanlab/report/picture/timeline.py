@@ -19,6 +19,7 @@ from chanlab.report.picture.names import names_in
 ACROSS = (Derived.CLOCK, Derived.VERDICT)  # kinds of action that belong to no lane
 SHORT_CYCLE = 3  # goroutines; a longer one leaves no room for words on its arrows
 _LOCKING = (EventKind.LOCKED, EventKind.RLOCKED, EventKind.UNLOCKED)
+_STOPS = (EventKind.PARK, EventKind.END, EventKind.STALL)
 _VALUES = (EventKind.READ, EventKind.WRITE, EventKind.LOAD, EventKind.STORE)
 
 
@@ -40,7 +41,7 @@ class Timeline:
             if action := self._beat_for(event):
                 self._follow(event, action)
             switches = following and following.goroutine != event.goroutine
-            if switches and event.goroutine and event.kind not in (EventKind.PARK, EventKind.END):
+            if switches and event.goroutine and event.kind not in _STOPS:
                 actions.interrupt(self._latest.get(event.goroutine) or actions.begin(event))
         if failure.events or failure.goroutines:
             self._finish()

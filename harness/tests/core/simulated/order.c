@@ -94,7 +94,7 @@ static void lock_and_note(const int *self) {
     mutex_unlock(&mu);
 }
 
-TEST(no_locker_starves, "pass") {
+TEST(first_come_lockers_go_in_order, "pass", .first_come = true) {
     mutex_lock(&mu);
     queue_up(lock_and_note, 3);
     mutex_unlock(&mu);

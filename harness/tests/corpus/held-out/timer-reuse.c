@@ -13,7 +13,7 @@ static atomic_int current, timed_out = -1, cleaned;
 static WaitGroup wg;
 
 static void deadline(int *request) {
-    time_sleep(10 * MILLISECOND);
+    time_sleep(10 * SECOND);
     if (atomic_load(&current) == *request) {
 #ifdef FIXED
         atomic_store(&timed_out, *request);
@@ -29,7 +29,7 @@ int main(void) {
         atomic_store(&current, request);
         wg_add(&wg, 1);
         go_copy(deadline, request);
-        time_sleep((request == SLOW ? 10 : 1) * MILLISECOND);
+        time_sleep((request == SLOW ? 10 : 1) * SECOND);
         assert(request == SLOW || atomic_load(&timed_out) != request);
         for (int i = 0; i < CLEAN_UP; i++)
             atomic_fetch_add(&cleaned, 1);
