@@ -19,7 +19,9 @@ from chanlab.__main__ import main
 {}
 main()
 """
-BREAK = "from chanlab.search import step_grader\ndef fail(*_): raise {}\nstep_grader.grade = fail"
+BREAK = (
+    "from chanlab.search import step_grader\ndef fail(*_): raise {}\nstep_grader.check_step = fail"
+)
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ def run(command, folder):
     [
         (BREAK.format("ValueError('two\\nlines')"), "ValueError"),
         (BREAK.format("EOFError"), "Abort"),
-        (BREAK.format("MemoryError"), "MemoryError"),
+        (BREAK.format("RecursionError"), "RecursionError"),
         ("sys.modules['click'] = None", "ModuleNotFoundError"),
     ],
 )

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from kit import chanlab
+from kit import ROOT, chanlab, write
 
 from chanlab.course.course import Course
 from chanlab.learner.progress import Progress
@@ -62,3 +62,13 @@ def test_replay_tokens(course):
     replayed = json.loads(chanlab(course, "replay", of_program, "--json").stdout)
     assert (replayed["verdict"], replayed["location"]) == ("wrong", "lost.c:17")
     assert "reads count = 0, then is interrupted" in replayed["story"][1]
+
+
+def test_a_token_for_a_shipped_lab_whose_tests_have_been_rewritten(tmp_path):
+    """0.1.0 printed it for the skeleton."""
+    token = "races/3:two_deliveries:aeuxmg7saaaaeaidaic3ooa"
+    write(tmp_path, {"02-races/stock.c": (ROOT / "labs/02-races/.skeleton/stock.c").read_bytes()})
+    replayed = json.loads(chanlab(ROOT, "replay", token, "--from", tmp_path, "--json").stdout)
+    assert "expected: 13\n    actual: 11" in replayed["message"]
+    refused = chanlab(ROOT, "replay", token, "--from", "solutions")
+    assert (refused.returncode, "from other code" in refused.stderr) == (2, True)

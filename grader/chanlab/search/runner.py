@@ -104,7 +104,9 @@ def _real_paths(text: str, program: Program) -> str:
 def _test(data: dict[str, Any], program: Program, sanitizer: Sanitizer) -> TestResult:
     failure = _failure(data["failure"], program) if "failure" in data else None
     if failure and failure.code is Code.QUIT:
-        raise Quit(f"{failure.message}, in {data['name']}\n\n{failure.dump}")
+        dump = Quit(f"{failure.message}, in {data['name']}\n\n{failure.dump}")
+        processes.stop_all(dump)  # the other sanitizer's run may be waiting to start
+        raise dump
     if failure and failure.code is Code.KILLED_BY_SIGNAL and failure.message in _MACHINE_SIGNALS:
         raise resources.fault(f"The program was killed: {failure.message}.")
     return TestResult(

@@ -21,7 +21,7 @@ _MFD_CLOEXEC = 1
 
 _slots = threading.Semaphore(PROCESSORS)
 _running: set[subprocess.Popen[bytes]] = set()
-_stopping = threading.Event()
+_stopped_by: list[BaseException] = []  # what each later command raises in place of running
 _abandoned: set[subprocess.Popen[bytes]] = set()
 
 # Settings that would change what the compiler or a sanitizer does, and so a verdict.
@@ -51,8 +51,8 @@ def run(
     """Runs a command to its end. Bytes of its output that are not UTF-8 are replaced."""
     # The output goes to files and not pipes, so that the limit on file size also bounds it.
     with _slots, _memory_file() as out, _memory_file() as err:
-        if _stopping.is_set():
-            raise KeyboardInterrupt
+        if _stopped_by:
+            raise _stopped_by[0]
         try:
             process = subprocess.Popen(
                 command,
@@ -67,10 +67,13 @@ def run(
             raise resources.fault(f"Cannot run {command[0]}: {error.strerror}.") from error
         _running.add(process)
         try:
-            process.wait()
+            if not _stopped_by:  # or stop_all may have come too early to see this one
+                process.wait()
         finally:
             process.kill()
             _running.discard(process)
+        if _stopped_by:
+            raise _stopped_by[0]
         if process in _abandoned:
             raise Quit("SIGQUIT: quit. The program was still being built, so there is no dump.")
         return subprocess.CompletedProcess(command, process.returncode, _text(out), _text(err))
@@ -102,9 +105,9 @@ def pass_on_quit(name: str) -> None:
             process.kill()
 
 
-def stop_all() -> None:
-    """Ends every running command, and lets no other start."""
-    _stopping.set()
+def stop_all(reason: BaseException | None = None) -> None:
+    """Ends every running command, and lets no other start. Each raises `reason`."""
+    _stopped_by.append(reason or KeyboardInterrupt())
     for process in list(_running):
         process.kill()
 

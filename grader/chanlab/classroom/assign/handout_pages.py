@@ -12,7 +12,9 @@ from chanlab.course.lab import Lab, Step
 
 # Code comes first, so that `handlers[i](x)` is not taken for a link.
 _CODE_OR_LINK = re.compile(
-    r"```.*?```|`[^`]*`|!?\[(?P<words>[^\]]*)\]\((?![a-z]+:|#)(?P<path>[^)#\s]+)[^)]*\)", re.DOTALL
+    r"```.*?```|`[^`]*`"
+    r"|!?\[(?P<words>(?:`[^`]*`|[^\]`])*)\]\((?![a-z]+:|#)(?P<path>[^)#\s]+)[^)]*\)",
+    re.DOTALL,
 )
 _OTHER_LINK = re.compile(r'(?:\b(?:src|href)="|^\[[^\]]+\]: *)([^"#\s]+)', re.MULTILINE)
 _STEP_HEADING = re.compile(r"^#+ Step (\d+)\b.*", re.MULTILINE)
