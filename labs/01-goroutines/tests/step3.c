@@ -66,6 +66,6 @@ TEST(waits_for_more, "an empty channel is not a closed one: summarize waits") {
     expect_summary(r.summary, readings, 4);
 }
 
-TEST(tells_everyone, "one close ends every receiver") {
+TEST(tells_everyone, "one close ends every receiver", .stall = HOUR) {
     check_together((Sensor){readings, 4}, one_of(0, 2), 2);
 }

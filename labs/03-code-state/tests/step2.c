@@ -23,7 +23,8 @@ TEST(in_step, "each status is the answer to the character just fed", .must_free 
     }
 }
 
-TEST(nested, "the parser may be deep in recursion between one character and the next") {
+TEST(nested, "the parser may be deep in recursion between one character and the next",
+     .stall = HOUR) {
     Parser *p = start(read_to_bracket, &text);
     feed_all(p, &text, "((a)))", ACCEPTED);
     expect_text(&text, "((a)))");

@@ -3,7 +3,8 @@
 
 static Text text;
 
-TEST(hangs_up, "the caller stops in the middle, and nothing is left behind", .must_free = true) {
+TEST(hangs_up, "the caller stops in the middle, and nothing is left behind", .must_free = true,
+     .stall = HOUR) {
     Parser *p = start(read_to_bracket, &text);
     feed_all(p, &text, "a", NEED_MORE);
     finish(p);

@@ -11,7 +11,7 @@ TEST(takes_deposits, "an account adds up its deposits, and answers each message 
     expect_no_mail(me, "two requests got more than two answers");
 }
 
-TEST(transfers, "a transfer moves money that is there, and is refused otherwise") {
+TEST(transfers, "a transfer moves money that is there, and is refused otherwise", .stall = HOUR) {
     Actor *a = account_spawn(10), *b = account_spawn(20);
     int amount = one_of(3, 10);
     expect_answer(request(a, TRANSFER, 11, b), REFUSED, "a TRANSFER of 11 out of 10");

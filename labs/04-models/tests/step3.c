@@ -82,7 +82,7 @@ TEST(finishes_order, "an account that is told to end first pays the order that i
     expect_end(&a, 7);
 }
 
-TEST(processes_crossing, "two accounts may pay each other at the same time") {
+TEST(processes_crossing, "two accounts may pay each other at the same time", .stall = HOUR) {
     start_account(&a, 10);
     start_account(&b, 10);
     chan(bool) one = place_order(&a, 3, b.ports.deposits);

@@ -87,7 +87,8 @@ static void start_child(void *chore) {
     limiter_go(shared, do_chore, chore);
 }
 
-TEST(waits_for_children, "a function may start another while limiter_wait is waiting") {
+TEST(waits_for_children, "a function may start another while limiter_wait is waiting",
+     .stall = HOUR) {
     shared = limiter_new(2);
     Load *load = load_new(2, 1, SECOND);
     limiter_go(shared, start_child, &load->chores[0]);

@@ -15,7 +15,8 @@ TEST(refills, "as soon as any job finishes, one that waits starts") {
     check_refills(run_server, limit, limit + 2);
 }
 
-TEST(tidies_up, "each job runs once, and serve frees what it made", .must_free = true) {
+TEST(tidies_up, "each job runs once, and serve frees what it made", .must_free = true,
+     .stall = HOUR) {
     check_quick_jobs(run_server);
 }
 

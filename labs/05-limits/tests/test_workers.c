@@ -61,7 +61,8 @@ TEST(quit_comes_first, "if `quit` is closed before the call, no job is taken") {
     expect_eq(chan_len(rig->jobs), 1, "jobs left in the channel, when `quit` was closed all along");
 }
 
-TEST(quit_loses_nothing, "whenever quit comes, each job is either run or left in the channel") {
+TEST(quit_loses_nothing, "whenever quit comes, each job is either run or left in the channel",
+     .stall = HOUR) {
     constexpr int JOBS = 3;
     Rig *rig = rig_new(load_new(choose(1, 2), JOBS, 0), JOBS);
     rig->task = task_start(run_server, rig);

@@ -111,7 +111,8 @@ TEST(ends_are_patient, "each end waits for the other for as long as it takes") {
     keep_both_ends_waiting(10000 * HOUR + 1);
 }
 
-TEST(own_replies, "each caller gets its own answer, in whatever order the server replies") {
+TEST(own_replies, "each caller gets its own answer, in whatever order the server replies",
+     .stall = HOUR) {
     chan(Request) requests = chan_make(Request, 0);
     Request taken[3];
     int count = choose(2, 3), first = choose(0, count - 1);

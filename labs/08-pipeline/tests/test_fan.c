@@ -40,7 +40,8 @@ TEST(fan_slides, "a result is passed on, and the next value started, while other
     finish(s);
 }
 
-TEST(fan_any_order, "however the workers interleave, the results are in order", .must_free = true) {
+TEST(fan_any_order, "however the workers interleave, the results are in order", .must_free = true,
+     .stall = HOUR) {
     Stream *s = start_stream(run, 2, 4);
     put(s, choose(3, 4));
     finish(s);

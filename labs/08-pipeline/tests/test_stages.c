@@ -6,7 +6,7 @@ static void run(Stream *s) {
 }
 
 TEST(flows, "stages that append the digits 1, 2 and 3 turn 0 into 123, and then `out` is closed",
-     .must_free = true) {
+     .must_free = true, .stall = HOUR) {
     check_flows(run);
 }
 

@@ -50,7 +50,8 @@ TEST(waits_for_handler, "a handler that is running is waited for", .must_free = 
     expect_eq(handled[busy], 1, "finished calls of handlers[%d]", busy);
 }
 
-TEST(leaves_no_gap, "whatever still comes after `done` is closed follows on without a gap") {
+TEST(leaves_no_gap, "whatever still comes after `done` is closed follows on without a gap",
+     .stall = HOUR) {
     Stream *s = start_stream(run, choose(1, 2), 3);
     put(s, 3);
     chan_close(s->done);

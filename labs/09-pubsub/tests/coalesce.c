@@ -48,7 +48,8 @@ TEST(coalesce_keeps_place, "topics are delivered in the order in which they bega
     expect_end(h);
 }
 
-TEST(coalesce_adds_up, "however the two sides interleave, each event is delivered or counted") {
+TEST(coalesce_adds_up, "however the two sides interleave, each event is delivered or counted",
+     .stall = HOUR) {
     constexpr int USED = 2, EACH = 3;
     static Subscriber sub;
     run_freely(start_helper(run, 0), &sub, USED * EACH, USED);

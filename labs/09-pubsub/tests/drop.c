@@ -42,7 +42,8 @@ TEST(drop_counts_afresh, "each gap is reported once, in the event that follows i
     expect_end(h);
 }
 
-TEST(drop_adds_up, "however the two sides interleave, each event is delivered or counted") {
+TEST(drop_adds_up, "however the two sides interleave, each event is delivered or counted",
+     .stall = HOUR) {
     static Subscriber sub;
     int count = choose(2, 6);
     run_freely(start_helper(run, choose(1, 2)), &sub, count, 1);

@@ -24,7 +24,8 @@ TEST(queue_absorbs, "the server never waits, and the backlog is delivered after 
     expect_end(h);
 }
 
-TEST(queue_in_order, "however the two sides interleave, every event arrives once, in order") {
+TEST(queue_in_order, "however the two sides interleave, every event arrives once, in order",
+     .stall = HOUR) {
     static Subscriber sub;
     int count = choose(1, 5);
     run_freely(start_helper(run, 0), &sub, count, 2);

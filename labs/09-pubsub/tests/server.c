@@ -181,7 +181,8 @@ TEST(crowd, "fifty subscribers each get a hundred events", .schedules = 8) {
     }
 }
 
-TEST(frees_all, "server_free frees all the memory and channels of the server", .must_free = true) {
+TEST(frees_all, "server_free frees all the memory and channels of the server", .must_free = true,
+     .stall = HOUR) {
     Server *s = server_new();
     join(s, &a, 0);
     join(s, &b, 0);

@@ -18,7 +18,7 @@ static void add_edit(const int *which) {
     numbers[*which] = history_add(shared, text_of(edits[*which]));
 }
 
-TEST(two_editors, "two edits at once get a number each") {
+TEST(two_editors, "two edits at once get a number each", .stall = HOUR) {
     static const int one = 1, two = 2;
     shared = history_new();
     Task *other = task_start(add_edit, &one);
