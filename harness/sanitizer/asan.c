@@ -39,9 +39,21 @@ void fiber_arrive(Fiber *self) {
     __sanitizer_finish_switch_fiber(self->handle, nullptr, nullptr);
 }
 
+// A function whose locals were moved keeps a pointer to them on the stack.
+static bool may_have_moved_frames(const Fiber *fiber, const void *stack_pointer) {
+    constexpr int MOST_TO_SCAN = 1024; // words
+    const void *const *word = stack_pointer;
+    const void *const *top = (const void *const *)(fiber->bottom + fiber->size);
+    if (top - word > MOST_TO_SCAN)
+        return true;
+    while (word < top && !fiber_moved_frame(fiber, *word).frame)
+        word++;
+    return word < top;
+}
+
 void fiber_discard_frames(Fiber *fiber, const void *stack_pointer) {
     sanitizer_unpoison(stack_pointer, fiber->bottom + fiber->size - (const char *)stack_pointer);
-    if (!fiber->handle)
+    if (!fiber->handle || !may_have_moved_frames(fiber, stack_pointer))
         return;
     // The only way to free a store of locals is to leave its fibre for good, so pretend to.
     void *own = nullptr;

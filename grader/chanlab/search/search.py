@@ -12,6 +12,7 @@ from chanlab.model.codes import Kind
 from chanlab.model.result import TestResult
 from chanlab.search import progress, runner, tokens
 from chanlab.system import processes
+from chanlab.system.errors import Quit
 
 # Most memory errors show in any schedule, and those that need a rare one are races as well.
 _MEMORY_SHARE = 4
@@ -19,6 +20,9 @@ _MEMORY_SHARE = 4
 # An attempt to run every schedule may take this many times the samplers' schedules and work.
 _PROOF_SCHEDULES = 3
 _PROOF_WORK = 2
+
+# A lab's memory build tries a large proof only once the race build has shown that it can be done.
+_FIRST_MEMORY_PROOF = 500
 
 # A long search is run in stages, each with this many times the work of the last. So a failure under
 # one sanitizer does not wait for the other to finish, and is the same whichever is faster.
@@ -36,6 +40,7 @@ class Budget:
     is_secret: bool = False  # no token may give the seed away
     prove: bool = False  # go on until every schedule has run
     work: int | None = None  # as a multiple of the default; None for that, or with `schedules` all
+    is_provable: bool = False  # the race build has run every schedule
 
 
 @dataclass(frozen=True)
@@ -49,17 +54,22 @@ class Subject:
     options: tuple[str, ...] = ()
     argv: tuple[str, ...] = ()  # if it has a main
     cwd: Path | None = None
-    proof_work: int | None = None  # by default, if it is not in proportion to `work`
+    proof: tuple[int, int] | None = None  # schedules and work, if not in proportion to the above
     _files: threading.Lock = field(default_factory=threading.Lock)
+    _quits: list[Quit] = field(default_factory=list)
 
     def options_for(self, sanitizer: Sanitizer, budget: Budget) -> list[str]:
         share = _MEMORY_SHARE if sanitizer == "asan" and not self.argv else 1
         schedules = -(-(budget.schedules or self.schedules) // share)
         options = [f"--seed={budget.seed}", f"--schedules={schedules}", f"--scale-divisor={share}"]
-        options.append(f"--proof={_PROOF_SCHEDULES * (budget.schedules or self.schedules)}")
+        most, work = self.proof or (_PROOF_SCHEDULES * self.schedules, _PROOF_WORK * self.work)
+        most = _PROOF_SCHEDULES * budget.schedules if budget.schedules else most
+        if share > 1 and not budget.is_provable:
+            most = min(most, _FIRST_MEMORY_PROOF)
+        options.append(f"--proof={most}")
         if times := budget.work or int(budget.schedules is None):
             options.append(f"--work={times * self.work // share}")
-            options.append(f"--proof-work={times * (self.proof_work or _PROOF_WORK * self.work)}")
+            options.append(f"--proof-work={times * work}")
         if budget.prove:  # two processes that use the same files would trip over each other
             options.append(f"--prove={1 if self.program.uses_files else processes.PROCESSORS}")
         elif self.program.confinement is not None:
@@ -75,8 +85,14 @@ class Subject:
     ) -> list[TestResult]:
         # Two runs of a program that uses files would trip over each other's.
         with self._files if self.program.uses_files else nullcontext():
+            if self._quits:  # Ctrl-\ came while this one waited its turn
+                raise self._quits[0]
             names = self.argv or names
-            return runner.run(self.program, sanitizer, options, names, self.cwd, descriptors)
+            try:
+                return runner.run(self.program, sanitizer, options, names, self.cwd, descriptors)
+            except Quit as error:
+                self._quits.append(error)
+                raise
 
 
 def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:
@@ -97,7 +113,7 @@ def _with_public_token(subject: Subject, result: TestResult, token: tokens.Token
     """The same failure as seed 0 finds it, or else as its whole schedule replays. If neither
     fails in the same way, it has no token."""
     assert result.failure
-    others = [replace(token, plan=(), search=(0, 0, 0, 0))]
+    others = [replace(token, plan=(), search=(0, 0))]
     if plan := tokens.public_plan(result.failure.plan):
         others.append(replace(token, plan=plan, search=()))
     if token.plan:  # it is short, and quicker to run than a search
@@ -118,7 +134,13 @@ def _with_token(subject: Subject, result: TestResult, budget: Budget) -> TestRes
         fingerprint=subject.program.fingerprint[: tokens.FINGERPRINT_DIGITS],
         sanitizer="asan" if result.sanitizer == "asan" else "tsan",
         plan=tokens.short_plan(result.failure.plan),
-        search=(budget.seed, budget.schedules or 0, budget.work or 0, budget.prove),
+        search=(
+            budget.seed,
+            budget.schedules or 0,
+            budget.work or 0,
+            budget.prove,
+            budget.is_provable,
+        ),
     )
     if budget.is_secret and budget.seed and not token.is_public:
         return _with_public_token(subject, result, token)
@@ -158,14 +180,17 @@ def _search_once(subject: Subject, names: Sequence[str], budget: Budget) -> list
     found = _run_both(subject, names, budget)
 
     def settle(name: str) -> TestResult:
-        result = found["tsan", name]
-        if not _prefers_memory(result, found["asan", name]):
-            result = _agreed(result, found["asan", name])
-        else:
-            result = found["asan", name]
-            if not budget.quick:  # only now is its story worth the time
-                result = subject.run("asan", subject.options_for("asan", budget), [name])[0]
-        return _with_token(subject, result, budget)
+        result, memory, spent = found["tsan", name], found["asan", name], budget
+        if result.exhausted and memory.passed and not memory.exhausted and not subject.argv:
+            spent = replace(budget, is_provable=True)
+            (memory,) = subject.run(
+                "asan", [*subject.options_for("asan", spent), "--quick"], [name]
+            )
+        if not _prefers_memory(result, memory):
+            return _with_token(subject, _agreed(result, memory), budget)
+        if not budget.quick:  # only now is its story worth the time
+            (memory,) = subject.run("asan", subject.options_for("asan", spent), [name])
+        return _with_token(subject, memory, spent)
 
     return list(processes.each(settle, [name for name in names if ("asan", name) in found]))
 
@@ -211,8 +236,14 @@ def repeat(subject: Subject, token: tokens.Token) -> TestResult:
     if token.plan:
         options = [*subject.options, f"--plan={token.runner_plan}"]
     else:
-        seed, schedules, work, prove = (*token.search, 0, 0)[:4]
-        budget = Budget(seed, schedules or None, work=work or None, prove=bool(prove))
+        seed, schedules, work, prove, provable = (*token.search, 0, 0, 0)[:5]
+        budget = Budget(
+            seed,
+            schedules or None,
+            work=work or None,
+            prove=bool(prove),
+            is_provable=bool(provable),
+        )
         options = subject.options_for(token.sanitizer, budget)
         if token.format == 1:
             options += ["--format-1", "--proof=0"]

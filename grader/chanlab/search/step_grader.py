@@ -16,7 +16,7 @@ from chanlab.system import cache, processes
 
 SCHEDULES = 2000  # a test
 WORK = 40_000_000  # about 20,000 steps a schedule
-PROOF_WORK = 1_000_000  # so that a step is still checked in under a second
+PROOF = (6000, 500_000)  # schedules and work, of an attempt to run them all
 
 
 def solution_folder(step: Step, source: Path | None) -> Path:
@@ -28,7 +28,7 @@ def solution_folder(step: Step, source: Path | None) -> Path:
 def step_subject(step: Step, folder: Path, solution: Mapping[str, bytes]) -> Iterator[Subject]:
     with build_step(step, folder, solution) as program:
         scratch = program.libraries["tsan"].parent
-        yield Subject(program, step.short_id, SCHEDULES, WORK, cwd=scratch, proof_work=PROOF_WORK)
+        yield Subject(program, step.short_id, SCHEDULES, WORK, cwd=scratch, proof=PROOF)
 
 
 def _step_result(step: Step, tests: Sequence[Test], results: Sequence[TestResult]) -> StepResult:

@@ -31,8 +31,8 @@ class Token:
     fingerprint: str
     sanitizer: Sanitizer
     plan: tuple[int, ...] = ()
-    # If there is no plan: the seed, the schedules (0: the default), and from format 2 the work
-    # allowed as a multiple of the default (0: no limit) and whether it was to be a proof.
+    # If there is no plan: the seed, the schedules (0: the default), and from format 2 the `work`,
+    # `prove` and `is_provable` of search.Budget.
     search: tuple[int, ...] = ()
     format: int = FORMAT
 
