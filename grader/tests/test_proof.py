@@ -1,13 +1,11 @@
-"""`explore` as a proof: how many schedules it runs, what it claims, and what a machine does."""
+"""`explore` as a proof: how many schedules it runs, what it claims, and what it tells."""
 
 import json
-import subprocess
 from dataclasses import replace
 
 import pytest
 from kit import ROOT, chanlab, explore_text, told, write
 
-from chanlab.build import toolchain
 from chanlab.search import explore, progress, search, tokens
 from chanlab.search.search import Budget
 
@@ -261,57 +259,3 @@ def test_locks_can_be_first_come(tmp_path):
 def test_the_estimate_is_rounded_and_waits_for_something_to_go_on():
     assert progress.describe(1234, 0) == "1,234 schedules"
     assert progress.describe(123_456, 333) == "123,456 of about 370,000 schedules"
-
-
-def test_every_outcome_on_real_threads_is_found_by_the_search(tmp_path):
-    """With no argument it prints the outcomes of many rounds. With one, it fails on that one."""
-    source = f"""{HEAD}
-        static pthread_barrier_t line;
-        static int order, seen[2], rounds = 1;
-        static int play(int self) {{
-            pthread_barrier_wait(&line);
-            if (!self && rounds > 1)
-                usleep(rand() % 2);
-            atomic_store_explicit(self ? &x : &y, 1, memory_order_release);
-            seen[self] = atomic_load_explicit(self ? &y : &x, memory_order_acquire);
-            for (int i = 0; i < 2; i++) {{
-                pthread_mutex_lock(&m);
-                order = 2 * order + self;
-                pthread_mutex_unlock(&m);
-                if (rounds > 1 && rand() % 2)
-                    sched_yield();
-            }}
-            pthread_barrier_wait(&line);
-            return self ? 0 : 4 * order + 2 * seen[0] + seen[1];
-        }}
-        static void *work(void *) {{
-            for (int i = 0; i < rounds; i++)
-                play(1);
-            return 0;
-        }}
-        int main(int argc, char **argv) {{
-            pthread_t t;
-            rounds = argc < 2 ? 500 : 1;
-            pthread_barrier_init(&line, 0, 2);
-            pthread_create(&t, 0, work, 0);
-            for (int i = 0; i < rounds; i++) {{
-                int outcome = play(0);
-                assert(argc < 2 || outcome != atoi(argv[1]));
-                printf("%d\\n", outcome);
-                x = y = order = 0;
-            }}
-            pthread_join(t, 0);
-        }}
-    """
-    with built(tmp_path, source) as subject:
-        flags = toolchain.flags("LANGUAGE")
-        toolchain.tool_output([toolchain.clang(), *flags, tmp_path / "p.c", "-o", tmp_path / "p"])
-        real = set(subprocess.check_output([tmp_path / "p"], text=True).split())
-
-        def is_found(outcome):
-            asked = replace(subject, argv=("p", outcome))
-            return not asked.run("tsan", [*asked.options, "--quick"], [])[0].passed
-
-        assert real
-        assert {outcome for outcome in real if is_found(outcome)} == real
-        assert not is_found("0")  # in which the first thread takes all four turns

@@ -125,6 +125,30 @@ PROGRAM(who_runs_the_once, 3, "0 1 2") {
     pthread_once(&the.once, sign_once);
 }
 
+PROGRAM(a_sleep_may_lose, 2, "01 10") {
+    if (self == 1)
+        usleep(20);
+    sign_under_the_mutex(self);
+}
+
+PROGRAM(a_timeout_may_fire_first, 2, "0 1") {
+    if (self == 1) {
+        sem_post(&the.sem);
+        return;
+    }
+    struct timespec soon;
+    clock_gettime(CLOCK_REALTIME, &soon);
+    soon.tv_nsec += 20000;
+    soon.tv_sec += soon.tv_nsec / 1000000000;
+    soon.tv_nsec %= 1000000000;
+    put(0, sem_timedwait(&the.sem, &soon) == 0);
+}
+
+PROGRAM(store_buffering, 2, "00 01 10 11") {
+    atomic_store_explicit(self ? &the.x : &the.y, 1, memory_order_release);
+    put(self, atomic_load_explicit(self ? &the.y : &the.x, memory_order_acquire));
+}
+
 PROGRAM(store_buffering_in_order, 2, "01 10 11") {
     atomic_store(self ? &the.x : &the.y, 1);
     dawdle();
