@@ -20,6 +20,8 @@ RUNNER_none =
 # ---- Programs: solutions, tests, and whatever is explored. ----
 
 PROGRAM_LANGUAGE = $(LANGUAGE) -include chanlab/prelude.h
+# A user's own program may include the system's libraries, which come after the toolchain's.
+SYSTEM_HEADERS = -idirafter /usr/include
 # Unoptimised, because the optimiser folds racy loops away. Locals start with a fixed pattern.
 CHECKED = $(PROGRAM_LANGUAGE) -O0 -fPIC -fno-builtin -femulated-tls -ftrivial-auto-var-init=pattern
 DEBUG = -gdwarf-4 -gdwarf-aranges -fasynchronous-unwind-tables

@@ -90,12 +90,14 @@ static bool read_usage(pid_t pid, Usage *usage) {
     const char *after_name = strrchr(text, ')');
     unsigned long user = 0;
     unsigned long system = 0;
+    // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the kernel wrote these numbers
     if (!after_name ||
         sscanf(after_name,
                ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu %*s %*s %*s %*s "
                "%*s %*s %*s %*s %zu",
                &usage->state, &user, &system, &usage->resident) != 4)
         return false;
+    // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
     usage->ticks = user + system;
     usage->resident *= sysconf(_SC_PAGESIZE);
     return true;

@@ -67,7 +67,7 @@ def build(
     sanitizer: Sanitizer = "tsan" if race else "none"
     compiler = [
         toolchain.clang(),
-        *toolchain.flags("LIVE_PROGRAM", f"LIVE_PROGRAM_{sanitizer}"),
+        *toolchain.flags("LIVE_PROGRAM", "SYSTEM_HEADERS", f"LIVE_PROGRAM_{sanitizer}"),
         *options,
         f"-I{INCLUDE}",
         f"-I{_LIVE / 'include'}",

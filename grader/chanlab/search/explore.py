@@ -64,7 +64,7 @@ def main_subject(recipe: Recipe) -> Iterator[Subject]:
         _check_exists(recipe.stdin)
     flags = [f"-std={recipe.std}", *(f"-I{folder}" for folder in recipe.include_folders)]
     flags += [f"-D{definition}" for definition in recipe.definitions]
-    flags += ["-idirafter", "/usr/include"]  # the system's libraries, after the toolchain's own
+    flags += toolchain.flags("SYSTEM_HEADERS")
     options = [
         "--main",
         f"--steps={recipe.steps}",

@@ -12,7 +12,6 @@ from chanlab.model.codes import Kind
 from chanlab.model.result import TestResult
 from chanlab.search import progress, runner, tokens
 from chanlab.system import processes
-from chanlab.system.errors import Quit
 
 # Most memory errors show in any schedule, and those that need a rare one are races as well.
 _MEMORY_SHARE = 4
@@ -56,7 +55,6 @@ class Subject:
     cwd: Path | None = None
     proof: tuple[int, int] | None = None  # schedules and work, if not in proportion to the above
     _files: threading.Lock = field(default_factory=threading.Lock)
-    _quits: list[Quit] = field(default_factory=list)
 
     def options_for(self, sanitizer: Sanitizer, budget: Budget) -> list[str]:
         share = _MEMORY_SHARE if sanitizer == "asan" and not self.argv else 1
@@ -85,14 +83,8 @@ class Subject:
     ) -> list[TestResult]:
         # Two runs of a program that uses files would trip over each other's.
         with self._files if self.program.uses_files else nullcontext():
-            if self._quits:  # Ctrl-\ came while this one waited its turn
-                raise self._quits[0]
             names = self.argv or names
-            try:
-                return runner.run(self.program, sanitizer, options, names, self.cwd, descriptors)
-            except Quit as error:
-                self._quits.append(error)
-                raise
+            return runner.run(self.program, sanitizer, options, names, self.cwd, descriptors)
 
 
 def _prefers_memory(race_build: TestResult, memory_build: TestResult) -> bool:

@@ -2,8 +2,8 @@
    define it too. clang lets a macro that has been pushed be defined again with no warning. */
 #pragma push_macro("_GNU_SOURCE")
 
-// Tells the simulator which compare-exchanges are weak, so that it can make them fail spuriously.
-// The operands are evaluated first, since they may hold compare-exchanges of their own.
+/* Tells the simulator which compare-exchanges are weak, so that it can make them fail spuriously.
+   The operands are evaluated first, since they may hold compare-exchanges of their own. */
 #ifdef CHANLAB_SIMULATOR
 #pragma clang system_header
 void __tsan_atomic_weak_begin(int is_weak);
