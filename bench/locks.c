@@ -2,6 +2,11 @@
 #include <assert.h>
 #include <pthread.h>
 
+#ifndef THREADS
+#define THREADS 3
+#define TIMES 2
+#endif
+
 static pthread_mutex_t lock;
 static int count;
 

@@ -12,9 +12,12 @@ static int sources[MAX_SOURCES];
 
 // No hidden test is among these, so none is ever in the memory of a process that has the solution.
 static FILE *reopen_source(const char *path, const char *mode) {
-    for (int i = 0; i < confined->source_count; i++)
-        if (strcmp(confined->sources[i], path) == 0 && lseek(sources[i], 0, SEEK_SET) == 0)
-            return fdopen(dup(sources[i]), "r");
+    for (int i = 0; i < confined->source_count; i++) {
+        if (strcmp(confined->sources[i], path) != 0 || lseek(sources[i], 0, SEEK_SET) != 0)
+            continue;
+        int copy = dup(sources[i]);
+        return copy < 0 ? nullptr : fdopen(copy, "r");
+    }
     return nullptr;
 }
 

@@ -143,7 +143,9 @@ static bool next_candidate(Shrinker *s) {
                 continue;
             }
             // An interruption inside a lock starts a convoy, which only a far move gets rid of.
-            if (s->edit == LATER && (s->distance = (s->distance + 1) % FURTHEST_MOVE) != 0)
+            if (s->edit == LATER)
+                s->distance = (s->distance + 1) % FURTHEST_MOVE;
+            if (s->edit == LATER && s->distance != 0)
                 s->at = at;
             return true;
         } else if (s->span > 1) {

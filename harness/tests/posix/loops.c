@@ -44,7 +44,7 @@ SIMULATED(spin_and_yield, "pass"){WAIT_WHILE(!flag, sched_yield())}
 SIMULATED(spin_and_count, "pass"){WAIT_WHILE(!flag, spins++)}
 
 SIMULATED(spin_and_count_atomically, "pass") {
-    static atomic_long count;
+    [[maybe_unused]] static atomic_long count;
     WAIT_WHILE(!flag, count++)
 }
 

@@ -117,6 +117,6 @@ CASE(a_cycle_is_seen_while_another_polls, "deadlock: lock_cycle") {
 CASE(and_while_another_counts_its_naps, "deadlock: lock_cycle") {
     start(lock_both, 0);
     start(lock_both, 1);
-    for (int naps = 0; finished < 2; naps++)
+    for ([[maybe_unused]] int naps = 0; finished < 2; naps++)
         usleep(100);
 }
