@@ -38,7 +38,8 @@ stand_in() {
     # shellcheck disable=SC2016
     stand_in python3 'case $* in *install*) echo $$ >pid; exec sleep 120 ;; esac'
     set -m
-    "$kit/scripts/toolchain" install 2>said 3>&- &
+    # These tests may have been started with the signal ignored, and bash cannot then catch it.
+    env --default-signal=INT "$kit/scripts/toolchain" install 2>said 3>&- &
     until [ -s pid ]; do sleep 0.05; done
     kill -INT -- -$!
     wait $! || status=$?
