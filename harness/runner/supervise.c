@@ -24,6 +24,7 @@ constexpr int LOOKS_TO_OBEY = 40;
 // A sanitizer's shadow and ten thousand stacks come on top of the program's own memory.
 #define RESIDENT_BASE ((size_t)1 << 30)
 constexpr int RESIDENT_PER_HEAP_BYTE = 4;
+constexpr size_t GROWTH = 16 << 20;
 
 static const Options *options;
 static sigset_t awaited;
@@ -42,6 +43,7 @@ typedef struct {
     pid_t pid;
     uint64_t heartbeat;
     unsigned long ticks_at_heartbeat;
+    size_t resident_when_grown;
     int looks_asleep, all_looks_asleep, looks_since_warning;
     double seconds_charged;
     bool quitting, too_large, too_slow;
@@ -126,6 +128,12 @@ static void look(Watch *watch) {
         watch->heartbeat = outcome->heartbeat;
         watch->ticks_at_heartbeat = usage.ticks;
         watch->looks_asleep = 0;
+    }
+    // Page faults are slow on some machines. A worker that keeps growing is not stuck, and will
+    // meet the limit on memory.
+    if (usage.resident > watch->resident_when_grown + GROWTH) {
+        watch->resident_when_grown = usage.resident;
+        watch->ticks_at_heartbeat = usage.ticks;
     }
     watch->looks_asleep = usage.state == 'S' ? watch->looks_asleep + 1 : 0;
     watch->all_looks_asleep += usage.state == 'S';
